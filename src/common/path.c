@@ -1,0 +1,110 @@
+#include "common/path.h"
+
+#include "common/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+const char *path_join(const char *directory, const char *name)
+{
+    if (text_is(directory, "", "."))
+        return name;
+    if (text_is(name, "", "."))
+        return directory;
+    return text_format("%s%s%s", directory, text_ends(directory, "/") ? "" : "/", name);
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_parent(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : text_copy(path, (size_t)(slash - path));
+}
+
+const char *path_extension(const char *path)
+{
+    const char *base = path_base(path), *dot = strrchr(base, '.');
+    return dot && dot != base ? dot : "";
+}
+
+const char *path_below(const char *path, const char *directory)
+{
+    if (text_equal(path, directory))
+        return ".";
+    if (text_equal(directory, "."))
+        return path[0] == '/' ? NULL : path;
+    size_t length = text_equal(directory, "/") ? 0 : strlen(directory);
+    return strncmp(path, directory, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+bool path_within(const char *path, const char *directory)
+{
+    return path_below(path, directory) != NULL;
+}
+
+bool path_has_component(const char *path, const char *name)
+{
+    size_t length = strlen(name);
+    for (;;) {
+        const char *end = strchrnul(path, '/');
+        if ((size_t)(end - path) == length && strncmp(path, name, length) == 0)
+            return true;
+        if (!*end)
+            return false;
+        path = end + 1;
+    }
+}
+
+bool path_is_plain(const char *path)
+{
+    return !path_has_component(path, "") && !path_has_component(path, ".") &&
+           !path_has_component(path, "..");
+}
+
+const char *path_normalise(const char *path)
+{
+    bool absolute = path[0] == '/';
+    struct strings parts = text_split(path, '/'), kept = {0};
+    strings_each(part, &parts) {
+        bool up = text_equal(part, "..");
+        if (up && kept.count > 0 && !text_equal(kept.items[kept.count - 1], ".."))
+            kept.count--;
+        else if (!text_is(part, "", ".") && !(up && absolute))
+            strings_add(&kept, part);
+    }
+    if (absolute)
+        return text_format("/%s", strings_join(&kept, "/"));
+    return kept.count ? strings_join(&kept, "/") : ".";
+}
+
+bool path_matches(const char *pattern, const char *path)
+{
+    struct arena_mark mark = arena_mark();
+    const char *slash = strchr(pattern, '/');
+    bool anchored = slash && slash[1];
+    struct strings globs = text_split(anchored ? pattern : text_format("**/%s", pattern), '/');
+    struct strings parts = text_split(path, '/');
+    /* reached[i]: the globs so far can match exactly the first i parts. */
+    bool *reached = arena_new(bool, parts.count + 1);
+    reached[0] = true;
+    strings_each(glob, &globs) {
+        if (text_equal(glob, "**")) {
+            for (size_t i = 1; i <= parts.count; i++)
+                reached[i] = reached[i] || reached[i - 1];
+        } else if (!text_is(glob, "", ".")) {
+            for (size_t i = parts.count; i > 0; i--)
+                reached[i] = reached[i - 1] && fnmatch(glob, parts.items[i - 1], 0) == 0;
+            reached[0] = false;
+        }
+    }
+    bool matched = *pattern && memchr(reached, true, parts.count + 1);
+    arena_rewind(mark);
+    return matched;
+}
