@@ -1,0 +1,101 @@
+/* How the front end runs anything at all: as a job, on the chosen backend. */
+#pragma once
+
+#include "common/json.h"
+#include "common/run_options.h"
+#include "front/network/network.h"
+
+#include <sys/types.h>
+
+/* The options of `testcell run`, which every command that runs something accepts. */
+struct sandbox_options {
+    struct run_options run;
+    const char *backend;
+    struct network_options network;
+};
+
+extern const struct option_spec backend_option_specs[];
+
+#define SANDBOX_OPTION_GROUPS(offset)                                                              \
+    {run_option_specs, (offset) + offsetof(struct sandbox_options, run)},                          \
+        {backend_option_specs, (offset)},                                                          \
+    {                                                                                              \
+        network_option_specs, (offset) + offsetof(struct sandbox_options, network)                 \
+    }
+
+/* Host paths that a job may see, and the settings that make them usable. */
+struct exposure {
+    struct strings ro;
+    struct strings env;  /* NAME=VALUE */
+    struct strings path; /* directories that go ahead of the system's on PATH */
+};
+
+void exposure_add(struct exposure *exposure, const struct exposure *more);
+
+/* What all jobs of one command share. */
+struct sandbox {
+    struct sandbox_options options; /* with the policy's defaults filled in */
+    cJSON *policy;
+    const struct backend *backend;
+    const char *workspace;     /* resolved */
+    const char *scratch;       /* private, outside the workspace, and gone once closed */
+    struct strings hide, show; /* credentials in the workspace */
+    struct exposure links;     /* git directories that the workspace points to */
+    struct network *network;
+};
+
+enum job_phase {
+    PHASE_INSPECT, /* our own inspector: the host's userland, its own limits, never a network */
+    PHASE_PROBE,   /* a question to a toolchain: the tests' userland, never a network */
+    PHASE_INSTALL,
+    PHASE_TEST,
+};
+
+/* Every path appears in the job at its host path. The workspace is the exception under the local
+ * backend, so name its files relative to it. */
+struct job {
+    enum job_phase phase;
+    struct strings argv;
+    const char *directory; /* in the workspace; NULL for its top */
+    struct strings layers; /* lowest first, above the operator's own */
+    struct exposure exposure;
+    const char *keep_changes; /* an empty directory; receives the changes as a layer */
+    const char *collect;      /* an empty directory; writable in the job, and receives its files */
+    const char *stdin_path;   /* NULL for no input */
+    bool attached;            /* use our own three streams, as `testcell run` does */
+    uint64_t timeout_ms;      /* can only shorten the operator's */
+
+    /* Set by job_start. The two files are readable by later jobs through `exposure.ro`. */
+    const char *stdout_path, *stderr_path;
+    pid_t pid;
+    struct job_state *state;
+
+    /* Set by job_wait. */
+    int status;    /* the runner's exit status */
+    cJSON *report; /* the runner's report */
+};
+
+/* `workspace` overrides the option of that name, and may be NULL. */
+bool sandbox_open(struct sandbox *sandbox, const struct sandbox_options *options,
+                  const char *workspace, struct error *err);
+/* Ends the jobs that still run. Accepts a zeroed or half-opened sandbox. */
+void sandbox_close(struct sandbox *sandbox);
+/* A new empty directory in the scratch space. Safe to call from forked children too. */
+bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct error *err);
+/* Changes whenever a setting that could affect a job's result does. */
+const char *sandbox_fingerprint(const struct sandbox *sandbox);
+
+/* Several jobs may run at once. Each job must stay at its address until it has been waited for. */
+bool job_start(struct sandbox *sandbox, struct job *job, struct error *err);
+/* Fails only if the sandbox itself did; how the command ended is in `status` and `report`. */
+bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err);
+bool job_run(struct sandbox *sandbox, struct job *job, struct error *err);
+void job_cancel(struct sandbox *sandbox, struct job *job);
+
+/* Runs one verb of testcell-inspect (docs/inspector.md). The caller fills in what the job may see;
+ * this sets its phase, command and input. An error of the verb's becomes ours. */
+bool inspect(struct sandbox *sandbox, struct job *job, const char *verb, const cJSON *request,
+             cJSON **reply, struct error *err);
+
+/* One of our own programs, beside this one or in its libexec directory. */
+bool program_path(const char *name, const char **path, struct error *err);

@@ -1,0 +1,52 @@
+/* What is being judged: a base tree, and one layer that turns it into the patched tree. */
+#pragma once
+
+#include "common/buffer.h"
+#include "front/sandbox/sandbox.h"
+
+enum change_status { CHANGE_ADDED, CHANGE_MODIFIED, CHANGE_DELETED };
+
+/* Of a file or a symlink, never a directory. */
+struct change {
+    const char *path;
+    enum change_status status;
+};
+
+struct changes {
+    struct change *items; /* sorted by path */
+    size_t count;
+};
+
+struct subject {
+    struct strings base_layers; /* on the workspace, they give the base */
+    const char *patch_layer;    /* on the base, it gives the patched tree */
+    struct changes changes;
+    struct strings repairs; /* a sentence for each thing that was mended in the patch */
+    const char *invalid;    /* why the patch cannot be used, or NULL */
+    const char *invalid_path;
+    struct tree_listing *listing; /* the workspace as it was before any test ran */
+};
+
+/* Each of the three first settles an interrupted apply, and fills the sandbox's `hide` and `show`.
+ * A bad patch is a success with `invalid` set. */
+
+/* The working tree with no change at all. */
+bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, struct error *err);
+/* The patch at `patch_path` ("-" for standard input), on the working tree, or on the commit
+ * `base_ref` if that is not NULL. */
+bool subject_of_patch(struct sandbox *sandbox, const char *patch_path, const char *base_ref,
+                      struct subject *subject, struct error *err);
+/* The repository's own changes against HEAD or its merge base with `against`. May have none. */
+bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *against,
+                         struct subject *subject, struct error *err);
+
+/* The top of the git working tree that holds `directory`, or NULL. */
+const char *checkout_top(const char *directory);
+/* Changes whenever anything in the base does, ignored files included. */
+bool subject_base_fingerprint(const struct subject *subject, const char **fingerprint,
+                              struct error *err);
+/* Writes the patch layer into the workspace, all or nothing, unless the workspace has changed. */
+bool subject_apply(struct sandbox *sandbox, const struct subject *subject, struct error *err);
+
+/* Makes `layer` delete `path` from whatever lies below it. */
+bool layer_delete(const char *layer, const char *path, struct error *err);

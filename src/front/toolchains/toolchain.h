@@ -1,0 +1,25 @@
+/* Finds the programs that a job needs, and what must be shown for them to work. */
+#pragma once
+
+#include "front/sandbox/sandbox.h"
+
+struct toolchain {
+    const char *executable; /* absolute, or relative to the workspace when it lies inside */
+    struct exposure exposure;
+    const char *fingerprint; /* changes when it, or the set of packages installed in it, does */
+};
+
+struct toolchains {
+    struct toolchain *items;
+    size_t count;
+};
+
+/* Every installation of the program `name`, best first: for Python, the virtualenv of `directory`
+ * or of the workspace, then the operator's PATH with shims resolved. None is not an error; a path
+ * that only the repository names is. */
+bool toolchains_find(struct sandbox *sandbox, const char *name, const char *directory,
+                     struct toolchains *found, struct error *err);
+/* The best toolchain of each word that names a program, with the programs that it calls in turn
+ * (node for npm, cc for cargo). Other words are passed over. Adds to `fingerprints`. */
+bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, const char *directory,
+                       struct exposure *exposure, struct strings *fingerprints, struct error *err);

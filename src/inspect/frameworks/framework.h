@@ -1,0 +1,43 @@
+/* A test framework. Adding one is a file that defines it, and a row in frameworks.c.
+ * docs/inspector.md describes suites, plans and results. */
+#pragma once
+
+#include "inspect/frameworks/plan.h"
+#include "inspect/frameworks/results.h"
+#include "inspect/tree/changes.h"
+
+enum pin_kind { PIN_NOTHING, PIN_TESTS, PIN_RUNNER };
+
+struct pin {
+    enum pin_kind kind;
+    const char *text; /* the file for the pinned run; NULL for the base's file, or its absence */
+    bool replaces_runner; /* the change swaps the runner, or one of its plugins, for other code */
+};
+
+struct framework {
+    const char *name;
+    /* Adds the suites that it finds in the current directory and below. May be NULL. */
+    void (*detect)(const cJSON *config, cJSON *suites);
+    /* Adds a suite, and returns true, if the words are a plain call of this framework. May be NULL.
+     */
+    bool (*recognise)(const struct strings *words, cJSON *suites);
+    bool (*plan)(struct plan *plan, struct error *err);
+    /* Fails only for our own faults; whatever a run can cause goes into the results. */
+    bool (*read_results)(struct results *results, struct error *err);
+    /* `pin` arrives set from the file's role. Corrects it for what only the framework knows: its
+     * keys in a manifest, tests inside source, files that its configuration names. May be NULL. */
+    void (*pin)(const cJSON *suite, const struct change_set *changes,
+                const struct changed_file *file, struct pin *pin);
+};
+
+/* Adds a suite, to which the adapter adds the optional members and its own. */
+cJSON *suite_add(cJSON *suites, const char *framework, const char *directory, const char *tool,
+                 const char *command);
+/* Splits a shell command into the words of its simple commands. Returns false if it needs more
+ * than quoting and `&&` or `;` (expansions, pipes, redirections), in which case `commands` is a
+ * best effort. Globs are left as they are. */
+struct simple_commands {
+    struct strings *items;
+    size_t count;
+};
+bool shell_split(const char *command, struct simple_commands *commands);

@@ -1,0 +1,59 @@
+/* testcell-inspect VERB: reads one JSON request, and prints one JSON reply. The front end starts it
+ * in a sandbox, at the top of the workspace. */
+#include "common/files.h"
+#include "inspect/verbs.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LARGEST_REQUEST (256 * MIB)
+
+static const struct {
+    const char *name;
+    inspect_verb *run;
+} verbs[] = {
+    {"links", verb_links},
+    {"tracked", verb_tracked},
+    {"apply", verb_apply},
+    {"checkout", verb_checkout},
+    {"history", verb_history},
+    {"detect", verb_detect},
+    {"dependencies", verb_dependencies},
+    {"source", verb_source},
+    {"pin", verb_pin},
+    {"plan", verb_plan},
+    {"results", verb_results},
+    {"diff", verb_diff},
+    {"context", verb_context},
+    {"proposal", verb_proposal},
+    {"mutants", verb_mutants},
+    {"calls", verb_calls},
+};
+
+static bool answer(const char *name, cJSON *reply, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+        if (!text_equal(verbs[i].name, name) || !verbs[i].run)
+            continue;
+        struct buffer input = {.limit = LARGEST_REQUEST};
+        cJSON *request = NULL;
+        return buffer_read(&input, STDIN_FILENO, "the request", err) &&
+               json_parse(input.data, input.length, "the request", &request, err) &&
+               verbs[i].run(request, reply, err);
+    }
+    return fail(err, "testcell-inspect is a part of testcell, and has no verb '%s'", name);
+}
+
+int main(int argc, char **argv)
+{
+    struct error err;
+    cJSON *reply = cJSON_CreateObject();
+    bool answered = answer(argc == 2 ? argv[1] : "", reply, &err);
+    if (!answered) {
+        reply = cJSON_CreateObject();
+        json_set_text(reply, "error", err.message);
+    }
+    const char *text = json_print_exact(reply);
+    return write_all(STDOUT_FILENO, text, strlen(text)) && answered ? 0 : 1;
+}

@@ -1,0 +1,53 @@
+/* Source as a tree-sitter tree, within bounds on size, depth and time. */
+#pragma once
+
+#include "common/text.h"
+
+#include <tree_sitter/api.h>
+
+struct language {
+    /* python, javascript, typescript, go, rust, c, cpp, java, ruby, shell, php or csharp */
+    const char *name;
+    const TSLanguage *(*grammar)(void);
+};
+
+struct syntax {
+    const struct language *language;
+    const char *text; /* UTF-8, whatever the file's encoding was */
+    size_t length;
+    TSNode root; /* never deeper than SYNTAX_DEPTH_LIMIT, so it is safe to recurse */
+};
+
+#define SYNTAX_DEPTH_LIMIT 1000
+
+/* By the name, or else by the shebang. NULL for a file in no language of ours. */
+const struct language *language_of(const char *path, const char *bytes, size_t length);
+/* Fails, saying why, for source that is too large, too deep or too slow. A tree with syntax errors
+ * is a success. */
+bool syntax_parse(const struct language *language, const char *bytes, size_t length,
+                  struct syntax *syntax, struct error *err);
+
+/* All of these accept a null node. */
+bool node_is(TSNode node, const char *type);
+bool node_in(TSNode node, const char *const *types);
+#define node_is_any(node, ...) node_in((node), (const char *const[]){__VA_ARGS__, NULL})
+bool node_is_comment(TSNode node);
+TSNode node_field(TSNode node, const char *field);
+const char *node_text(const struct syntax *syntax, TSNode node);
+/* Counted from 1. */
+unsigned node_line(TSNode node);
+unsigned node_last_line(TSNode node);
+
+struct nodes {
+    TSNode *items;
+    size_t count;
+};
+
+/* The named children but for comments, in time linear in their number. */
+struct nodes node_children(TSNode node);
+/* The node and every named node below it that has one of the types, in source order. */
+struct nodes node_find(TSNode node, const char *const *types);
+#define node_find_any(node, ...) node_find((node), (const char *const[]){__VA_ARGS__, NULL})
+/* The node's tokens, the same whatever its layout, comments, quote style, trailing commas,
+ * optional semicolons and redundant parentheses. */
+const char *node_shape(const struct syntax *syntax, TSNode node);

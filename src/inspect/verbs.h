@@ -1,0 +1,10 @@
+/* The verbs of testcell-inspect. docs/inspector.md describes their requests and replies. */
+#pragma once
+
+#include "common/json.h"
+
+typedef bool inspect_verb(const cJSON *request, cJSON *reply, struct error *err);
+
+__attribute__((weak)) inspect_verb verb_links, verb_tracked, verb_apply, verb_checkout,
+    verb_history, verb_detect, verb_dependencies, verb_source, verb_pin, verb_plan, verb_results,
+    verb_diff, verb_context, verb_proposal, verb_mutants, verb_calls;
