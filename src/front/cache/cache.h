@@ -1,7 +1,41 @@
 /* Where cached things live. No sandbox can write there. */
 #pragma once
 
-#include "common/error.h"
+#include "common/json.h"
+
+#include <stdint.h>
+#include <time.h>
 
 /* $XDG_CACHE_HOME/testcell/KIND, made private to the user. */
 bool cache_directory(const char *kind, const char **path, struct error *err);
+
+/* An entry is a file, or a directory with its size in this file. Its modification time is that of
+ * its last use, and whoever uses a directory holds a shared flock on it. */
+#define CACHE_SIZE_FILE "size"
+/* Starts the name of an entry that is being made or removed. It is garbage once nobody holds it. */
+#define CACHE_PARTIAL_PREFIX "partial-"
+
+struct cache_entry {
+    const char *kind, *path;
+    uint64_t size;
+    struct timespec used;
+    bool partial;
+};
+
+struct cache_entries {
+    struct cache_entry *items; /* least recently used first */
+    size_t count;
+};
+
+struct cache_removed {
+    size_t count, in_use;
+    uint64_t size;
+};
+
+/* All that can be made again on demand, which leaves out what the build and the microVM keep. */
+bool cache_list(struct cache_entries *entries, struct error *err);
+bool cache_limit(const cJSON *policy, uint64_t *limit, struct error *err);
+/* Removes the least recently used entries until the rest fit. Those in use stay. */
+bool cache_prune(uint64_t limit, struct cache_removed *removed, struct error *err);
+/* The same, to the policy's cache.max_size. A failure costs only space, so there is none to see. */
+void cache_trim(const cJSON *policy);
