@@ -4,6 +4,7 @@
 #include "common/json.h"
 
 #define CONFIG_FILE ".testcell.json"
+#define CONFIG_SCHEMA "policy/schemas/config.json"
 
 /* From the current directory, validated. An empty object if there is none. */
 bool config_read(cJSON **config, struct error *err);
