@@ -22,10 +22,14 @@ struct syntax {
 
 /* By the name, or else by the shebang. NULL for a file in no language of ours. */
 const struct language *language_of(const char *path, const char *bytes, size_t length);
+/* Every language in turn, then NULL. TypeScript comes twice: TSX has a grammar of its own. */
+const struct language *language_at(size_t index);
 /* Fails, saying why, for source that is too large, too deep or too slow. A tree with syntax errors
  * is a success. */
 bool syntax_parse(const struct language *language, const char *bytes, size_t length,
                   struct syntax *syntax, struct error *err);
+/* The clock for time limits, which a busy machine does not run down. */
+double syntax_cpu_seconds(void);
 
 /* All of these accept a null node. */
 bool node_is(TSNode node, const char *type);
@@ -45,6 +49,8 @@ struct nodes {
 
 /* The named children but for comments, in time linear in their number. */
 struct nodes node_children(TSNode node);
+/* The same with keywords and punctuation. */
+struct nodes node_parts(TSNode node);
 /* The node and every named node below it that has one of the types, in source order. */
 struct nodes node_find(TSNode node, const char *const *types);
 #define node_find_any(node, ...) node_find((node), (const char *const[]){__VA_ARGS__, NULL})
