@@ -42,6 +42,8 @@ struct sandbox {
     struct strings hide, show; /* credentials in the workspace */
     struct exposure links;     /* git directories that the workspace points to */
     struct network *network;
+    struct limits limits; /* in force: the operator's flags over the policy's */
+    struct sandbox_state *state;
 };
 
 enum job_phase {
@@ -84,6 +86,8 @@ void sandbox_close(struct sandbox *sandbox);
 bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct error *err);
 /* Changes whenever a setting that could affect a job's result does. */
 const char *sandbox_fingerprint(const struct sandbox *sandbox);
+/* Fills the record's `sandbox` member. */
+void sandbox_describe(const struct sandbox *sandbox, cJSON *description);
 
 /* Several jobs may run at once. Each job must stay at its address until it has been waited for. */
 bool job_start(struct sandbox *sandbox, struct job *job, struct error *err);

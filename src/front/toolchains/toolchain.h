@@ -23,3 +23,5 @@ bool toolchains_find(struct sandbox *sandbox, const char *name, const char *dire
  * (node for npm, cc for cargo). Other words are passed over. Adds to `fingerprints`. */
 bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, const char *directory,
                        struct exposure *exposure, struct strings *fingerprints, struct error *err);
+/* The words of a command that may name programs, those of a script given to a shell included. */
+struct strings command_words(const struct strings *argv);

@@ -1,0 +1,73 @@
+/* testcell run: one command in the sandbox, with the toolchain that it needs. */
+#include "common/files.h"
+#include "front/cli/command.h"
+#include "front/toolchains/toolchain.h"
+
+#include <string.h>
+
+static const struct option_group groups[] = {SANDBOX_OPTION_GROUPS(0), {0}};
+
+static bool write_report(const char *path, const cJSON *report, struct error *err)
+{
+    const char *text = text_format("%s\n", json_print(report));
+    return file_write(path, text, strlen(text), 0666, err);
+}
+
+static int refuse(void *values, const struct error *err)
+{
+    const struct sandbox_options *options = values;
+    error_print("testcell", err);
+    cJSON *report = cJSON_CreateObject();
+    json_set_number(report, "schema", 1);
+    json_set_text(report, "outcome", "setup-failed");
+    json_set_number(report, "exit_code", EXIT_SETUP_FAILED);
+    json_set_text(report, "error", err->message);
+    struct error ignored;
+    if (options->run.report)
+        write_report(options->run.report, report, &ignored);
+    return EXIT_SETUP_FAILED;
+}
+
+static bool run_attached(struct sandbox *sandbox, struct job *job, struct error *err)
+{
+    struct strings fingerprints = {0};
+    struct strings words = command_words(&job->argv);
+    job->phase = text_equal(sandbox->options.network.mode, "install") ? PHASE_INSTALL : PHASE_TEST;
+    return toolchains_expose(sandbox, &words, NULL, &job->exposure, &fingerprints, err) &&
+           job_run(sandbox, job, err);
+}
+
+static int run(void *values, const struct strings *operands)
+{
+    const struct sandbox_options *options = values;
+    const char *report = options->run.report;
+    struct job job = {
+        .argv = *operands, .attached = true, .keep_changes = options->run.keep_changes};
+    struct sandbox sandbox = {0};
+    struct error err;
+    /* Emptied first: a bad path should cost no run, and an old report should not pass for ours. */
+    bool ran =
+        (operands->count || fail(&err, "name a command, as in: testcell run -- make test")) &&
+        (!report || file_write(report, "", 0, 0666, &err)) &&
+        sandbox_open(&sandbox, options, NULL, &err) && run_attached(&sandbox, &job, &err);
+    sandbox_close(&sandbox);
+    if (!job.report)
+        return refuse(values, &err);
+    /* Where there is a report, the runner has explained any failure. */
+    if (report && !write_report(report, job.report, &err)) {
+        error_print("testcell", &err);
+        return EXIT_SETUP_FAILED;
+    }
+    return ran ? job.status : EXIT_SETUP_FAILED;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "-- COMMAND [ARG]...",
+    .summary = "Run one command in the sandbox",
+    .groups = groups,
+    .values_size = sizeof(struct sandbox_options),
+    .operands_end_options = true,
+    .run = run,
+    .refuse = refuse,
+};

@@ -1,0 +1,45 @@
+/* A backend turns a launch into a process that behaves as testcell-run does: it relays the streams
+ * and signals, writes the report, and exits with the runner's status. Adding one is a file and a
+ * row in sandbox.c. */
+#pragma once
+
+#include "common/process.h"
+#include "front/sandbox/sandbox.h"
+
+/* The descriptors in `driver` are our own. */
+struct launch {
+    struct run_options run;
+    struct driver_options driver;
+    struct strings argv;
+    int stdin_fd, stdout_fd, stderr_fd; /* 0 leaves our own stream */
+    bool own_group;
+};
+
+struct backend {
+    const char *name;
+    bool isolated;
+    /* Fails if the backend cannot be used here. May be NULL. */
+    bool (*open)(struct sandbox *sandbox, struct error *err);
+    bool (*start)(struct sandbox *sandbox, const struct launch *launch, pid_t *pid,
+                  struct error *err);
+};
+
+extern const struct backend namespace_backend, local_backend, microvm_backend;
+
+/* Known to this folder and the backends alone. */
+struct sandbox_state {
+    struct janitor *janitor;
+    const char *inspector;
+    cJSON *enforcement; /* of the latest test job */
+    void *backend;      /* the backend's own */
+};
+
+/* The launch as testcell-run's command line, without the program. Its descriptors are numbered as
+ * `spawn` will pass them. */
+void launch_arguments(const struct launch *launch, struct spawn *spawn);
+
+#define LARGEST_REPLY (256 * MIB)
+
+void jobs_cancel_all(struct sandbox *sandbox);
+/* ": " and the end of what a job wrote to standard error, or "". */
+const char *job_last_words(const struct job *job);

@@ -1,0 +1,201 @@
+/* A job becomes a launch for the backend, and the backend's report becomes the job's result. */
+#include "common/files.h"
+#include "common/path.h"
+#include "front/sandbox/backend.h"
+#include "front/sandbox/running.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LARGEST_REPORT MIB
+
+/* The operator's limits are sized for the tests. These leave room to check out a large project. */
+static const struct limits inspector_limits = {.memory = 4 * GIB,
+                                               .pids = 256,
+                                               .file_size = 4 * GIB,
+                                               .disk = 8 * GIB,
+                                               .max_output = LARGEST_REPLY,
+                                               .timeout_ms = 10 * 60 * 1000};
+
+static void add_unique(struct strings *list, const struct strings *more)
+{
+    strings_each(item, more)
+        strings_add_unique(list, item);
+}
+
+void exposure_add(struct exposure *exposure, const struct exposure *more)
+{
+    add_unique(&exposure->ro, &more->ro);
+    strings_extend(&exposure->env, &more->env);
+    add_unique(&exposure->path, &more->path);
+}
+
+static struct launch plan_launch(const struct sandbox *sandbox, const struct job *job)
+{
+    const struct run_options *chosen = &sandbox->options.run;
+    const struct network_link *link = &job->state->link;
+    bool inspecting = job->phase == PHASE_INSPECT;
+    struct exposure exposure = {0};
+    exposure_add(&exposure, &(struct exposure){.ro = chosen->ro,
+                                               .env = inspecting ? exposure.env : chosen->env});
+    exposure_add(&exposure, &sandbox->links);
+    exposure_add(&exposure, &job->exposure);
+    exposure_add(&exposure, &(struct exposure){.ro = link->ro, .env = link->env});
+    struct launch launch = {
+        .run = {.workspace = sandbox->workspace,
+                .keep_changes = job->keep_changes,
+                .ro = exposure.ro,
+                .rootfs = inspecting && chosen->rootfs ? "/" : chosen->rootfs,
+                .env = exposure.env,
+                .policy = chosen->policy,
+                .limits = inspecting ? inspector_limits : sandbox->limits},
+        .driver = {.directory = job->directory,
+                   .collect = job->collect,
+                   .hide = sandbox->hide,
+                   .show = sandbox->show,
+                   .path = exposure.path,
+                   .report_fd = (uint64_t)job->state->report_fd,
+                   .database_url_fd = (uint64_t)link->database_url_fd,
+                   .listen_port = link->port,
+                   .listen_fd = (uint64_t)link->listener_socket},
+        .argv = job->argv,
+        .own_group = !job->attached,
+    };
+    strings_extend(&launch.run.layers, &chosen->layers);
+    strings_extend(&launch.run.layers, &job->layers);
+    if (job->timeout_ms && job->timeout_ms < launch.run.limits.timeout_ms)
+        launch.run.limits.timeout_ms = job->timeout_ms;
+    return launch;
+}
+
+/* Readable by whichever user a later job runs as; the scratch space above it is private. */
+static int create_output(const char *path)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (fd >= 0 && fchmod(fd, 0644) < 0)
+        close_fd(&fd);
+    return fd;
+}
+
+static bool launch_job(struct sandbox *sandbox, struct job *job, struct error *err)
+{
+    struct launch launch = plan_launch(sandbox, job);
+    if (job->attached)
+        return sandbox->backend->start(sandbox, &launch, &job->pid, err);
+    const char *directory = NULL;
+    if (!sandbox_new_directory(sandbox, &directory, err))
+        return false;
+    job->stdout_path = path_join(directory, "stdout");
+    job->stderr_path = path_join(directory, "stderr");
+    SCOPED_FD input = open(job->stdin_path ? job->stdin_path : "/dev/null", O_RDONLY | O_CLOEXEC);
+    SCOPED_FD output = create_output(job->stdout_path);
+    SCOPED_FD errors = create_output(job->stderr_path);
+    if (input < 0 || output < 0 || errors < 0)
+        return fail_errno(err, "cannot open a job's streams in %s", directory);
+    launch.stdin_fd = input;
+    launch.stdout_fd = output;
+    launch.stderr_fd = errors;
+    return sandbox->backend->start(sandbox, &launch, &job->pid, err);
+}
+
+static void close_if_given(int *fd)
+{
+    if (*fd > 0)
+        close(*fd);
+    *fd = 0;
+}
+
+static void release(struct job_state *state)
+{
+    network_detach(state->sandbox, &state->link);
+    close_fd(&state->report_fd);
+}
+
+bool job_start(struct sandbox *sandbox, struct job *job, struct error *err)
+{
+    struct job_state *state = arena_new(struct job_state, 1);
+    *state = (struct job_state){
+        .sandbox = sandbox, .attached = job->attached, .report_fd = memory_file("", 0)};
+    job->state = state;
+    job->report = NULL;
+    bool started = (state->report_fd >= 0 || fail_errno(err, "cannot create a job's report")) &&
+                   network_attach(sandbox, job, &state->link, err) && launch_job(sandbox, job, err);
+    close_if_given(&state->link.listener_socket);
+    close_if_given(&state->link.database_url_fd);
+    if (!started) {
+        release(state);
+        job->state = NULL;
+        job->pid = 0;
+        return false;
+    }
+    state->pid = job->pid;
+    running_add(state);
+    return true;
+}
+
+const char *job_last_words(const struct job *job)
+{
+    struct buffer errors = {0};
+    struct error ignored;
+    if (job->stderr_path)
+        file_read(job->stderr_path, MIB, &errors, &ignored);
+    const char *words = text_trim(text_shorten(text_last_lines(buffer_text(&errors), 3), 600));
+    return *words ? text_format(": %s", words) : "";
+}
+
+static bool read_report(int fd, struct job *job, struct error *err)
+{
+    struct buffer text = {.limit = LARGEST_REPORT};
+    if (lseek(fd, 0, SEEK_SET) < 0 || !buffer_read(&text, fd, "the report", err) ||
+        !json_parse(buffer_text(&text), text.length, "the report", &job->report, err) ||
+        !json_text(job->report, "outcome", NULL)) {
+        job->report = NULL;
+        return fail(err, "the sandbox ended with status %d and no report%s", job->status,
+                    job_last_words(job));
+    }
+    return true;
+}
+
+bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err)
+{
+    if (!job->state)
+        return fail(err, "a job that is not running was waited for");
+    job->status = running_wait(job->state);
+    bool reported = read_report(job->state->report_fd, job, err);
+    release(job->state);
+    job->state = NULL;
+    job->pid = 0;
+    if (!reported)
+        return false;
+    json_set_text(job->report, "backend", sandbox->backend->name);
+    json_set_bool(job->report, "isolated", sandbox->backend->isolated);
+    if (text_equal(json_text(job->report, "outcome", NULL), "setup-failed"))
+        return fail(err, "%s", json_text(job->report, "error", "the sandbox could not be built"));
+    if (job->phase == PHASE_TEST)
+        sandbox->state->enforcement = json_get(job->report, "enforcement");
+    return true;
+}
+
+bool job_run(struct sandbox *sandbox, struct job *job, struct error *err)
+{
+    return job_start(sandbox, job, err) && job_wait(sandbox, job, err);
+}
+
+void job_cancel(struct sandbox *sandbox, struct job *job)
+{
+    (void)sandbox;
+    if (!job->state)
+        return;
+    job->status = running_stop(job->state);
+    release(job->state);
+    job->state = NULL;
+    job->pid = 0;
+}
+
+void jobs_cancel_all(struct sandbox *sandbox)
+{
+    for (struct job_state *state = NULL; (state = running_any(sandbox));) {
+        running_stop(state);
+        release(state);
+    }
+}
