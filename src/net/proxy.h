@@ -1,0 +1,8 @@
+/* The install phase's HTTP and CONNECT proxy. */
+#pragma once
+
+#include "common/json.h"
+
+/* Serves one connection. What it refuses, or cannot reach, becomes a line on standard output:
+ * "refused HOST:PORT" or "failed REASON". */
+void proxy_serve(const cJSON *settings, int client);
