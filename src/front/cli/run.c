@@ -30,10 +30,10 @@ static int refuse(void *values, const struct error *err)
 
 static bool run_attached(struct sandbox *sandbox, struct job *job, struct error *err)
 {
-    struct strings fingerprints = {0};
     struct strings words = command_words(&job->argv);
+    toolchains_trust(sandbox, &(struct strings){job->argv.items, 1});
     job->phase = text_equal(sandbox->options.network.mode, "install") ? PHASE_INSTALL : PHASE_TEST;
-    return toolchains_expose(sandbox, &words, NULL, &job->exposure, &fingerprints, err) &&
+    return toolchains_expose(sandbox, &words, NULL, &job->exposure, NULL, err) &&
            job_run(sandbox, job, err);
 }
 

@@ -8,6 +8,7 @@
 #include "front/sandbox/backend.h"
 #include "front/sandbox/running.h"
 #include "front/sandbox/scratch.h"
+#include "front/toolchains/links.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,7 +90,7 @@ bool sandbox_open(struct sandbox *sandbox, const struct sandbox_options *options
            read_policy(sandbox, err) && choose_backend(sandbox, err) &&
            scratch_open(sandbox->workspace, &sandbox->scratch, &sandbox->state->janitor, err) &&
            (!sandbox->backend->open || sandbox->backend->open(sandbox, err)) &&
-           network_open(sandbox, err);
+           network_open(sandbox, err) && git_links_find(sandbox, err);
 }
 
 void sandbox_close(struct sandbox *sandbox)

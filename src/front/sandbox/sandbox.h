@@ -2,10 +2,13 @@
 #pragma once
 
 #include "common/json.h"
+#include "common/map.h"
 #include "common/run_options.h"
 #include "front/network/network.h"
 
 #include <sys/types.h>
+
+#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* The options of `testcell run`, which every command that runs something accepts. */
 struct sandbox_options {
@@ -43,6 +46,8 @@ struct sandbox {
     struct exposure links;     /* git directories that the workspace points to */
     struct network *network;
     struct limits limits; /* in force: the operator's flags over the policy's */
+    struct map link_answers;
+    struct strings named_programs; /* see toolchains_trust */
     struct sandbox_state *state;
 };
 

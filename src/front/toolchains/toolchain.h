@@ -25,3 +25,9 @@ bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, con
                        struct exposure *exposure, struct strings *fingerprints, struct error *err);
 /* The words of a command that may name programs, those of a script given to a shell included. */
 struct strings command_words(const struct strings *argv);
+/* Only for words that the operator typed: programs that they name by an absolute path may then be
+ * shown, although they are not on PATH. */
+void toolchains_trust(struct sandbox *sandbox, const struct strings *words);
+/* The words, and the programs that they are likely to call in `directory`. */
+struct strings with_companions(const struct sandbox *sandbox, const struct strings *words,
+                               const char *directory);

@@ -1,0 +1,86 @@
+#include "front/toolchains/links.h"
+
+#include "common/files.h"
+#include "common/path.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static cJSON *request_for(const struct link_question *questions, size_t count, struct job *job)
+{
+    cJSON *request = cJSON_CreateObject();
+    for (size_t i = 0; i < count; i++) {
+        cJSON *question = json_push_object(json_array_at(request, "questions"));
+        json_set_text(question, "path", questions[i].path);
+        json_set_bool(question, "read", questions[i].read);
+        json_set_text(question, "key", questions[i].key);
+        if (questions[i].path[0] == '/')
+            strings_add(&job->exposure.ro, questions[i].path);
+    }
+    return request;
+}
+
+bool links_ask(struct sandbox *sandbox, struct link_question *questions, size_t count,
+               struct error *err)
+{
+    struct job job = {0};
+    cJSON *request = request_for(questions, count, &job);
+    const char *key = json_print_exact(request);
+    cJSON *reply = map_get(&sandbox->link_answers, key);
+    if (!reply && !inspect(sandbox, &job, "links", request, &reply, err))
+        return false;
+    map_put(&sandbox->link_answers, key, reply);
+    const char *top = json_text(reply, "top", sandbox->workspace);
+    for (size_t i = 0; i < count; i++) {
+        const cJSON *answer = cJSON_GetArrayItem(json_get(reply, "answers"), (int)i);
+        const char *target = json_text(answer, "target", "");
+        /* The local backend works in a copy. */
+        if (target[0] == '/' && path_within(target, top))
+            target = path_join(sandbox->workspace, path_below(target, top));
+        questions[i].target = target[0] == '/' ? path_normalise(target) : NULL;
+        questions[i].values = json_strings(answer, "values");
+    }
+    return true;
+}
+
+bool workspace_has(const struct sandbox *sandbox, const char *path)
+{
+    struct stat status;
+    return lstat(path_join(sandbox->workspace, path), &status) == 0;
+}
+
+bool already_shown(const struct sandbox *sandbox, const char *resolved)
+{
+    struct strings shown = json_strings(sandbox->policy, "ro");
+    strings_extend(&shown, &sandbox->options.run.ro);
+    strings_add(&shown, sandbox->workspace);
+    strings_each(path, &shown) {
+        const char *directory = resolved_path(path);
+        if (directory && path_within(resolved, directory))
+            return true;
+    }
+    return false;
+}
+
+bool refuse_link(const char *source, const char *target, const char *because, const char *remedy,
+                 struct error *err)
+{
+    return fail(err,
+                "the project's %s points to %s, which %s; if the tests may read it, add --ro %s",
+                source, target, because, text_shell_word(remedy));
+}
+
+struct strings paths_matching(const char *directory, const char *pattern)
+{
+    struct buffer full = {0};
+    for (const char *at = directory; *at; at++)
+        buffer_format(&full, "%s%c", strchr("*?[]{},\\", *at) ? "\\" : "", *at);
+    struct strings paths = {0};
+    glob_t found = {0};
+    if (glob(path_join(buffer_text(&full), pattern), GLOB_BRACE, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            strings_add(&paths, text_format("%s", found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
+}

@@ -1,0 +1,29 @@
+/* Paths and versions that the repository names. They are read in a sandbox, and are not trusted. */
+#pragma once
+
+#include "front/sandbox/sandbox.h"
+
+struct link_question {
+    const char *path; /* in the workspace; or an absolute file, shown for this question alone */
+    bool read;        /* the file's values too, and not only where it leads */
+    const char *key;  /* as for text_values */
+
+    const char *target; /* absolute, with the workspace's symlinks followed; NULL for a loop */
+    struct strings values;
+};
+
+/* One job answers them all, and the answers are remembered. */
+bool links_ask(struct sandbox *sandbox, struct link_question *questions, size_t count,
+               struct error *err);
+/* Whether anything lies at this path of the workspace, and so whether a question is worth a job. */
+bool workspace_has(const struct sandbox *sandbox, const char *path);
+/* Whether the workspace, or one of the operator's --ro paths, holds the resolved path. */
+bool already_shown(const struct sandbox *sandbox, const char *resolved);
+/* Always false. `remedy` is the path that --ro would have to name. */
+bool refuse_link(const char *source, const char *target, const char *because, const char *remedy,
+                 struct error *err);
+/* Matches of a pattern below a directory whose own name is taken literally. */
+struct strings paths_matching(const char *directory, const char *pattern);
+
+/* Fills `sandbox->links` with what git needs of a worktree's or submodule's directories. */
+bool git_links_find(struct sandbox *sandbox, struct error *err);

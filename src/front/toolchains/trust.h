@@ -1,0 +1,12 @@
+/* Which programs the operator provides. */
+#pragma once
+
+#include "front/sandbox/sandbox.h"
+
+/* The absolute directories to look for programs in, best first. */
+struct strings search_path(const struct sandbox *sandbox);
+/* Whether the program, wherever its links lead, is one that the operator's PATH, policy, options or
+ * toolchain managers provide. */
+bool program_trusted(const struct sandbox *sandbox, const char *program);
+/* Whether it lies in one of the operator's directories as it is named, before any link. */
+bool directory_trusted(const struct sandbox *sandbox, const char *directory);
