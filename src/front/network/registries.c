@@ -1,0 +1,183 @@
+#include "front/network/registries.h"
+
+#include "common/embedded.h"
+#include "common/files.h"
+#include "common/path.h"
+#include "common/process.h"
+#include "common/secrets.h"
+#include "common/url.h"
+#include "front/toolchains/toolchain.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SCRIPT "src/front/network/scripts/registries.sh"
+#define CERTIFICATE_START "-----BEGIN CERTIFICATE-----"
+#define CERTIFICATE_END "-----END CERTIFICATE-----"
+
+/* A program, and whose settings it goes by. */
+static const struct {
+    const char *program, *manager;
+} askers[] = {
+    {"np[mx]", "npm"}, {"pnpm", "npm"}, {"yarn", "yarn"},   {"pip*", "pip"}, {"python*", "pip"},
+    {"poetry", "pip"}, {"uv", "uv"},    {"cargo", "cargo"}, {"go", "go"},
+};
+
+static const char *const certificate_variables[] = {
+    "SSL_CERT_FILE",  "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+    "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",   "PIP_CERT",
+};
+
+static const char *const system_certificates[] = {
+    "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem", NULL};
+
+static struct strings managers_for(const struct strings *command)
+{
+    struct strings words = command_words(command), named = {0}, all = {0};
+    for (size_t i = 0; i < COUNT_OF(askers); i++) {
+        strings_add_unique(&all, askers[i].manager);
+        strings_each(word, &words)
+            if (fnmatch(askers[i].program, path_base(word), 0) == 0)
+                strings_add_unique(&named, askers[i].manager);
+    }
+    return named.count ? named : all;
+}
+
+/* Ours, but for the ways in which the repository gets into it: an activated virtualenv on PATH,
+ * and `npm run`, which exports the project's .npmrc. */
+static struct strings neutral_environment(const char *workspace)
+{
+    struct strings env = {0}, kept = {0};
+    bool under_npm = getenv("npm_execpath") != NULL;
+    for (char **entry = environ; *entry; entry++)
+        if (!(under_npm && text_starts(*entry, "npm_")) && !text_starts(*entry, "VIRTUAL_ENV="))
+            strings_add(&env, *entry);
+    const char *path = getenv("PATH");
+    struct strings directories = text_split(path ? path : "", ':');
+    strings_add_all(&directories, "/usr/bin", "/bin");
+    strings_each(directory, &directories) {
+        const char *real = directory[0] == '/' ? resolved_path(directory) : NULL;
+        if (real && !path_within(real, workspace) && !path_within(directory, workspace))
+            strings_add(&kept, directory);
+    }
+    environment_set(&env, "PATH", kept.count ? strings_join(&kept, ":") : "/usr/bin:/bin");
+    return env;
+}
+
+static const char *without_credentials(const char *text, bool *had_some)
+{
+    struct buffer clean = {0};
+    for (const char *at = NULL; (at = strstr(text, "://"));) {
+        at += strlen("://");
+        buffer_add(&clean, text, (size_t)(at - text));
+        const char *sign = memrchr(at, '@', strcspn(at, "/ \t"));
+        *had_some = *had_some || sign;
+        text = sign ? sign + 1 : at;
+    }
+    buffer_add_text(&clean, text);
+    return buffer_text(&clean);
+}
+
+static void add_host(struct strings *hosts, const char *place)
+{
+    struct url url;
+    struct endpoint endpoint;
+    if (url_split(place, &url) ? url_web_endpoint(&url, &endpoint)
+                               : endpoint_parse_pattern(place, &endpoint))
+        strings_add_unique(hosts, endpoint_text(endpoint));
+}
+
+/* Only the certificates, since such a file may hold a private key too. */
+static void add_certificates(struct buffer *bundle, const char *path)
+{
+    struct buffer content;
+    struct error ignored;
+    if (!file_read(path, 16 * MIB, &content, &ignored))
+        return;
+    const char *start = buffer_text(&content), *end = NULL;
+    while ((start = strstr(start, CERTIFICATE_START)) && (end = strstr(start, CERTIFICATE_END))) {
+        buffer_format(bundle, "%.*s" CERTIFICATE_END "\n", (int)(end - start), start);
+        start = end;
+    }
+}
+
+static bool write_readable(const char *path, const char *text, int flags, struct error *err)
+{
+    SCOPED_FD fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0644);
+    return (fd >= 0 && fchmod(fd, 0644) == 0 && write_all(fd, text, strlen(text))) ||
+           fail_errno(err, "cannot write %s", path);
+}
+
+static bool share_certificates(struct strings *files, const char *directory,
+                               struct exposure *exposure, struct error *err)
+{
+    for (const char *const *path = system_certificates; *path; path++)
+        if (file_exists(*path))
+            strings_add_unique(files, resolved_path(*path));
+    for (size_t i = 0; i < COUNT_OF(certificate_variables); i++)
+        if (getenv(certificate_variables[i]))
+            strings_add_unique(files, getenv(certificate_variables[i]));
+    struct buffer bundle = {0};
+    strings_each(file, files)
+        add_certificates(&bundle, file);
+    const char *path = path_join(directory, "certificates.crt");
+    for (size_t i = 0; bundle.length && i < COUNT_OF(certificate_variables); i++)
+        environment_set(&exposure->env, certificate_variables[i], path);
+    return write_readable(path, buffer_text(&bundle), O_TRUNC, err);
+}
+
+/* One line of the script's; its head says what they mean. */
+static bool take_line(const char *line, const char *directory, struct registries *registries,
+                      struct strings *certificates, struct error *err)
+{
+    const char *kind = text_copy(line, strcspn(line, " ")), *rest = text_trim(line + strlen(kind));
+    if (text_equal(kind, "proxy")) {
+        registries->proxy = rest;
+        return true;
+    }
+    rest = without_credentials(rest, &registries->have_credentials);
+    const char *name = text_copy(rest, strcspn(rest, "=")), *value = strchr(rest, '=');
+    if (text_is(kind, "registry", "default"))
+        add_host(text_equal(kind, "default") ? &registries->defaults : &registries->configured,
+                 rest);
+    else if (text_equal(kind, "certificates"))
+        strings_add_unique(certificates, rest);
+    else if (text_equal(kind, "show"))
+        strings_add_unique(&registries->exposure.ro, rest);
+    else if (text_equal(kind, "credentials") || secret_value(rest))
+        registries->have_credentials = true;
+    else if (text_equal(kind, "set") && value)
+        environment_set(&registries->exposure.env, name, value + 1);
+    else if (text_equal(kind, "write") && value) {
+        const char *path = path_join(directory, name);
+        environment_set(&registries->exposure.env, name, path);
+        return write_readable(path, text_format("%s\n", value + 1), O_APPEND, err);
+    }
+    return true;
+}
+
+bool registries_read(struct sandbox *sandbox, const struct strings *command,
+                     struct registries *registries, struct error *err)
+{
+    *registries = (struct registries){0};
+    struct strings env = neutral_environment(sandbox->workspace), managers = managers_for(command);
+    struct spawn spawn = {.env = &env, .directory = "/"};
+    strings_add_all(&spawn.argv, "/bin/sh", "-c", embedded_find(SCRIPT)->content, "registries");
+    strings_extend(&spawn.argv, &managers);
+    struct captured answer;
+    const char *directory = NULL;
+    if (!process_capture(spawn, NULL, MIB, &answer, err))
+        return fail_context(err, "cannot read the package managers' settings");
+    if (!sandbox_new_directory(sandbox, &directory, err))
+        return false;
+    strings_add(&registries->exposure.ro, directory);
+    struct strings lines = text_split(buffer_text(&answer.out), '\n'), certificates = {0};
+    strings_each(line, &lines)
+        if (!take_line(line, directory, registries, &certificates, err))
+            return false;
+    return share_certificates(&certificates, directory, &registries->exposure, err);
+}

@@ -1,0 +1,136 @@
+#!/bin/sh
+# Asks the operator's package managers where they fetch from. It runs on the host, far from the
+# repository. Each argument names a manager, and each line printed is one of:
+#
+#   registry URL        configured by the operator
+#   default URL|HOST    built into the manager
+#   set NAME=VALUE      a variable for the install; credentials are taken out of its URLs
+#   write NAME=LINE     a line of a file for the install; the variable NAME holds its path
+#   certificates FILE   more certificate authorities
+#   show DIRECTORY      a local source of packages
+#   proxy URL           an upstream proxy
+#   credentials yes     the manager has some, which the install will lack
+set -f
+
+say() { [ -z "$2" ] || printf '%s %s\n' "$1" "$2"; }
+assign() { [ -z "$2" ] || say set "$1=$2"; }
+# The rest of the last line of $settings that starts with the pattern, without its quotes.
+setting() { printf '%s\n' "$settings" | sed -n "s/^$1['\"]\(.*\)['\"]\$/\1/p" | tail -n 1; }
+
+ask_npm() {
+    settings=$(npm config list --long) || return
+    registry=$(setting 'registry = ')
+    case $settings in
+    *'; registry = '*) say registry "$registry" ;;
+    *) say default "$registry" ;;
+    esac
+    assign npm_config_registry "$registry"
+    assign COREPACK_NPM_REGISTRY "${registry%/}"
+    for scope in $(printf '%s\n' "$settings" | sed -n 's/^\(@[^ ]*:registry\) = .*/\1/p'); do
+        say registry "$(setting "$scope = ")"
+        say write "npm_config_userconfig=$scope=$(setting "$scope = ")"
+    done
+    say certificates "$(setting 'cafile = ')"
+    say proxy "$(setting 'https-proxy = ')"
+    case $settings in *:_auth* | *:_password*) say credentials yes ;; esac
+}
+
+# Yarn's default is another name for npm's, so only a choice of the operator's matters.
+ask_yarn() {
+    ask_npm
+    registry=${YARN_NPM_REGISTRY_SERVER:-${YARN_REGISTRY:-$(
+        sed -n 's/^\(registry\|npmRegistryServer:\) *"\?\([^" ]*\).*/\2/p' \
+            "$HOME/.yarnrc" "$HOME/.yarnrc.yml" | tail -n 1
+    )}}
+    say registry "$registry"
+    assign TESTCELL_YARN_REGISTRY "$registry"
+}
+
+pip_setting() {
+    for scope in :env: install global; do
+        value=$(setting "$scope\.$1=" | sed 's/\\n/ /g')
+        [ -z "$value" ] || break
+    done
+    printf '%s' "$value"
+}
+
+ask_pip() {
+    for python in python3 /usr/bin/python3; do
+        settings=$("$python" -E -m pip config list) && break
+    done
+    index=$(pip_setting index-url) extra=$(pip_setting extra-index-url) links=
+    for url in $index $extra; do say registry "$url"; done
+    [ -n "$index" ] || for host in $("$python" -E -c \
+        'from pip._internal.models.index import PyPI as i; print(i.netloc, i.file_storage_domain)'); do
+        say default "$host"
+    done
+    for place in $(pip_setting find-links); do
+        case $place in
+        http*) say registry "$place" ;;
+        *) [ -d "${place#file://}" ] || continue && say show "${place#file://}" ;;
+        esac
+        links="$links $place"
+    done
+    assign PIP_INDEX_URL "$index"
+    assign PIP_EXTRA_INDEX_URL "$extra"
+    assign PIP_FIND_LINKS "$links"
+    assign PIP_NO_INDEX "$(pip_setting no-index)"
+    assign PIP_TRUSTED_HOST "$(pip_setting trusted-host)"
+    say certificates "$(pip_setting cert)"
+    say proxy "$(pip_setting proxy)"
+}
+
+ask_uv() {
+    ask_pip
+    assign UV_DEFAULT_INDEX "${UV_DEFAULT_INDEX:-${UV_INDEX_URL:-$index}}"
+    for url in $UV_DEFAULT_INDEX $UV_INDEX_URL $UV_INDEX $UV_EXTRA_INDEX_URL $(
+        sed -n 's/^ *\(index-\)\?url *= *"\(.*\)".*/\2/p' \
+            /etc/uv/uv.toml "${XDG_CONFIG_HOME:-$HOME/.config}/uv/uv.toml"
+    ); do
+        say registry "http${url#*http}"
+    done
+}
+
+ask_cargo() {
+    # Stable Cargo shows its settings in no other way. Those from variables come as comments.
+    settings=$(RUSTC_BOOTSTRAP=1 cargo -Z unstable-options config get) || return
+    for line in $(printf '%s\n' "$settings" | tr -d ' ' |
+        grep -E '^(source\..*\.(replace-with|registry)|registries\..*\.index)='); do
+        say write "TESTCELL_CARGO_CONFIG=$line"
+        case $line in *://*) say registry "$(printf '%s' "${line#*=}" | tr -d "\"'")" ;; esac
+    done
+    for line in $(env | grep -E '^CARGO_REGISTRIES_[A-Z0-9_]*_INDEX='); do
+        name=${line#CARGO_REGISTRIES_}
+        name=$(printf '%s' "${name%%_INDEX=*}" | tr 'A-Z_' 'a-z-')
+        say write "TESTCELL_CARGO_CONFIG=registries.$name.index=\"${line#*=}\""
+        say registry "${line#*=}"
+    done
+    # Cargo names only the domain of its default; the index and the downloads lie below that.
+    [ -n "$(setting 'source\.crates-io\.replace-with = ')" ] ||
+        say default "$(cargo search --help | sed -n 's/^Search packages .* \([a-z]*\.[a-z]*\)$/*.\1/p')"
+    say certificates "$(setting 'http\.cainfo = ')"
+    say proxy "$(setting 'http\.proxy = ')"
+}
+
+ask_go() {
+    export GOTOOLCHAIN=local
+    proxies=$(go env GOPROXY) || return
+    kind=registry
+    [ "$proxies" != "$(GOPROXY='' GOENV=off go env GOPROXY)" ] || kind=default
+    for url in $(printf '%s' "$proxies" | tr ',|' '  '); do
+        case $url in
+        http*) say "$kind" "$url" ;;
+        file://*) say show "${url#file://}" ;;
+        esac
+    done
+    sums=$(go env GOSUMDB)
+    [ "$sums" = off ] || say default "${sums%%[+ ]*}"
+    assign GOPROXY "$proxies"
+    assign GOSUMDB "$sums"
+    assign GONOSUMDB "$(go env GONOSUMDB)"
+}
+
+for manager; do
+    "ask_$manager"
+done
+exit 0

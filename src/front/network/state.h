@@ -1,0 +1,20 @@
+/* What this folder keeps for one sandbox. */
+#pragma once
+
+#include "common/process.h"
+#include "front/network/database.h"
+#include "front/sandbox/sandbox.h"
+
+struct network {
+    struct database database; /* zeroed if there is none */
+    int database_lock;
+    size_t database_users;
+    struct strings refused_hosts;
+    /* Of the latest install. */
+    struct strings refused_lately, failures;
+    bool left_credentials_out;
+};
+
+/* The command line of testcell-net, and the `database` member of its settings. */
+bool net_program(struct spawn *spawn, struct error *err);
+cJSON *net_database_settings(const struct database *database);
