@@ -1,0 +1,183 @@
+/* Finds Python suites, and decides whether each is pytest's or unittest's. */
+#include "common/files.h"
+#include "common/path.h"
+#include "inspect/frameworks/python/python.h"
+#include "inspect/tree/project.h"
+
+#include <string.h>
+
+static const char *const signals[] = {"PYTEST_CURRENT_TEST", "PYTEST_VERSION"};
+
+/* Whether a line of the text has both words. */
+static bool has_line_with(const char *text, const char *first, const char *second)
+{
+    for (const char *at = strstr(text, first); at; at = strstr(at, first)) {
+        const char *start = at;
+        while (start > text && start[-1] != '\n')
+            start--;
+        at = strchrnul(at, '\n');
+        if (memmem(start, (size_t)(at - start), second, strlen(second)))
+            return true;
+    }
+    return false;
+}
+
+static void add_named_plugins(struct strings *plugins, const char *conftest)
+{
+    const char *start = strstr(conftest, "pytest_plugins");
+    if (!start)
+        return;
+    size_t length = strcspn(start, "[(\n");
+    if (start[length] && start[length] != '\n')
+        length = strcspn(start, "])");
+    struct strings lines = text_split(text_copy(start, length), '\n');
+    struct strings names = pytest_setting(strings_join(&lines, " "), "pytest_plugins");
+    strings_extend(plugins, &names);
+}
+
+/* Notes what the base's own code relies on. */
+static void survey(cJSON *suite, const struct strings *options)
+{
+    struct strings read = {0}, plugins = {0};
+    bool doctests = strstr(strings_join(options, " "), "--doctest") != NULL, reads_argv = false;
+    for (size_t i = 0; i + 1 < options->count; i++) {
+        if (text_equal(options->items[i], "-p"))
+            strings_add(&plugins, options->items[i + 1]);
+    }
+    strings_each(path, project_files()) {
+        if (!text_ends(path, ".py"))
+            continue;
+        bool found[COUNT_OF(signals)] = {0};
+        struct arena_mark mark = arena_mark();
+        const char *text = project_read(path) ?: "";
+        for (size_t i = 0; i < COUNT_OF(signals); i++)
+            found[i] = strstr(text, signals[i]) != NULL;
+        reads_argv |= has_line_with(text, "sys.argv", "test");
+        doctests |= strstr(text, "doctest") && role_is_testing(role_of(path, NULL));
+        if (text_equal(path_base(path), "conftest.py"))
+            add_named_plugins(&plugins, text);
+        else
+            arena_rewind(mark);
+        for (size_t i = 0; i < COUNT_OF(signals); i++) {
+            if (found[i])
+                strings_add_unique(&read, signals[i]);
+        }
+    }
+    json_set_strings(suite, "signals", &read);
+    json_set_strings(suite, "plugins", &plugins);
+    json_set_bool(suite, "doctests", doctests);
+    json_set_bool(suite, "keep_argv", reads_argv);
+}
+
+static cJSON *add_suite(cJSON *suites, const char *framework, const char *directory,
+                        const char *python, const struct strings *arguments)
+{
+    struct buffer command = {0};
+    buffer_format(&command, "%s -m %s", python, framework);
+    strings_each(word, arguments)
+        buffer_format(&command, " %s", text_shell_word(word));
+    cJSON *suite = suite_add(suites, framework, directory, python, buffer_text(&command));
+    json_set_strings(suite, "arguments", arguments);
+
+    struct strings probe = {0};
+    strings_add_all(&probe, "-c",
+                    text_format("import sys, importlib.util as u; "
+                                "sys.exit(sys.version_info < (3, 8) or not u.find_spec('%s'))",
+                                framework));
+    json_set_strings(suite, "probe", &probe);
+    json_set_text(suite, "remedy",
+                  text_equal(framework, "pytest")
+                      ? "install pytest for Python 3.8 or newer, or activate the project's "
+                        "virtual environment"
+                      : "install Python 3.8 or newer");
+    struct strings options = pytest_setting(pytest_settings_of(directory), "addopts");
+    strings_extend(&options, arguments);
+    survey(suite, &options);
+    return suite;
+}
+
+static bool needs_pytest(const char *directory, const struct strings *tests)
+{
+    static const char *const manifests[] = {"pyproject.toml",       "setup.cfg",
+                                            "setup.py",             "tox.ini",
+                                            "requirements-dev.txt", "requirements-test.txt"};
+    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
+        if (strstr(project_read(path_join(directory, manifests[i])) ?: "", "pytest"))
+            return true;
+    }
+    bool any_case = false;
+    strings_each(path, tests) {
+        const char *text = project_read(path) ?: "";
+        if (strstr(text, "import pytest") || strstr(text, "from pytest") ||
+            text_starts(text, "def test_") || strstr(text, "\ndef test_") ||
+            file_exists(path_join(path_parent(path), "conftest.py")))
+            return true;
+        any_case |= strstr(text, "unittest") || strstr(text, "TestCase");
+    }
+    return !any_case || file_exists(path_join(directory, "conftest.py"));
+}
+
+/* Whether an outer project's `testpaths` take in this one's tests. */
+static bool is_run_from_above(const struct strings *projects, const char *directory)
+{
+    if (text_equal(directory, "."))
+        return false;
+    const char *outer = python_project_of(projects, directory);
+    struct strings places = pytest_setting(pytest_settings_of(outer), "testpaths");
+    strings_each(place, &places) {
+        const char *path = path_normalise(path_join(outer, text_copy(place, strcspn(place, "*"))));
+        if (path_within(path, directory) || path_within(directory, path))
+            return true;
+    }
+    return false;
+}
+
+void python_detect(const char *framework, cJSON *suites)
+{
+    struct strings projects = python_projects(), separate = {0};
+    strings_each(directory, &projects) {
+        if (!is_run_from_above(&projects, directory))
+            strings_add(&separate, directory);
+    }
+    strings_each(directory, &separate) {
+        const char *settings = pytest_settings_of(directory);
+        bool has_paths = pytest_setting(settings, "testpaths").count > 0;
+        struct strings ignored = has_paths ? (struct strings){0} : python_foreign_tests(directory);
+        size_t foreign = ignored.count;
+        strings_each(other, &separate) {
+            if (other != directory && path_within(other, directory))
+                strings_add(&ignored, other);
+        }
+        cJSON *scope = cJSON_CreateObject();
+        json_set_text(scope, "directory", directory);
+        json_set_strings(scope, "ignored", &ignored);
+        struct strings tests = python_test_files(scope);
+        /* Settings may name tests that we would not know, unless they only serve inner projects. */
+        if (!tests.count && !has_paths && (!*settings || ignored.count > foreign))
+            continue;
+        bool is_pytest = *settings || needs_pytest(directory, &tests);
+        if (is_pytest == text_equal(framework, "pytest"))
+            json_set_strings(add_suite(suites, framework, directory, "python3", &(struct strings){0}),
+                             "ignored", &ignored);
+    }
+}
+
+bool python_recognise(const char *framework, const struct strings *words, cJSON *suites)
+{
+    if (!words->count)
+        return false;
+    const char *python = words->items[0], *name = path_base(python);
+    size_t skipped = 3;
+    if (text_equal(framework, "pytest") && text_is(name, "pytest", "py.test", "pytest-3")) {
+        python = strchr(python, '/') ? path_join(path_parent(python), "python3") : "python3";
+        skipped = 1;
+    } else if (words->count < 3 || !(text_starts(name, "python") || text_starts(name, "pypy")) ||
+               !text_equal(words->items[1], "-m") || !text_equal(words->items[2], framework)) {
+        return false;
+    }
+    struct strings arguments = {words->items + skipped, words->count - skipped};
+    json_set_bool(add_suite(suites, framework, ".", text_equal(python, "python") ? "python3" : python,
+                            &arguments),
+                  "explicit", true);
+    return true;
+}

@@ -1,0 +1,124 @@
+/* Reads the events that scripts/journal.py wrote. */
+#include "inspect/frameworks/python/python.h"
+
+struct lines {
+    unsigned *items;
+    size_t count;
+};
+
+struct reading {
+    struct results *results;
+    struct map statements; /* from statement_key to its lines */
+    struct {
+        const cJSON **items;
+        size_t count;
+    } hits; /* since the last outcome */
+    const cJSON *running;
+    bool collected, broke;
+};
+
+static const char *statement_key(const char *path, int number)
+{
+    return text_format("%d %s", number, path);
+}
+
+static void measure(struct reading *reading, const char *path, const cJSON *event)
+{
+    results_measure(reading->results, path);
+    json_each(pair, json_get(event, "lines")) {
+        const cJSON *line = json_first(pair);
+        if (!line || !line->next || line->valueint < 1)
+            continue;
+        const char *key = statement_key(path, line->next->valueint);
+        struct lines *lines = map_get(&reading->statements, key) ?: arena_new(struct lines, 1);
+        map_put(&reading->statements, key, lines);
+        list_push(lines, (unsigned)line->valueint);
+        results_add_line(reading->results, path, (unsigned)line->valueint, false, NULL);
+    }
+}
+
+static void settle_hits(struct reading *reading, bool vouched, const char *test)
+{
+    for (size_t i = 0; vouched && i < reading->hits.count; i++) {
+        const cJSON *hit = reading->hits.items[i];
+        const char *path = json_text(hit, "hit", "");
+        const struct lines *lines =
+            map_get(&reading->statements, statement_key(path, json_int(hit, "statement", -1)));
+        for (size_t j = 0; lines && j < lines->count; j++)
+            results_add_line(reading->results, path, lines->items[j], true, test);
+    }
+    reading->hits.items = NULL;
+    reading->hits.count = 0;
+}
+
+static void add_test(struct reading *reading, const cJSON *test, const char *status,
+                     const char *message)
+{
+    struct test_result result = {
+        .id = json_text(test, "id", "?"),
+        .file = json_text(test, "file", NULL),
+        .name = json_text(test, "name", NULL),
+        .line = (unsigned)json_int(test, "line", 0),
+        .status = text_equal(status, "passed")    ? TEST_PASSED
+                  : text_equal(status, "skipped") ? TEST_SKIPPED
+                  : text_equal(status, "xfailed") ? TEST_EXPECTED_FAILURE
+                                                  : TEST_FAILED,
+        .message = *message ? message : NULL,
+    };
+    results_add_test(reading->results, &result);
+    settle_hits(reading, result.status == TEST_PASSED, result.id);
+    reading->running = NULL;
+}
+
+static void add_break(struct reading *reading, const cJSON *event)
+{
+    const char *absent = json_text(event, "absent", NULL);
+    results_add_break(reading->results, json_text(event, "file", NULL),
+                      json_text(event, "broke", ""),
+                      absent && !python_has_module(absent) ? absent : NULL);
+    reading->broke = true;
+}
+
+static void read_event(struct reading *reading, const cJSON *event)
+{
+    if (json_get(event, "hit")) {
+        list_push(&reading->hits, event);
+    } else if (json_get(event, "start")) {
+        reading->running = json_get(event, "start");
+    } else if (json_get(event, "test")) {
+        add_test(reading, json_get(event, "test"), json_text(event, "status", ""),
+                 json_text(event, "message", ""));
+    } else if (json_get(event, "measure")) {
+        measure(reading, json_text(event, "measure", ""), event);
+    } else if (json_get(event, "lost")) {
+        results_lose_coverage(reading->results, json_text(event, "lost", ""),
+                              json_text(event, "why", ""));
+    } else if (json_get(event, "broke")) {
+        add_break(reading, event);
+    } else if (json_get(event, "collected")) {
+        settle_hits(reading, true, NULL);
+        reading->collected = true;
+    } else if (json_get(event, "finished")) {
+        reading->results->finished = true;
+    }
+}
+
+bool python_read_results(struct results *results, struct error *err)
+{
+    (void)err;
+    struct reading reading = {.results = results};
+    json_each(event, results_read_lines(results, PYTHON_JOURNAL))
+        read_event(&reading, event);
+    const char *output = text_last_lines(*results->errors ? results->errors : results->out, 8);
+    if (reading.running)
+        add_test(&reading, reading.running, "failed",
+                 text_trim(text_format("The run ended in this test, with exit status %d.\n%s",
+                                       results->exit_code, text_last_lines(results->errors, 8))));
+    else if (!reading.collected && !reading.broke)
+        results_add_break(results, NULL,
+                          text_trim(text_format("The run ended before any test, with exit status "
+                                                "%d.\n%s",
+                                                results->exit_code, output)),
+                          NULL);
+    return true;
+}

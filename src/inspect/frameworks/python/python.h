@@ -1,0 +1,40 @@
+/* What the adapters for pytest and unittest share. */
+#pragma once
+
+#include "inspect/frameworks/framework.h"
+
+/* layout.c */
+bool python_is_test_file(const char *path);
+/* The directories with a manifest or with pytest's settings, the top first. */
+struct strings python_projects(void);
+/* The innermost of `projects` that holds the path. */
+const char *python_project_of(const struct strings *projects, const char *path);
+/* Where the workspace's modules are imported from, for a suite that runs in `directory`. */
+struct strings python_roots(const char *directory);
+struct strings python_test_files(const cJSON *suite);
+/* The directories of examples and vendored code below `directory` that have tests of their own. */
+struct strings python_foreign_tests(const char *directory);
+/* Whether the workspace has a top-level package or module of this name. */
+bool python_has_module(const char *name);
+
+/* settings.c */
+/* The text that configures pytest, from all the files of a directory; "" if there is none. */
+const char *pytest_settings_of(const char *directory);
+/* The words of one key's value. */
+struct strings pytest_setting(const char *settings, const char *key);
+/* Returns false if the file is none that pytest reads. */
+bool pytest_pin_settings(const struct changed_file *file, struct pin *pin);
+
+/* detect.c */
+void python_detect(const char *framework, cJSON *suites);
+bool python_recognise(const char *framework, const struct strings *words, cJSON *suites);
+
+/* doctests.c */
+void python_pin_doctests(const struct changed_file *file, struct pin *pin);
+
+bool python_plan(struct plan *plan, struct error *err);
+bool python_read_results(struct results *results, struct error *err);
+void python_pin(const cJSON *suite, const struct change_set *changes,
+                const struct changed_file *file, struct pin *pin);
+
+#define PYTHON_JOURNAL "events.jsonl"

@@ -1,0 +1,45 @@
+"""The plan's settings, and the file of events that every process of a run appends to.
+
+The order of the events says which test executed a line. python/journal.c reads them.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+# Bound now, because tests replace these with mocks.
+from json import dumps
+from os import close, write
+from os import open as open_descriptor
+
+with open(os.path.join(os.path.dirname(__file__), "settings.json"), "rb") as file:
+    SETTINGS = json.loads(os.fsdecode(file.read()))
+WORKSPACE: str = SETTINGS["workspace"]
+FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+
+
+def encode(**event: object) -> bytes:
+    return dumps(event, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+
+
+def append(line: bytes) -> None:
+    # No descriptor stays open, for a test to close or to find leaked.
+    descriptor = open_descriptor(SETTINGS["journal"], FLAGS, 0o600)
+    try:
+        write(descriptor, line)
+    finally:
+        close(descriptor)
+
+
+def emit(**event: object) -> None:
+    append(encode(**event))
+
+
+def absolute(path: str) -> str:
+    return os.path.normpath(os.path.join(WORKSPACE, path))
+
+
+def relative(path: str) -> str:
+    """A path outside the workspace stays as it is."""
+    return path[len(WORKSPACE) + 1 :] if path.startswith(WORKSPACE + "/") else path

@@ -1,0 +1,41 @@
+"""Runs pytest or unittest as `python -m` would, leaving as little sign of either as it can."""
+
+import os
+import sys
+
+
+def main() -> int:
+    support = sys.path[0]
+    import journal
+    import probes
+    import recorder
+
+    settings = journal.SETTINGS
+    roots = [os.path.normpath(os.path.join(journal.WORKSPACE, root)) for root in settings["roots"]]
+    sys.path[1:1] = roots
+    # Child processes must import the workspace's code too, and are measured by sitecustomize.py.
+    inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    search = [*roots, *inherited, support if settings["coverage"] else ""]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+    sys.argv = ["__main__.py"]
+    if settings["keep_argv"]:
+        sys.argv = [os.path.join(settings["framework"], "__main__.py"), *settings["arguments"]]
+    if hasattr(sys, "orig_argv"):
+        sys.orig_argv = [sys.executable, *sys.argv]
+
+    coverage = probes.Coverage()
+    coverage.describe()
+    record = recorder.Recorder(coverage)
+    try:
+        driver = __import__(settings["framework"] + "_driver")
+        sys.path.remove(support)
+        for module in (journal, probes, recorder, driver):
+            del sys.modules[module.__name__]
+        return int(driver.run(record))
+    except Exception as error:
+        record.broke(None, error)
+        raise
+
+
+if __name__ == "__main__":
+    sys.exit(main())

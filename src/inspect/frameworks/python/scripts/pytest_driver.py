@@ -1,0 +1,181 @@
+"""Runs pytest with a plugin that records each test."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from typing import Any, Generator
+
+import pytest
+from journal import SETTINGS, absolute
+from recorder import LONGEST_MESSAGE, Recorder, Test, explain
+
+Wrapper = Generator[None, Any, None]
+wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
+
+# Options that would stop the run early, spread it over processes, or vary it between runs.
+OVERRIDES = {
+    "continue_on_collection_errors": True,
+    "maxfail": int(SETTINGS["fail_fast"]),
+    "stepwise": False,
+    "stepwise_skip": False,
+    "usepdb": False,
+    "looponfail": False,
+    "numprocesses": 0,
+    "dist": "no",
+    "distload": False,
+    "tx": [],
+    "randomly_seed": 1,
+    "tbstyle": "native",
+}
+# These plugins are turned off, so a project's options for them are accepted without them too.
+OPTIONAL_PLUGINS = {
+    "no_cov": (
+        ["--cov", "--cov-report", "--cov-config", "--cov-fail-under", "--cov-context"],
+        ["--cov-branch", "--cov-append", "--no-cov", "--no-cov-on-fail"],
+    ),
+    "numprocesses": (["-n", "--numprocesses", "--maxprocesses", "--dist"], []),
+}
+
+
+def path_of(node: Any) -> str:
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def root_cause(error: BaseException) -> BaseException:
+    while type(error).__name__ in ("CollectError", "ConftestImportFailure"):
+        cause = error.__cause__ or error.__context__
+        if cause is None:
+            break
+        error = cause
+    return error
+
+
+def status_of(report: Any) -> str:
+    if report.failed:
+        return "failed"
+    return "xfailed" if report.skipped and hasattr(report, "wasxfail") else str(report.outcome)
+
+
+def accept_optional_plugins(parser: Any, options: Any, arguments: list[str]) -> None:
+    for sign, (valued, flags) in OPTIONAL_PLUGINS.items():
+        for name in [] if hasattr(options, sign) else valued + flags:
+            if any(word.startswith(name) for word in arguments):
+                shape = {"nargs": "?"} if name in valued else {"action": "store_true"}
+                parser.getgroup("general")._addoption(name, dest="unused", **shape)
+    if hasattr(options, "no_cov"):
+        options.no_cov = True
+        arguments.append("--no-cov")
+
+
+class Plugin:
+    def __init__(self, record: Recorder) -> None:
+        self.record = record
+        self.tests: dict[Any, Test] = {}
+        self.current: Test | None = None
+        self.previous: Test | None = None
+        self.error: BaseException | None = None
+        self.set_up = False
+
+    @wrapper
+    def pytest_load_initial_conftests(self, early_config: Any, parser: Any, args: Any) -> Wrapper:
+        if "PYTEST_VERSION" not in SETTINGS["kept_signals"]:
+            os.environ.pop("PYTEST_VERSION", None)
+        accept_optional_plugins(parser, early_config.known_args_namespace, args)
+        outcome = yield
+        if outcome.excinfo:
+            error = outcome.excinfo[1]
+            self.record.broke(str(getattr(error, "path", "")) or None, root_cause(error))
+
+    @wrapper
+    def pytest_cmdline_main(self, config: Any) -> Wrapper:
+        for name, value in OVERRIDES.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+        config.args[:] = self.record.chosen_files() or config.args
+        if "canary" in SETTINGS:
+            canary = absolute(SETTINGS["canary"])
+            config.addinivalue_line("python_files", os.path.basename(canary))
+            config.addinivalue_line("python_functions", SETTINGS["canary_function"])
+            if not any(canary.startswith(os.path.abspath(place) + "/") for place in config.args):
+                config.args.append(canary)
+        yield
+
+    @wrapper
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        report = (yield).get_result()
+        if report.failed:
+            raised = getattr(getattr(report, "call", None), "excinfo", None)
+            cause = root_cause(raised.value) if raised else report.longreprtext
+            path = path_of(collector)
+            self.record.broke(path if os.path.isfile(path) else None, cause)
+
+    def identify(self, item: Any) -> Test:
+        if item not in self.tests:
+            scope = item.nodeid.partition("::")[2] or item.name
+            name = getattr(item, "originalname", None) or item.name
+            line = (item.location[1] or 0) + 1
+            self.tests[item] = self.record.identify(path_of(item), scope, name, line)
+        return self.tests[item]
+
+    @wrapper
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
+        canaries = [item for item in items if self.record.is_canary(self.identify(item))]
+        yield
+        others = [item for item in items if item not in canaries]
+        items[:] = [item for item in others if self.record.wants(self.identify(item))]
+        items += canaries[:1]
+
+    @wrapper
+    def pytest_runtestloop(self, session: Any) -> Wrapper:
+        self.record.collected([self.identify(item) for item in session.items])
+        yield
+        self.record.finish()
+
+    @wrapper
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        self.previous, self.current = self.current, self.identify(item)
+        self.record.start(self.current)
+        outcome = yield
+        if not outcome.excinfo:
+            self.record.end(self.current)
+
+    @wrapper
+    def pytest_runtest_makereport(self, call: Any) -> Wrapper:
+        yield
+        self.error = call.excinfo.value if call.excinfo else None
+
+    def describe(self, report: Any) -> str:
+        if not report.failed:
+            return ""
+        # These errors say less than pytest's own account of them.
+        vague = ("doctest", "_pytest.doctest", "_pytest.fixtures")
+        if self.error is None or type(self.error).__module__ in vague:
+            return str(report.longreprtext[-LONGEST_MESSAGE:])
+        return explain(self.error)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if self.current is None or report.outcome not in ("passed", "failed", "skipped"):
+            return
+        status, message = status_of(report), self.describe(report)
+        if report.when == "setup":
+            self.set_up = report.passed
+        if hasattr(getattr(report, "context", None), "kwargs"):
+            label = f"{report.context.msg or ''} {report.context.kwargs or ''}".strip()
+            self.record.note_subtest(self.current, label, status, message)
+        elif report.when == "call" or not report.passed:
+            self.record.note(status, message)
+        # The session's fixtures end with the last test, and the canary must not hide their failure.
+        ends_session = report.when == "teardown" and self.record.is_canary(self.current)
+        if ends_session and report.failed and self.set_up and self.previous:
+            self.record.report(self.previous, status, message)
+
+
+def run(record: Recorder) -> int:
+    if "PYTEST_CURRENT_TEST" not in SETTINGS["kept_signals"]:
+        __import__("_pytest.runner").runner._update_current_test_var = lambda *_, **__: None
+    # With an empty cache, --last-failed and its like select every test.
+    cache = os.path.join(tempfile.gettempdir(), ".cache")
+    ignored = [f"--ignore={absolute(path)}" for path in SETTINGS["ignored"]]
+    arguments = ["-o", f"cache_dir={cache}", *ignored, *SETTINGS["arguments"]]
+    return int(pytest.main(arguments, plugins=[Plugin(record)]))

@@ -1,0 +1,24 @@
+"""Measures the Python processes that tests start. Any version of Python may load this file."""
+
+import os
+import sys
+
+support = os.path.dirname(__file__)
+if sys.version_info >= (3, 8):  # noqa: UP036
+    loaded, search = set(sys.modules), sys.path[:]
+    # The project's modules must not stand in for ours, or for the standard library's.
+    library = os.path.dirname(os.__file__)
+    sys.path[:] = [support, library, os.path.join(library, "lib-dynload")]
+    try:
+        __import__("probes").Coverage()
+    finally:
+        sys.path[:] = search
+        for name in set(sys.modules) - loaded:
+            del sys.modules[name]
+
+sys.path[:] = [entry for entry in sys.path if entry != support]
+this = sys.modules.pop("sitecustomize")
+try:
+    __import__("sitecustomize")
+except ImportError:
+    sys.modules["sitecustomize"] = this
