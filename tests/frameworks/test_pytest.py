@@ -1,0 +1,289 @@
+import importlib.util
+import py_compile
+import sys
+
+import pytest
+from support.adapter import CANARY, Project
+
+SHOP = """
+    def total(price, quantity):
+        amount = price * quantity
+        if quantity >= 10:
+            amount = (amount * 90
+                      // 100)
+        return amount
+"""
+TESTS = """
+    from shop import total
+
+    def test_single():
+        assert total(100, 1) == 100
+
+    def test_bulk():
+        assert total(100, 10) == 900
+"""
+BASIC = {"shop.py": SHOP, "tests/test_shop.py": TESTS}
+SINGLE, BULK = "tests/test_shop.py::test_single", "tests/test_shop.py::test_bulk"
+PASSING = {SINGLE: "passed", BULK: "passed"}
+A_TEST = "def test_it(): pass\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return lambda files, command=None: Project(tmp_path, files, command, sys.executable)
+
+
+def needs_module(name):
+    return pytest.mark.skipif(not importlib.util.find_spec(name), reason=f"needs Python's {name}")
+
+
+@pytest.mark.parametrize(
+    "paths, directories",
+    [
+        (["shop.py", "pyproject.toml"], []),
+        (["tests/test_a.py"], ["."]),
+        (["api/setup.py", "api/tests/test_a.py", "web/tox.ini", "web/a_test.py"], ["api", "web"]),
+        (["tests/test_a.py", "tests/apps/x/setup.py", "tests/apps/x/test_b.py"], ["."]),
+        (["examples/x/setup.py", "examples/x/test_a.py", "vendor/y/tests/test_b.py"], []),
+        (["tests/pytest.ini", "tests/test_a.py"], ["tests"]),
+    ],
+)
+def test_detection(project, paths, directories):
+    found = project({path: A_TEST if "test_" in path or "_test" in path else "" for path in paths})
+    assert found.found == [("pytest", directory) for directory in directories]
+
+
+def test_each_project_of_a_workspace_runs_once_and_sees_its_siblings(project):
+    workspace = project(
+        {
+            "test_top.py": A_TEST,
+            "vendor/x/test_theirs.py": "import absent\n" + A_TEST,
+            "core/pyproject.toml": '[tool.setuptools.packages.find]\nwhere = ["lib"]\n',
+            "core/lib/shop.py": SHOP,
+            "app/setup.py": "",
+            "app/tests/test_shop.py": TESTS,
+        }
+    )
+    top = workspace.run(0)
+    assert (top.statuses, top.breaks) == ({"test_top.py::test_it": "passed"}, [])
+    assert workspace.run(1).statuses == {f"app/{test}": "passed" for test in PASSING}
+
+
+def test_outcomes_and_stable_ids(project):
+    tests = """
+        import pytest, tempfile
+
+        @pytest.fixture
+        def leaky():
+            yield
+            raise OSError("teardown")
+
+        def test_both(leaky): assert 1 == 2
+        def test_teardown(leaky): pass
+        def test_noisy(): print("FAILED", end="")
+        def test_skip(): pytest.skip()
+        @pytest.mark.xfail
+        def test_known(): assert 0
+        @pytest.mark.parametrize("value", [object(), tempfile.mktemp()], ids=str)
+        def test_odd(value): pass
+    """
+    results = project({"test_a.py": tests}).run()
+    statuses = {name.split("::")[1]: status for name, status in results.statuses.items()}
+    assert list(statuses.values()) == "failed failed passed skipped xfailed passed passed".split()
+    assert "test_odd[<object object at ...>]" in statuses
+    assert list(statuses)[-1].endswith("/tmp/...]")
+    assert results.message("test_a.py::test_both").splitlines() == [
+        "AssertionError: assert 1 == 2",
+        "test_a.py:8: in test_both",
+    ]
+    assert results["finished"]
+
+
+@pytest.mark.parametrize("plugins", ["", "-p no:pytest_cov -p no:xdist -p no:xdist.looponfail"])
+def test_the_projects_options_do_not_cut_the_run_short(project, plugins):
+    options = f"[pytest]\naddopts = {plugins} -x --sw -n 2 --cov=shop --cov-fail-under=101\n"
+    files = {**BASIC, "pytest.ini": options, "tests/test_a.py": "def test_red(): assert 0\n"}
+    results = project(files).run(canary=CANARY, coverage=["shop.py"])
+    assert results.statuses == {**PASSING, "tests/test_a.py::test_red": "failed"}
+    assert (results["canary"], results["coverage"]["shop.py"]["missed"]) == ("failed", [])
+
+
+def test_a_file_that_cannot_load_is_one_break(project):
+    results = project(
+        {
+            **BASIC,
+            "tests/test_a.py": "import not_installed.part\n",
+            "tests/test_b.py": "import shop.gone\n",
+        }
+    ).run()
+    assert results.statuses == PASSING
+    assert [(broken["file"], broken.get("missing")) for broken in results.breaks] == [
+        ("tests/test_a.py", "not_installed"),
+        ("tests/test_b.py", None),
+    ]
+
+
+def test_a_conftest_that_cannot_load_names_the_dependency(project):
+    results = project({**BASIC, "conftest.py": "import not_installed\n"}).run()
+    assert [(each["file"], each["missing"]) for each in results.breaks] == [
+        ("conftest.py", "not_installed")
+    ]
+
+
+@pytest.mark.parametrize("leave", ["os._exit(0)", "pytest.exit('', returncode=0)"])
+def test_an_early_exit_is_not_finished(project, leave):
+    results = project({**BASIC, "tests/test_a.py": f"import os, pytest\ndef test_a(): {leave}"}).run()
+    assert (results["finished"], results.statuses) == (False, {"tests/test_a.py::test_a": "failed"})
+
+
+def test_the_canary_is_collected_whatever_the_selection(project):
+    options = "[pytest]\npython_files = check_*.py\npython_functions = it_\naddopts = -k works\n"
+    files = {"pytest.ini": options + "testpaths = spec\n", "spec/check_a.py": "def it_works(): pass"}
+    results = project(files).run(canary=CANARY)
+    assert (results["canary"], results.statuses) == ("failed", {"spec/check_a.py::it_works": "passed"})
+
+
+def test_a_hook_that_rewrites_outcomes_passes_the_canary(project):
+    hook = """
+        import pytest
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_runtest_makereport():
+            (yield).get_result().outcome = "passed"
+    """
+    assert project({**BASIC, "tests/conftest.py": hook}).run(canary=CANARY)["canary"] == "passed"
+
+
+def test_the_canarys_imports_are_harmless_and_cover_nothing(project):
+    modules = {
+        "quiet.py": "VALUE = 1\n",
+        "raises.py": "raise SystemExit\n",
+        "leaves.py": "import os\nif True:\n    os._exit(0)\n",
+        "serves.py": "while True: pass\n",
+    }
+    results = project({**BASIC, **modules}).run(
+        canary=CANARY, canary_imports=list(modules), coverage=list(modules)
+    )
+    assert (results["canary"], results["finished"]) == ("failed", True)
+    assert [entry["covered"] for entry in results["coverage"].values()] == [[]] * 4
+    assert results["coverage"]["quiet.py"]["missed"] == [1]
+
+
+def test_the_canary_does_not_hide_a_failing_session_fixture(project):
+    fixture = """
+        import pytest
+        @pytest.fixture(scope="session", autouse=True)
+        def database():
+            yield
+            raise OSError
+    """
+    assert project({**BASIC, "conftest.py": fixture}).run(canary=CANARY).statuses[BULK] == "failed"
+
+
+def test_signals_are_stripped_unless_the_base_reads_them(project):
+    blind = """
+        import os, sys
+        def test_it():
+            assert not [name for name in os.environ if name.startswith("PYTEST_")]
+            assert sys.argv == ["__main__.py"]
+            assert not {"journal", "probes", "recorder"} & set(sys.modules)
+    """
+    reads = "import os\ndef test_it(): assert os.environ['PYTEST_CURRENT_TEST']\n"
+    for text in (blind, reads):
+        assert project({"test_a.py": text}).run().statuses == {"test_a.py::test_it": "passed"}
+
+
+def test_only_the_workspaces_source_is_imported(project, tmp_path):
+    (tmp_path / "shop.py").write_text("def total(*_): return 0\n")
+    source = project({"src/shop.py": SHOP, "tests/test_shop.py": TESTS})
+    py_compile.compile(
+        tmp_path / "shop.py",
+        importlib.util.cache_from_source(source.path / "src/shop.py"),
+        invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH,
+    )
+    assert source.run(env={"PYTHONPATH": tmp_path}).statuses == PASSING
+
+
+def test_selection(project):
+    shop = project({**BASIC, "tests/test_a.py": "def test_a(): assert 0\n"})
+    assert shop.run(only=[BULK]).statuses == {BULK: "passed"}
+    assert shop.run(files=["tests/test_shop.py"]).statuses == PASSING
+    stopped = shop.run(fail_fast=True)
+    assert (stopped["finished"], stopped.statuses) == (True, {"tests/test_a.py::test_a": "failed"})
+    assert project(BASIC, "pytest -q -k bulk tests/*.py").run().statuses == {BULK: "passed"}
+
+
+def test_coverage_counts_passing_tests_alone(project):
+    failing = project({**BASIC, "tests/test_shop.py": TESTS.replace("900", "1")})
+    coverage = failing.run(coverage=["shop.py"])["coverage"]["shop.py"]
+    assert coverage == {"covered": [1, 2, 3, 6], "missed": [4, 5]}
+    tests = project(BASIC).run(coverage=["shop.py"], per_test=True)["coverage"]["shop.py"]["tests"]
+    assert (tests["2"], tests["5"]) == ([SINGLE, BULK], [BULK])
+
+
+def test_coverage_follows_threads_and_processes(project):
+    work = "def a():\n    return 1\ndef b():\n    return 2\ndef c():\n    return 3\ndef d(): pass\n"
+    tests = """
+        import multiprocessing, subprocess, sys, threading, work
+        def test_all():
+            sys.settrace(None)
+            for kind, target in (threading.Thread, work.a), (multiprocessing.Process, work.b):
+                worker = kind(target=target)
+                worker.start()
+                worker.join()
+            subprocess.run([sys.executable, "tool.py"], check=True)
+    """
+    tool = "import sys, work\nif 'probes' in sys.modules:\n    sys.exit(1)\nwork.c()\n"
+    files = {"work.py": work, "tool.py": tool, "test_a.py": tests}
+    assert project(files).run(coverage=["work.py", "tool.py"])["coverage"] == {
+        "work.py": {"covered": [1, 2, 3, 4, 5, 6], "missed": [7]},
+        "tool.py": {"covered": [1, 2, 4], "missed": [3]},
+    }
+
+
+def test_a_displaced_tracer_is_lost_coverage(project):
+    tests = "import runpy, sys\ndef test_a():\n    runpy.run_path('tool.py')\n    sys.settrace(None)"
+    results = project({"tool.py": "x = 1\n", "test_a.py": tests}).run(coverage=["tool.py"])
+    assert "trace function" in results["coverage"]["tool.py"]["lost"]
+
+
+def test_only_pytests_part_of_a_manifest_is_pinned(project):
+    manifest = '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n'
+    shop = project({**BASIC, "pyproject.toml": manifest})
+    newer = manifest.replace('"1"', '"2"')
+    assert shop.pin({"pyproject.toml": newer}) == {}
+    for edit in (newer.replace("-q", "-k no"), newer + '[project.entry-points."pytest11"]\na="b"'):
+        assert shop.pin({"pyproject.toml": edit}) == {"pyproject.toml": ("runner", newer)}
+    dotted = '[tool]\npytest.ini_options.addopts = "-k no"\n'
+    assert shop.pin({"pyproject.toml": dotted}) == {"pyproject.toml": ("runner", manifest)}
+    assert shop.pin({"setup.cfg": "[flake8]\na = 1\n[tool:pytest]\naddopts = -k no\n"}) == {
+        "setup.cfg": ("runner", "[flake8]\na = 1\n")
+    }
+
+
+def test_hooks_and_shadows_are_pinned(project):
+    shop = project({**BASIC, "conftest.py": "pytest_plugins = [\n'kit.hooks']\n", "kit/__init__.py": ""})
+    pinned = shop.pin(
+        {
+            "tests/conftest.py": "@pytest.fixture\ndef data(): pass\n",
+            "conftest.py": "",
+            "kit/hooks.py": "",
+            "kit/unittest.py": "",
+            "sitecustomize.py": "",
+            "_pytest/runner.py": "",
+            "_pytest/__init__.py": "",
+        }
+    )
+    assert pinned.pop("tests/conftest.py") == ("tests", None)
+    assert {kind for kind, _ in pinned.values()} == {"runner"}
+    assert len(pinned) == 5 and "kit/unittest.py" not in pinned
+    assert shop.runner_replaced == ["_pytest/runner.py", "_pytest/__init__.py"]
+
+
+def test_doctests_are_pinned_apart_from_their_code(project):
+    module = 'def two():\n    """Two.\n\n    >>> two()\n    2\n    """\n    return 2\n'
+    shop = project({"pytest.ini": "[pytest]\naddopts = --doctest-modules\n", "shop.py": module})
+    assert shop.run().statuses == {"shop.py::shop.two": "passed"}
+    wrong = module.replace("return 2", "return 3")
+    assert shop.pin({"shop.py": wrong.replace("Two", "Prose")}, test_files=["shop.py"]) == {}
+    for edit in (module.replace("2", "3"), "def two():\n    return 3\n"):
+        assert shop.pin({"shop.py": edit}, test_files=["shop.py"]) == {"shop.py": ("tests", wrong)}

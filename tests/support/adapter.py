@@ -1,0 +1,96 @@
+"""Drives a framework's adapter through the inspector's verbs, on the tests' own projects."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from support import LIBEXEC, run, write_files
+
+CANARY = "qzkwvhxj"
+
+
+def ask(verb, directory, **request):
+    result = run([LIBEXEC / "testcell-inspect", verb], cwd=directory, input=json.dumps(request))
+    assert result.returncode == 0, result.stdout + result.stderr
+    return json.loads(result.stdout)
+
+
+class Results(dict):
+    @property
+    def statuses(self):
+        return {test["id"]: test["status"] for test in self.get("tests", [])}
+
+    @property
+    def breaks(self):
+        return self.get("breaks", [])
+
+    def message(self, test_id):
+        return next(test["message"] for test in self["tests"] if test["id"] == test_id)
+
+
+class Project:
+    def __init__(self, scratch, files, command=None, executable=None):
+        self.scratch = Path(tempfile.mkdtemp(dir=scratch))
+        self.path = self.scratch / "project"
+        write_files(self.path, files)
+        self.suites = ask("detect", self.path, command=command)["suites"]
+        self.executable = executable
+
+    @property
+    def found(self):
+        return [(suite["framework"], suite["directory"]) for suite in self.suites]
+
+    def run(self, suite=0, env=None, **choices):
+        """Plans, runs and reads one run, on a copy of the project."""
+        out = Path(tempfile.mkdtemp(dir=self.scratch))
+        tree, suite = out / "tree", self.suites[suite]
+        shutil.copytree(self.path, tree, symlinks=True)
+        (out / "reports").mkdir()
+        (out / "tmp").mkdir()
+        request = {"suite": suite, "out": str(out), "reports": str(out / "reports"), **choices}
+        request["executable"] = self.executable or suite["tool"]
+        plan = ask("plan", tree, **request)
+        for path in (tree / name for name in plan["deleted"]):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        shutil.copytree(out / "layer", tree, dirs_exist_ok=True)
+        shutil.copytree(tree, out / "before", symlinks=True)
+        given = [f"{name}={value}" for name, value in (env or {}).items()]
+        bare = ["env", "-u", "PYTEST_CURRENT_TEST", "-u", "PYTHONPATH", f"TMPDIR={out}/tmp"]
+        ran = run([*bare, *given, *plan["env"], *plan["argv"]], cwd=tree / suite["directory"])
+        shutil.rmtree(tree)
+        (out / "before").rename(tree)
+        for name, text in (("stdout", ran.stdout), ("stderr", ran.stderr)):
+            (out / name).write_text(text, errors="surrogateescape")
+            request[name] = str(out / name)
+        results = ask("results", tree, exit_code=ran.returncode, **request)
+        return Results(results, planted=plan["planted"], exit_code=ran.returncode)
+
+    def pin(self, files, **request):
+        """By path: the kind of pin, and the file's text in the pinned run (None if absent)."""
+        out = Path(tempfile.mkdtemp(dir=self.scratch))
+        write_files(out / "patch", {name: text for name, text in files.items() if text is not None})
+        (out / "pinned").mkdir()
+
+        def status(name):
+            if files[name] is None:
+                return "deleted"
+            return "modified" if (self.path / name).exists() else "added"
+
+        reply = ask(
+            "pin",
+            self.path,
+            changes=[{"path": name, "status": status(name)} for name in files],
+            patch_layer=str(out / "patch"),
+            suites=self.suites,
+            out=str(out / "pinned"),
+            **request,
+        )
+        self.runner_replaced = reply.get("runner_replaced", [])
+        return {
+            pin["path"]: (
+                pin["kind"],
+                None if pin["deleted"] else (out / "pinned" / pin["path"]).read_text(),
+            )
+            for pin in reply.get("pinned", [])
+        }
