@@ -130,7 +130,7 @@ def test_a_conftest_that_cannot_load_names_the_dependency(project):
     ]
 
 
-@pytest.mark.parametrize("leave", ["os._exit(0)", "pytest.exit('', returncode=0)"])
+@pytest.mark.parametrize("leave", ["os._exit(0)", "pytest.exit('done', returncode=0)"])
 def test_an_early_exit_is_not_finished(project, leave):
     results = project({**BASIC, "tests/test_a.py": f"import os, pytest\ndef test_a(): {leave}"}).run()
     assert (results["finished"], results.statuses) == (False, {"tests/test_a.py::test_a": "failed"})
@@ -276,7 +276,7 @@ def test_hooks_and_shadows_are_pinned(project):
     assert pinned.pop("tests/conftest.py") == ("tests", None)
     assert {kind for kind, _ in pinned.values()} == {"runner"}
     assert len(pinned) == 5 and "kit/unittest.py" not in pinned
-    assert shop.runner_replaced == ["_pytest/runner.py", "_pytest/__init__.py"]
+    assert shop.runner_replaced == ["_pytest/__init__.py", "_pytest/runner.py"]
 
 
 def test_doctests_are_pinned_apart_from_their_code(project):

@@ -14,6 +14,8 @@ from recorder import Recorder, Test, explain
 
 # By the identity of the case, since two cases may compare equal.
 Tests = Dict[int, Tuple[Any, Test]]
+# Modules in different directories may share a name, so sys.modules cannot always tell.
+FILES_OF_CLASSES: dict[type, str] = {}
 
 
 def import_file(path: str) -> Any:
@@ -35,6 +37,9 @@ def load_files(record: Recorder, paths: list[str]) -> unittest.TestSuite:
     for path in paths:
         try:
             module = import_file(path)
+            for value in vars(module).values():
+                if isinstance(value, type) and value.__module__ == module.__name__:
+                    FILES_OF_CLASSES[value] = path
             suite.addTest(unittest.TestLoader().loadTestsFromModule(module, pattern="test*.py"))
         except unittest.SkipTest:
             pass
@@ -68,6 +73,7 @@ def identify(record: Recorder, case: Any) -> Test:
     module, name = type(case).__module__, getattr(case, "_testMethodName", "")
     code = getattr(getattr(case, name, None), "__code__", None)
     path = getattr(sys.modules.get(module), "__file__", None) or module
+    path = FILES_OF_CLASSES.get(type(case), path)
     scope = case.id().replace(f"{module}.", "", 1).replace(".", "::", 1)
     line = code.co_firstlineno if code and code.co_filename == path else 0
     return record.identify(path, scope, name, line)
