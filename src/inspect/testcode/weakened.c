@@ -1,0 +1,173 @@
+/* test-weakened: a test loses an assertion, or an exact comparison becomes a loose one. */
+#include "common/words.h"
+#include "inspect/testcode/tests.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_weaker(enum strength new, enum strength old)
+{
+    return (old == STRENGTH_EXACT && new == STRENGTH_LOOSE) ||
+           (old == STRENGTH_NAMED_ERROR && new == STRENGTH_ANY_ERROR);
+}
+
+/* Its literals are what an assertion is about; without any, its names are. */
+static bool is_told_by(const struct assertion *lost, const struct terms *terms)
+{
+    bool has_literals = terms_only(&lost->terms, TERM_LITERAL).count > 0;
+    return terms_within(&lost->terms, has_literals ? TERM_LITERAL | TERM_CALL : TERM_ANY, terms);
+}
+
+static bool takes_over(const struct assertion *lost, const struct assertion *new,
+                       const struct test *heir)
+{
+    if (is_weaker(new->strength, lost->strength) || (new->kept && !heir->is_parametrised))
+        return false;
+    if (!new->kept && text_equal(new->shape, lost->shape))
+        return true;
+    if (!heir->is_parametrised && !new->is_helper)
+        return is_told_by(lost, &new->terms);
+    /* An assertion that was there before takes over only through a new row of its table. */
+    return terms_within(&lost->terms, TERM_LITERAL | TERM_CALL, &heir->reach) &&
+           (!new->kept || !terms_within(&heir->reach, TERM_LITERAL, &heir->partner->reach));
+}
+
+/* How well `new` would do in the place of `lost`. */
+static double fitness(const struct assertion *lost, const struct assertion *new)
+{
+    return terms_similarity(&lost->terms, &new->terms) +
+           (is_weaker(new->strength, lost->strength) ? 0 : 2) +
+           (new->strength == lost->strength ? 2 : 0);
+}
+
+const struct assertion *assertion_kept_by(const struct assertion *lost, const struct test *heir)
+{
+    const struct assertion *best = NULL;
+    for (size_t i = 0; i < heir->assertions.count; i++) {
+        const struct assertion *new = &heir->assertions.items[i];
+        if (takes_over(lost, new, heir) && (!best || fitness(lost, new) > fitness(lost, best)))
+            best = new;
+    }
+    return best;
+}
+
+static bool lives_on(struct test_changes *changes, const struct assertion *lost)
+{
+    for (size_t i = 0; i < changes->edited.count; i++) {
+        struct test *heir = changes->edited.items[i];
+        if (changes->effort <= heir->assertions.count)
+            return false;
+        changes->effort -= heir->assertions.count + 1;
+        if (assertion_kept_by(lost, heir))
+            return true;
+    }
+    return false;
+}
+
+static bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static bool mentions(const char *shape, const char *subject)
+{
+    for (const char *at = strstr(shape, subject); at && *subject; at = strstr(at + 1, subject))
+        if ((at == shape || !is_word_character(at[-1])) && !is_word_character(at[strlen(subject)]))
+            return true;
+    return false;
+}
+
+/* A new, looser assertion on the same value, where no new one on it is exact. */
+static const struct assertion *loosened_to(const struct assertion *lost, const struct test *new)
+{
+    const struct assertion *loose = NULL;
+    for (size_t i = 0; lost->subject && i < new->assertions.count; i++) {
+        const struct assertion *other = &new->assertions.items[i];
+        if (other->kept || !mentions(other->shape, lost->subject))
+            continue;
+        if (!is_weaker(other->strength, lost->strength))
+            return NULL;
+        loose = loose ? loose : other;
+    }
+    return loose;
+}
+
+/* Takes the new assertion that best stands in for `lost`: an edit of it, if there is one. */
+static const struct assertion *take_successor(const struct assertion *lost, const struct test *new,
+                                              bool *taken)
+{
+    size_t best = new->assertions.count;
+    double most = -1;
+    for (size_t i = 0; i < new->assertions.count; i++) {
+        const struct assertion *other = &new->assertions.items[i];
+        if (other->kept || taken[i])
+            continue;
+        double fit = fitness(lost, other);
+        if (fit > most) {
+            most = fit;
+            best = i;
+        }
+    }
+    if (best == new->assertions.count)
+        return NULL;
+    taken[best] = true;
+    return &new->assertions.items[best];
+}
+
+struct weakening weakening_of(struct test_changes *changes, struct test *old)
+{
+    const struct test *new = old->partner;
+    if (!old->is_read || !new->is_read ||
+        text_equal(node_text(old->file->syntax, old->body),
+                   node_text(new->file->syntax, new->body)))
+        return (struct weakening){0};
+    bool *taken = arena_new(bool, new->assertions.count);
+    struct assertions gone = {0};
+    for (size_t i = 0; i < old->assertions.count; i++) {
+        const struct assertion *lost = &old->assertions.items[i];
+        const struct assertion *keeper = lost->kept ? NULL : assertion_kept_by(lost, new);
+        if (keeper)
+            taken[keeper - new->assertions.items] = true;
+        else if (!lost->kept && !lives_on(changes, lost))
+            list_push(&gone, *lost);
+    }
+    for (size_t i = 0; i < gone.count; i++) {
+        const struct assertion *lost = &gone.items[i];
+        const struct assertion *successor = loosened_to(lost, new);
+        successor = successor ? successor : take_successor(lost, new, taken);
+        if (!successor || is_weaker(successor->strength, lost->strength))
+            return (struct weakening){lost, successor};
+    }
+    return (struct weakening){0};
+}
+
+static const char *quote(const struct test *test, const struct assertion *assertion)
+{
+    struct strings lines = text_split(node_text(test->file->syntax, assertion->node), '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        lines.items[i] = text_trim(lines.items[i]);
+    return text_shorten(strings_join(&lines, " "), 100);
+}
+
+bool check_weakened_tests(struct review *review, struct error *err)
+{
+    (void)err;
+    struct test_changes *changes = test_changes_of(review);
+    for (size_t i = 0; i < changes->edited.count; i++) {
+        struct test *new = changes->edited.items[i], *old = new->partner;
+        if (!old || !word_in(new->file->syntax->language->name, "python javascript typescript"))
+            continue;
+        struct weakening weakening = weakening_of(changes, old);
+        if (!weakening.lost)
+            continue;
+        const char *name = text_shorten(new->name, 100), *lost = quote(old, weakening.lost);
+        const char *message = weakening.loose ? text_format("%s checked `%s`, and now only `%s`",
+                                                            name, lost, quote(new, weakening.loose))
+                                              : text_format("%s no longer checks `%s`", name, lost);
+        cJSON *finding = review_report(
+            review, "test-weakened", new->file->path,
+            node_line(weakening.loose ? weakening.loose->node : new->node), "%s", message);
+        json_set_text(finding, "test", new->is_helper ? NULL : new->name);
+    }
+    return true;
+}
