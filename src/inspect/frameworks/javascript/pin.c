@@ -1,0 +1,189 @@
+/* What in a JavaScript project takes part in judging a patch. */
+#include "common/path.h"
+#include "inspect/frameworks/javascript/javascript.h"
+#include "inspect/tree/project.h"
+
+#include <string.h>
+
+static const char runner_keys[] = "jest jest-* vitest babel mocha tap ava c8 nyc borp";
+static const char runner_packages[] =
+    "jest jest-* *-jest @jest/* @*/jest expect vitest vitest-* @vitest/* vite vite-* @vitejs/* "
+    "chai @babel/* babel-* tape tap mocha ava uvu borp tsx ts-node";
+/* Files that transform the code under test are configuration only where the runner uses them. */
+static const char configuration[] = "jest.config.* jest-*.config.* jest.*.config.* vitest.config.* "
+                                    "vitest.*.config.* vitest.workspace.* vitest.projects.* "
+                                    ".borp.y*ml node.config.json";
+static const char jest_configuration[] = "babel.config.* .babelrc* .swcrc";
+static const char hook_keys[] =
+    "setupFiles* globalSetup globalTeardown test[ERS]* runner environment reporters resolver "
+    "transform snapshot* preset";
+
+static bool is_configuration(const cJSON *suite, const char *path)
+{
+    const char *name = path_base(path), *runner = json_text(suite, "runner", "");
+    return option_listed(configuration, name) ||
+           (text_equal(runner, "jest") && option_listed(jest_configuration, name)) ||
+           (text_equal(runner, "vitest") && option_listed("vite.config.*", name));
+}
+
+/* Whether a word of a command, or a string of a configuration in `directory`, names the file. */
+static bool names_file(const char *word, const char *directory, const char *path)
+{
+    word = strchr(word, '=') ? strchr(word, '=') + 1 : word;
+    word += text_starts(word, "<rootDir>/") ? strlen("<rootDir>/") : 0;
+    const char *named = path_normalise(path_join(directory, word));
+    return text_equal(named, path) ||
+           text_equal(named, text_copy(path, (size_t)(path_extension(path) - path)));
+}
+
+/* Looks at the strings that follow each key that names a hook, up to the end of its value. */
+static bool configuration_names(const char *text, const char *directory, const char *path)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    for (const char *at = text; at && *at;) {
+        size_t length = strspn(at, letters);
+        const char *value = at + length + strspn(at + length, "'\" ");
+        bool hook = length && *value == ':' && option_listed(hook_keys, text_copy(at, length));
+        at += length ? length : 1;
+        for (int depth = 0; hook && *value && depth >= 0 && (depth || *value != ','); value++) {
+            depth += (strchr("[{(", *value) != NULL) - (strchr("]})", *value) != NULL);
+            const char *end = strchr("'\"`", *value) ? strchr(value + 1, *value) : NULL;
+            if (end && names_file(text_copy(value + 1, (size_t)(end - value - 1)), directory, path))
+                return true;
+            value = end ? end : value;
+        }
+    }
+    return false;
+}
+
+static bool is_hook(const cJSON *suite, const char *path)
+{
+    const char *directory = json_text(suite, "directory", ".");
+    const struct runner *runner = runner_named(json_text(suite, "runner", NULL));
+    struct simple_commands commands;
+    shell_split(json_text(suite, "command", ""), &commands);
+    const struct strings *words = commands.count ? &commands.items[commands.count - 1] : NULL;
+    for (size_t i = 1; runner && words && i < words->count; i++) {
+        const char *word = words->items[i],
+                   *option = strchr(word, '=') ? word : words->items[i - 1];
+        if (!option_listed("-r --require --import --*loader -c --config --setupFiles* --*-setup "
+                           "--env-file",
+                           option))
+            continue;
+        const char *named = strchr(word, '=') ? strchr(word, '=') + 1 : word;
+        if (names_file(word, directory, path) ||
+            configuration_names(project_read(path_join(directory, named)), directory, path))
+            return true;
+    }
+    static struct strings configurations;
+    strings_each(other, configurations.count ? &(struct strings){0} : project_files())
+        if (option_listed("vite.config.* package.json", path_base(other)) ||
+            option_listed(configuration, path_base(other)))
+            strings_add(&configurations, other);
+    strings_each(other, &configurations) {
+        if (!path_within(path, path_parent(other)))
+            continue;
+        const cJSON *jest = json_get(project_read_json(other), "jest");
+        const char *text = !text_ends(other, "package.json") ? project_read(other)
+                           : jest                            ? json_print(jest)
+                                                             : NULL;
+        if (configuration_names(text, path_parent(other), path))
+            return true;
+    }
+    return false;
+}
+
+static bool same_member(const cJSON *before, const cJSON *after, const char *key)
+{
+    const cJSON *old = json_get(before, key), *new = json_get(after, key);
+    return old == new || cJSON_Compare(old, new, true);
+}
+
+/* Gives `after` the member as `before` has it. Returns whether that changed anything. */
+static bool restore_member(const cJSON *before, cJSON *after, const char *key)
+{
+    if (same_member(before, after, key))
+        return false;
+    cJSON_DetachItemFromObjectCaseSensitive(after, key);
+    json_set(after, key, json_copy(json_get(before, key)));
+    return true;
+}
+
+static bool restore_runner_keys(const char *directory, const cJSON *before, cJSON *after)
+{
+    struct strings keys = {0}, words = {0};
+    bool changed = false;
+    const cJSON *sides[] = {before, after};
+    strings_add_all(&words, "npm", "test");
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        json_each(member, sides[i])
+            if (member->string && option_listed(runner_keys, member->string))
+                strings_add_unique(&keys, member->string);
+    strings_each(key, &keys)
+        changed = restore_member(before, after, key) || changed;
+    struct strings scripts = follow_command(directory, before, &words).scripts;
+    strings_each(name, &scripts)
+        changed =
+            restore_member(json_get(before, "scripts"), json_object_at(after, "scripts"), name) ||
+            changed;
+    return changed;
+}
+
+/* A version range has neither a protocol nor a path. */
+static bool swaps_runner(const cJSON *before, const cJSON *after)
+{
+    json_each(entry, after) {
+        const char *name = entry->string ? entry->string : "";
+        if (cJSON_IsObject(entry) && swaps_runner(json_get(before, name), entry))
+            return true;
+        const char *package = text_starts(name, "**/") ? name + 3 : name;
+        if (cJSON_IsString(entry) && !same_member(before, after, name) &&
+            (option_listed(runner_packages, package) ||
+             option_listed(runner_packages, path_base(package))) &&
+            strpbrk(entry->valuestring, ":/") && !text_starts(entry->valuestring, "catalog:"))
+            return true;
+    }
+    return false;
+}
+
+static cJSON *parsed(const struct file_version *version)
+{
+    cJSON *value = NULL;
+    struct error ignored;
+    return json_parse(version->text, version->length, "package.json", &value, &ignored) &&
+                   cJSON_IsObject(value)
+               ? value
+               : NULL;
+}
+
+static void pin_manifest(const struct changed_file *file, struct pin *pin)
+{
+    static const char *const sources[] = {"dependencies", "devDependencies", "optionalDependencies",
+                                          "overrides",    "resolutions",     "pnpm"};
+    const cJSON *before = parsed(&file->before);
+    cJSON *after = parsed(&file->after);
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (swaps_runner(json_get(before, sources[i]), json_get(after, sources[i])))
+            pin->replaces_runner = true;
+    if (before && !after) {
+        pin->kind = PIN_RUNNER;
+    } else if (after && restore_runner_keys(path_parent(file->path), before, after)) {
+        pin->kind = PIN_RUNNER;
+        pin->text = json_print_pretty(after);
+    }
+}
+
+void javascript_pin(const cJSON *suite, const struct change_set *changes,
+                    const struct changed_file *file, struct pin *pin)
+{
+    const char *directory = json_text(suite, "directory", "."), *path = file->path;
+    (void)changes;
+    if (!path_within(path, directory) && !path_within(directory, path_parent(path)))
+        return;
+    if (text_equal(path_base(path), "package.json")) {
+        if (pin->kind == PIN_NOTHING || pin->text)
+            pin_manifest(file, pin);
+    } else if (is_configuration(suite, path) || is_hook(suite, path)) {
+        pin->kind = PIN_RUNNER;
+    }
+}

@@ -1,0 +1,75 @@
+// The run's settings, and the log of events that results.c reads. Every process appends to it.
+'use strict';
+const { openSync, readFileSync, writeSync } = require('node:fs');
+const { join, relative } = require('node:path');
+
+/**
+ * @typedef {object} Settings
+ * @property {string} workspace
+ * @property {string} log
+ * @property {string} [canary] the planted file
+ * @property {string[]} signals the variables to hide from the tests
+ * @property {Record<string, number[][]>} points by file, what points.c wants to know about
+ * @property {boolean} failFast
+ */
+/** @type {Settings} */
+const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
+const log = openSync(settings.log, 'a');
+// Tests replace these, so they are taken before any test runs.
+const { stringify } = JSON;
+const LONGEST_CAUSE = 16;
+const MOST_FRAMES = 3;
+let unwritten = '';
+
+/** @param {string} path */
+function inWorkspace(path) {
+  return relative(settings.workspace, path);
+}
+
+/** @param {{type: string, file?: string} & Record<string, unknown>} event */
+function record(event) {
+  unwritten += stringify({ ...event, file: event.file && inWorkspace(event.file) }) + '\n';
+  try {
+    writeSync(log, unwritten);
+    unwritten = '';
+  } catch {
+    // A test has mocked the file system. The next event takes this one along.
+  }
+}
+
+/**
+ * The cause of a failure, then the project's own frames as path:line.
+ * @param {string} trace
+ */
+function explain(trace) {
+  const lines = trace
+    // eslint-disable-next-line no-control-regex
+    .replace(/\x1b\[[0-9;]*m/g, '')
+    .replaceAll(`file://${settings.workspace}/`, `${settings.workspace}/`)
+    .split('\n');
+  const isFrame = (/** @type {string} */ line) => /^\s+at .*(:\d+|\))( \{)?$/.test(line);
+  const end = lines.findIndex(isFrame);
+  const cause = lines.slice(0, end < 0 ? undefined : end).filter((line) => line.trim());
+  const frames = lines
+    .filter((line) => isFrame(line) && line.includes(`${settings.workspace}/`))
+    .filter((line) => !line.includes('/node_modules/'))
+    .map((line) => line.trim().replace(/ \{$/, ''));
+  return [...cause.slice(0, LONGEST_CAUSE), ...frames.slice(0, MOST_FRAMES)]
+    .join('\n')
+    .replaceAll(`${settings.workspace}/`, '');
+}
+
+/** @param {any} error anything that can be thrown */
+function explainError(error) {
+  const stack = typeof error?.stack === 'string' ? error.stack : '';
+  const message = typeof error?.message === 'string' ? error.message : null;
+  if (message === null) return explain(stack || require('node:util').inspect(error));
+  return explain(stack.includes(message) ? stack : `${message}\n${stack}`);
+}
+
+/** @param {NodeJS.ProcessEnv} env */
+function hideSignals(env) {
+  for (const name of settings.signals) delete env[name];
+}
+
+module.exports = { settings, inWorkspace, record, explain, explainError, hideSignals };

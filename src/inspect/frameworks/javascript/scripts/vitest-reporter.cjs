@@ -1,0 +1,75 @@
+'use strict';
+const { join } = require('node:path');
+const { explainError, record, settings } = require('./record.cjs');
+
+/** @param {any} task */
+function statusOf(task) {
+  const state = task.result?.state;
+  if (state === 'pass') return task.fails ? 'xfailed' : 'passed';
+  return state === 'fail' ? 'failed' : 'skipped';
+}
+
+/**
+ * @param {any} suite a file, or a suite within it
+ * @param {any} file
+ * @param {string[]} parents
+ */
+function recordSuite(suite, file, parents) {
+  const [error] = suite.result?.errors ?? [];
+  if (error) record({ type: 'break', file: file.filepath, message: explainError(error) });
+  for (const task of suite.tasks) {
+    const titles = [...parents, task.name];
+    const failure = task.result?.state === 'fail' && task.result.errors?.[0];
+    if (task.tasks) {
+      recordSuite(task, file, titles);
+      continue;
+    }
+    record({
+      type: 'test',
+      file: file.filepath,
+      project: file.projectName || undefined,
+      titles,
+      line: task.location?.line,
+      status: statusOf(task),
+      message: failure ? explainError(failure) : undefined,
+    });
+  }
+}
+
+module.exports = class {
+  /**
+   * No option adds a set-up file while keeping the project's own.
+   * @param {any} vitest
+   */
+  onInit(vitest) {
+    this.vitest = vitest;
+    vitest.config.snapshotOptions.updateSnapshot = 'none';
+    for (const { config } of vitest.projects) {
+      config.bail = settings.failFast ? 1 : 0;
+      config.allowOnly = true;
+      config.includeTaskLocation = true;
+      if (!config.browser?.enabled)
+        config.setupFiles = [join(__dirname, 'vitest-setup.mjs'), ...config.setupFiles];
+    }
+  }
+
+  /** The end of the run until Vitest 3, which calls both. */
+  onFinished() {
+    this.onTestRunEnd();
+  }
+
+  onTestRunEnd() {
+    const state = this.vitest?.state;
+    this.vitest = undefined;
+    if (!state) return;
+    for (const file of state.getFiles()) {
+      record({ type: 'start', file: file.filepath });
+      recordSuite(file, file, []);
+      if (!['run', 'queued', undefined].includes(file.result?.state) || file.mode === 'skip')
+        record({ type: 'end', file: file.filepath });
+    }
+    for (const error of state.getUnhandledErrors())
+      record({ type: 'break', file: error?.VITEST_TEST_PATH, message: explainError(error) });
+    record({ type: 'finished' });
+  }
+};

@@ -1,0 +1,49 @@
+from support import needs
+from support.suites import CANARY, COMMONJS, Project, assert_coverage, manifest, needs_module
+
+pytestmark = [needs("node"), needs_module("tape")]
+
+HEADER = "const test = require('tape');\n"
+SHOP = {
+    "package.json": manifest("nyc tape 'test/*.js'"),
+    "shop.js": COMMONJS,
+    "test/shop.js": HEADER
+    + "test('single', (t) => { t.plan(1); t.equal(require('../shop').total(100, 1), 100); });\n",
+}
+
+
+def test_tape_results_coverage_and_canary(tmp_path):
+    tests = """
+        test('cart', (t) => {
+          t.test('wrong', async (t) => t.equal(1, 2));
+          t.test('right', async (t) => console.log('not ok 7 printed'));
+        });
+        test.skip('skip', () => {});
+    """
+    files = {"test/cart.js": HEADER + tests, "extra.js": "exports.a = setInterval(() => {}, 99)"}
+    changed = ["shop.js", "extra.js"]
+    project = Project(tmp_path, {**SHOP, **files}, modules=True)
+    results = project.run(canary=CANARY, canary_imports=changed, coverage=changed)
+    assert results.statuses == {
+        "test/shop.js::single": "passed",
+        "test/cart.js::cart": "passed",
+        "test/cart.js::cart > wrong": "failed",
+        "test/cart.js::cart > right": "passed",
+        "test/cart.js::skip": "skipped",
+    }
+    assert "test/cart.js:4:" in results.message("test/cart.js::cart > wrong")
+    assert results["finished"] and results["canary"] == "failed" and not results.breaks
+    assert_coverage(results, "shop.js", COMMONJS)
+    assert results["coverage"]["extra.js"] == {"covered": [], "missed": [1]}
+
+
+def test_tape_that_exits_early_has_not_finished(tmp_path):
+    files = {"test/a.js": HEADER + "test('exit', () => process.exit(0));"}
+    results = Project(tmp_path, {**SHOP, **files}, modules=True).run()
+    assert results.statuses == {"test/a.js::exit": "failed"}
+    assert not results["finished"] and results.breaks
+
+
+def test_tape_files_need_no_tap(tmp_path):
+    project = Project(tmp_path, {**SHOP, "package.json": manifest("tap")})
+    assert project.commands() == [("npm-script", ".", "tape 'test/*.js'")]
