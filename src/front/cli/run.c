@@ -17,14 +17,9 @@ static int refuse(void *values, const struct error *err)
 {
     const struct sandbox_options *options = values;
     error_print("testcell", err);
-    cJSON *report = cJSON_CreateObject();
-    json_set_number(report, "schema", 1);
-    json_set_text(report, "outcome", "setup-failed");
-    json_set_number(report, "exit_code", EXIT_SETUP_FAILED);
-    json_set_text(report, "error", err->message);
     struct error ignored;
     if (options->run.report)
-        write_report(options->run.report, report, &ignored);
+        write_report(options->run.report, setup_failure_report(err), &ignored);
     return EXIT_SETUP_FAILED;
 }
 

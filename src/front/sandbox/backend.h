@@ -13,6 +13,7 @@ struct launch {
     struct strings argv;
     int stdin_fd, stdout_fd, stderr_fd; /* 0 leaves our own stream */
     bool own_group;
+    bool inspecting; /* only our own code runs */
 };
 
 struct backend {

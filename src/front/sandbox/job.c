@@ -59,6 +59,7 @@ static struct launch plan_launch(const struct sandbox *sandbox, const struct job
                    .listen_port = link->port,
                    .listen_fd = (uint64_t)link->listener_socket},
         .argv = job->argv,
+        .inspecting = inspecting,
         .own_group = !job->attached,
     };
     strings_extend(&launch.run.layers, &chosen->layers);

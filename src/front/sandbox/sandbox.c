@@ -20,7 +20,7 @@ const struct option_spec backend_option_specs[] = {
     {0},
 };
 
-static const struct backend *const backends[] = {&namespace_backend};
+static const struct backend *const backends[] = {&namespace_backend, &local_backend};
 
 static bool choose_backend(struct sandbox *sandbox, struct error *err)
 {

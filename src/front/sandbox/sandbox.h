@@ -101,6 +101,9 @@ bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err);
 bool job_run(struct sandbox *sandbox, struct job *job, struct error *err);
 void job_cancel(struct sandbox *sandbox, struct job *job);
 
+/* A report in the runner's form, for a failure of ours. */
+cJSON *setup_failure_report(const struct error *err);
+
 /* Runs one verb of testcell-inspect (docs/inspector.md). The caller fills in what the job may see;
  * this sets its phase, command and input. An error of the verb's becomes ours. */
 bool inspect(struct sandbox *sandbox, struct job *job, const char *verb, const cJSON *request,

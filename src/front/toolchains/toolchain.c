@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/path.h"
+#include "common/secrets.h"
 #include "front/toolchains/installation.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/managers.h"
@@ -70,7 +71,9 @@ static bool add_installed(struct search *search, const char *program, struct err
 {
     /* Two virtualenvs share an interpreter, and still differ. */
     const char *bin = resolved_path(path_parent(program)), *resolved = resolved_path(program);
+    struct error refused;
     if (!bin || !resolved || satisfied(search) ||
+        (!in_userland(resolved) && !mount_allowed(resolved, search->sandbox->policy, &refused)) ||
         !is_new(search, file_exists(path_join(bin, "../pyvenv.cfg")) ? bin : resolved))
         return true;
     struct exposure exposure = {0};

@@ -1,0 +1,126 @@
+#include "front/sandbox/local/tree.h"
+
+#include "common/files.h"
+#include "common/path.h"
+#include "common/secrets.h"
+#include "common/values.h"
+#include "front/sandbox/local/copy.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Left alone, these would make the tests import and run the original, unpatched files. */
+static const char *const self_naming_files[] = {
+    "**/site-packages/*.pth", "**/site-packages/*.egg-link", "**/site-packages/__editable__*.py",
+    "**/site-packages/_*_editable*.py"};
+
+static bool continues_name(char letter)
+{
+    return isalnum((unsigned char)letter) || (letter && strchr("._-", letter));
+}
+
+const char *local_relocate(const struct local_tree *tree, const char *text)
+{
+    struct buffer moved = {0};
+    size_t length = strlen(tree->workspace);
+    for (const char *at = text; *at; at++) {
+        if (text_starts(at, tree->workspace) && !continues_name(at[length]) &&
+            (at == text || !continues_name(at[-1])))
+            buffer_add_text(&moved, tree->root);
+        buffer_add(&moved, at, 1);
+    }
+    return buffer_text(&moved);
+}
+
+/* Replaces a text file of the copy with what `edit` makes of it. */
+static bool rewrite(const struct local_tree *tree, const char *path,
+                    const char *edit(const struct local_tree *, const char *), struct error *err)
+{
+    struct buffer content;
+    struct stat status;
+    const char *full = path_join(tree->top, path);
+    if (!file_read_beneath(tree->top, path, MIB, &content, err) || stat(full, &status) < 0 ||
+        strlen(buffer_text(&content)) != content.length)
+        return true;
+    const char *edited = edit(tree, content.data);
+    return text_equal(edited, content.data) ||
+           file_replace(full, edited, strlen(edited), status.st_mode & 0777, err);
+}
+
+static const char *point_to_copy(const struct local_tree *tree, const char *git_file)
+{
+    struct strings named = text_values(git_file, "gitdir");
+    return named.count && named.items[0][0] == '/'
+               ? text_format("gitdir: %s%s\n", tree->root, named.items[0])
+               : git_file;
+}
+
+static const char *without_secrets(const struct local_tree *tree, const char *config)
+{
+    (void)tree;
+    struct strings lines = text_split(config, '\n'), kept = {0};
+    strings_each(line, &lines)
+        if (!secret_value(line) && !strcasestr(line, "extraheader"))
+            strings_add(&kept, line);
+    return strings_join(&kept, "\n");
+}
+
+static bool names_workspace(const struct snapshot *files, const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(self_naming_files); i++)
+        if (path_matches(self_naming_files[i], path))
+            return true;
+    const char *bin = path_parent(path);
+    return text_equal(path_base(bin), "bin") &&
+           map_get(&files->entries, path_join(path_parent(bin), "pyvenv.cfg"));
+}
+
+static bool relocate_files(const struct local_tree *tree, struct error *err)
+{
+    struct snapshot files;
+    if (!snapshot_take(tree->top, &files, err))
+        return false;
+    strings_each(path, &files.paths) {
+        const struct stat *status = map_get(&files.entries, path);
+        const char *full = path_join(tree->top, path);
+        const char *target = S_ISLNK(status->st_mode) ? link_target(AT_FDCWD, full) : NULL;
+        if (target && path_within(target, tree->workspace) &&
+            (unlink(full) < 0 || symlink(local_relocate(tree, target), full) < 0))
+            return fail_errno(err, "cannot copy the link %s", path);
+        if (!target && names_workspace(&files, path) && !rewrite(tree, path, local_relocate, err))
+            return false;
+    }
+    return true;
+}
+
+static struct strings hidden_paths(const struct launch *launch)
+{
+    SCOPED_FD top = open(launch->run.workspace, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct strings hidden = {0}, credentials = credentials_in(top);
+    strings_extend(&hidden, &launch->driver.hide);
+    strings_each(path, &credentials)
+        if (!strings_contain(&launch->driver.show, path))
+            strings_add(&hidden, path);
+    return hidden;
+}
+
+bool local_tree_build(const struct sandbox *sandbox, const struct launch *launch, const char *root,
+                      struct local_tree *tree, struct error *err)
+{
+    *tree = (struct local_tree){sandbox->workspace, root,
+                                text_format("%s%s", root, sandbox->workspace)};
+    struct strings hidden = hidden_paths(launch), none = {0};
+    if (!copy_stack(tree->workspace, tree->top, &hidden, err) ||
+        !rewrite(tree, ".git/config", without_secrets, err) ||
+        (sandbox->links.ro.count && !rewrite(tree, ".git", point_to_copy, err)))
+        return false;
+    strings_each(path, &sandbox->links.ro)
+        if (!copy_stack(path, text_format("%s%s", root, path), &none, err))
+            return false;
+    strings_each(layer, &launch->run.layers)
+        if (!copy_stack(layer, tree->top, &none, err))
+            return false;
+    return launch->inspecting || relocate_files(tree, err);
+}
