@@ -24,7 +24,9 @@ struct subject {
     struct strings repairs; /* a sentence for each thing that was mended in the patch */
     const char *invalid;    /* why the patch cannot be used, or NULL */
     const char *invalid_path;
-    struct tree_listing *listing; /* the workspace as it was before any test ran */
+    const char *workspace;
+    struct tree_listing *listing;              /* the workspace as it was before any test ran */
+    const struct tree_listing *base, *patched; /* as a job sees them */
 };
 
 /* Each of the three first settles an interrupted apply, and fills the sandbox's `hide` and `show`.
@@ -40,11 +42,17 @@ bool subject_of_patch(struct sandbox *sandbox, const char *patch_path, const cha
 bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *against,
                          struct subject *subject, struct error *err);
 
+/* The reply of the verb `history`. `against` may be NULL. */
+bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,
+                     struct error *err);
+
 /* The top of the git working tree that holds `directory`, or NULL. */
 const char *checkout_top(const char *directory);
 /* Changes whenever anything in the base does, ignored files included. */
 bool subject_base_fingerprint(const struct subject *subject, const char **fingerprint,
                               struct error *err);
+/* Fails, naming a file, if the workspace is no longer as it was listed. */
+bool subject_still_current(const struct subject *subject, struct error *err);
 /* Writes the patch layer into the workspace, all or nothing, unless the workspace has changed. */
 bool subject_apply(struct sandbox *sandbox, const struct subject *subject, struct error *err);
 

@@ -1,0 +1,170 @@
+#include "front/subject/guards.h"
+
+#include "common/files.h"
+#include "common/map.h"
+#include "common/path.h"
+#include "common/secrets.h"
+#include "front/subject/generated.h"
+#include "front/subject/layer.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Which of the paths git tracks, or tracks something below. */
+static bool ask_tracked(struct sandbox *sandbox, const struct strings *paths, struct map *tracked,
+                        struct error *err)
+{
+    cJSON *request = cJSON_CreateObject(), *reply = NULL;
+    json_set_strings(request, "paths", paths);
+    if (paths->count && !inspect(sandbox, &(struct job){0}, "tracked", request, &reply, err))
+        return false;
+    struct strings answer = json_strings(reply, "tracked");
+    strings_each(path, &answer)
+        map_put(tracked, path, path);
+    return true;
+}
+
+/* The file that holds the secret, where a credential's name is on a symlink. */
+static const char *linked_file(const struct tree_listing *workspace, const struct tree_entry *entry)
+{
+    const char *target = resolved_path(path_join(entry->root, entry->path));
+    const char *path = target ? path_below(target, entry->root) : NULL;
+    return path && entry_is_leaf(listing_find(workspace, path)) ? path : NULL;
+}
+
+static struct strings find_candidates(const struct tree_listing *workspace)
+{
+    struct strings candidates = {0};
+    for (size_t i = 0; i < workspace->count; i++) {
+        const struct tree_entry *entry = workspace->items[i];
+        const char *path = NULL;
+        /* The runner cleans the configuration of the repository at the top, and of no other. */
+        if (entry_is_directory(entry) && text_ends(entry->path, "/.git"))
+            strings_add(&candidates, path_join(entry->path, "config"));
+        if (entry_is_directory(entry) || !credential_file(entry->path))
+            continue;
+        if (S_ISLNK(entry->mode) && is_directory(path_join(entry->root, entry->path)))
+            continue;
+        strings_add(&candidates, entry->path);
+        if (S_ISLNK(entry->mode) && (path = linked_file(workspace, entry)) &&
+            !credential_file(path))
+            strings_add_unique(&candidates, path);
+    }
+    return candidates;
+}
+
+bool hide_credentials(struct sandbox *sandbox, const struct tree_listing *workspace,
+                      const struct tree_listing **visible, struct error *err)
+{
+    struct strings candidates = find_candidates(workspace);
+    sandbox->hide = candidates;
+    sandbox->show = (struct strings){0};
+    struct map tracked = {0}, hidden = {0};
+    if (!ask_tracked(sandbox, &candidates, &tracked, err))
+        return false;
+    sandbox->hide = (struct strings){0};
+    strings_each(path, &candidates) {
+        bool shown = map_get(&tracked, path);
+        strings_add(shown ? &sandbox->show : &sandbox->hide, path);
+        if (!shown)
+            map_put(&hidden, path, path);
+    }
+    struct tree_listing *rest = arena_new(struct tree_listing, 1);
+    for (size_t i = 0; i < workspace->count; i++)
+        if (!map_get(&hidden, workspace->items[i]->path))
+            list_push(rest, workspace->items[i]);
+    *visible = rest;
+    return true;
+}
+
+static bool refuse(struct subject *subject, const char *path, const char *what)
+{
+    subject->invalid = text_format("the patch writes %s, %s", path, what);
+    subject->invalid_path = path;
+    return true;
+}
+
+bool refuse_hidden(const struct sandbox *sandbox, const char *path, struct subject *subject)
+{
+    strings_each(hidden, &sandbox->hide)
+        if (path_within(hidden, path) || path_within(path, hidden))
+            return refuse(subject, path,
+                          text_format("over %s, which git does not track and which may hold "
+                                      "credentials; make that change by hand",
+                                      text_equal(hidden, path) ? "a file" : hidden));
+    return false;
+}
+
+/* Some file systems ignore case. */
+static bool names_git(const char *path)
+{
+    return strcasestr(text_format("/%s/", path), "/.git/") != NULL;
+}
+
+static bool refuse_entry(const struct sandbox *sandbox, const struct tree_entry *entry,
+                         struct subject *subject)
+{
+    if (names_git(entry->path))
+        return refuse(subject, entry->path, "which is git's own");
+    /* git removes a directory that looks empty to it; --apply leaves the hidden files there. */
+    if (entry->whiteout || S_ISDIR(entry->mode))
+        return strings_contain(&sandbox->hide, entry->path) && !entry->whiteout &&
+               refuse_hidden(sandbox, entry->path, subject);
+    if (!S_ISREG(entry->mode) && !S_ISLNK(entry->mode))
+        return refuse(subject, entry->path, "which is neither a file nor a symlink");
+    return refuse_hidden(sandbox, entry->path, subject);
+}
+
+/* Projects commit such directories too, mostly as test data. This gives the path that git must
+ * track for a write to be the project's own business, or NULL if nothing is needed. */
+static const char *witness_for(const struct tree_listing *base, const struct tree_listing *patched,
+                               const char *path)
+{
+    const char *root = installed_root(base, path);
+    if (!root)
+        root = installed_root(patched, path);
+    if (!root)
+        return NULL;
+    if (!listing_find(base, root) &&
+        (strcasestr(root, "fixture") || path_has_component(root, "testdata")))
+        return NULL;
+    while (!text_equal(path, root) && !listing_find(base, path))
+        path = path_parent(path);
+    return path;
+}
+
+static bool guard_installed(struct sandbox *sandbox, const struct tree_listing *patched,
+                            struct subject *subject, struct error *err)
+{
+    struct differences differences = tree_differences(subject->base, patched);
+    struct strings paths = {0}, witnesses = {0};
+    for (size_t i = 0; i < differences.count; i++) {
+        const struct difference *difference = &differences.items[i];
+        if (!entry_is_leaf(difference->before) && !entry_is_leaf(difference->after))
+            continue;
+        const char *witness = witness_for(subject->base, patched, difference->path);
+        if (witness) {
+            strings_add(&paths, difference->path);
+            strings_add(&witnesses, witness);
+        }
+    }
+    struct map tracked = {0};
+    if (!ask_tracked(sandbox, &witnesses, &tracked, err))
+        return false;
+    for (size_t i = 0; i < paths.count; i++)
+        if (!map_get(&tracked, witnesses.items[i]))
+            return refuse(subject, paths.items[i],
+                          "among installed or compiled files that git does not track; change the "
+                          "source or the manifest instead");
+    return true;
+}
+
+bool guard_patch(struct sandbox *sandbox, const struct tree_listing *layer,
+                 const struct tree_listing *patched, struct subject *subject, struct error *err)
+{
+    /* By the layer, not the differences: a right guess at a secret must not look different. */
+    for (size_t i = 0; i < layer->count; i++)
+        if (refuse_entry(sandbox, layer->items[i], subject))
+            return true;
+    return guard_installed(sandbox, patched, subject, err);
+}

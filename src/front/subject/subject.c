@@ -1,0 +1,237 @@
+#include "front/subject/subject.h"
+
+#include "common/files.h"
+#include "common/path.h"
+#include "common/secrets.h"
+#include "front/apply/journal.h"
+#include "front/subject/generated.h"
+#include "front/subject/guards.h"
+#include "front/subject/layer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LARGEST_PATCH (64 * MIB)
+
+static bool stack_directory(const struct tree_listing **tree, const char *layer, struct error *err)
+{
+    struct tree_listing listing;
+    if (!listing_read(layer, true, &listing, err))
+        return false;
+    *tree = layer_stack(*tree, &listing);
+    return true;
+}
+
+bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, struct error *err)
+{
+    *subject = (struct subject){.workspace = sandbox->workspace,
+                                .listing = arena_new(struct tree_listing, 1)};
+    if (!journal_settle(sandbox->workspace, err) ||
+        !listing_read(sandbox->workspace, false, subject->listing, err) ||
+        !hide_credentials(sandbox, subject->listing, &subject->base, err))
+        return false;
+    strings_each(layer, &sandbox->options.run.layers)
+        if (!stack_directory(&subject->base, layer, err))
+            return false;
+    subject->patched = subject->base;
+    return sandbox_new_directory(sandbox, &subject->patch_layer, err);
+}
+
+/* Runs a verb that edits the tree, and lists the layer that it leaves. */
+static bool run_editing(struct sandbox *sandbox, struct job *job, const char *verb,
+                        const cJSON *request, cJSON **reply, struct tree_listing *layer,
+                        struct error *err)
+{
+    return sandbox_new_directory(sandbox, &job->keep_changes, err) &&
+           inspect(sandbox, job, verb, request, reply, err) &&
+           listing_read(job->keep_changes, true, layer, err);
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    return strcmp(((const struct change *)a)->path, ((const struct change *)b)->path);
+}
+
+/* Jobs and --apply get a layer of our own writing, so the two cannot read it differently. */
+static bool set_patched(struct sandbox *sandbox, const struct tree_listing *patched,
+                        struct subject *subject, struct error *err)
+{
+    struct differences differences = tree_differences(subject->base, patched);
+    for (size_t i = 0; i < differences.count; i++) {
+        const struct difference *difference = &differences.items[i];
+        bool was = entry_is_leaf(difference->before), is = entry_is_leaf(difference->after);
+        enum change_status status = !was ? CHANGE_ADDED : is ? CHANGE_MODIFIED : CHANGE_DELETED;
+        if (was || is)
+            list_push(&subject->changes, (struct change){difference->path, status});
+        if (is && credential_file(difference->path) &&
+            !listing_find(subject->listing, difference->path))
+            strings_add(&sandbox->show, difference->path);
+    }
+    if (subject->changes.count > 1)
+        qsort(subject->changes.items, subject->changes.count, sizeof(struct change),
+              compare_changes);
+    subject->patched = subject->base;
+    return layer_write(subject->patch_layer, &differences, err) &&
+           stack_directory(&subject->patched, subject->patch_layer, err);
+}
+
+/* What git needs from the host to see the repository as its user does. */
+static cJSON *git_request(const struct subject *subject)
+{
+    cJSON *request = cJSON_CreateObject();
+    struct strings ignored = generated_patterns(subject->listing);
+    const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    if (!config || config[0] != '/')
+        config = home && home[0] == '/' ? path_join(home, ".config") : NULL;
+    struct buffer personal;
+    struct error absent;
+    if (config && file_read(path_join(config, "git/ignore"), MIB, &personal, &absent))
+        strings_add(&ignored, buffer_text(&personal));
+    json_set_strings(request, "ignored", &ignored);
+    return request;
+}
+
+/* The working tree as it would be with a commit, or the index, checked out. */
+static bool check_out(struct sandbox *sandbox, const struct subject *subject, const cJSON *request,
+                      const struct tree_listing **tree, struct error *err)
+{
+    cJSON *reply = NULL;
+    struct tree_listing layer;
+    if (!run_editing(sandbox, &(struct job){0}, "checkout", request, &reply, &layer, err))
+        return false;
+    *tree = layer_stack(subject->base, &layer);
+    return true;
+}
+
+static bool set_base(struct sandbox *sandbox, const cJSON *request, struct subject *subject,
+                     struct error *err)
+{
+    const struct tree_listing *committed = NULL;
+    if (!check_out(sandbox, subject, request, &committed, err))
+        return false;
+    struct differences differences = tree_differences(subject->base, committed);
+    if (differences.count == 0)
+        return true;
+    const char *layer = NULL;
+    if (!sandbox_new_directory(sandbox, &layer, err) || !layer_write(layer, &differences, err) ||
+        !stack_directory(&subject->base, layer, err))
+        return false;
+    strings_add(&subject->base_layers, layer);
+    subject->patched = subject->base;
+    return true;
+}
+
+/* git names a temporary index to the hooks of `commit -a` and `commit PATH`. */
+static bool name_index(const char *workspace, cJSON *request, struct error *err)
+{
+    const char *chosen = getenv("GIT_INDEX_FILE");
+    if (!chosen || !*chosen)
+        return true;
+    const char *path = chosen[0] == '/' ? chosen : path_join(workspace, chosen);
+    const char *directory = resolved_path(path_parent(path));
+    if (!directory)
+        return fail_errno(err, "cannot use GIT_INDEX_FILE=%s", chosen);
+    path = path_join(directory, path_base(path));
+    json_set_text(request, "index",
+                  path_within(path, workspace) ? path_below(path, workspace) : path);
+    return true;
+}
+
+bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *against,
+                         struct subject *subject, struct error *err)
+{
+    if (!subject_of_workspace(sandbox, subject, err))
+        return false;
+    const struct tree_listing *patched = subject->base;
+    cJSON *request = git_request(subject);
+    json_set_bool(request, "staged", staged);
+    json_set_text(request, "against", against);
+    json_set_text(request, "target", "index");
+    if (!name_index(sandbox->workspace, request, err) ||
+        (staged && !check_out(sandbox, subject, request, &patched, err)))
+        return false;
+    json_set_text(request, "target", "base");
+    return set_base(sandbox, request, subject, err) && set_patched(sandbox, patched, subject, err);
+}
+
+static bool read_patch(const char *path, struct buffer *patch, struct error *err)
+{
+    if (!text_equal(path, "-"))
+        return file_read(path, LARGEST_PATCH, patch, err);
+    if (isatty(STDIN_FILENO))
+        return fail(err, "'-' reads the patch from a pipe, but standard input is a terminal");
+    *patch = (struct buffer){.limit = LARGEST_PATCH};
+    return buffer_read(patch, STDIN_FILENO, "the patch", err);
+}
+
+static bool apply_patch(struct sandbox *sandbox, const struct buffer *patch,
+                        struct subject *subject, struct error *err)
+{
+    const char *directory = NULL;
+    if (!sandbox_new_directory(sandbox, &directory, err))
+        return false;
+    const char *copy = path_join(directory, "patch");
+    struct job job = {.layers = subject->base_layers};
+    strings_add(&job.exposure.ro, directory);
+    cJSON *request = cJSON_CreateObject(), *reply = NULL;
+    json_set_text(request, "patch", copy);
+    struct tree_listing layer;
+    if (!file_write(copy, patch->data, patch->length, 0644, err) ||
+        !run_editing(sandbox, &job, "apply", request, &reply, &layer, err))
+        return false;
+    subject->repairs = json_strings(reply, "repairs");
+    subject->invalid = json_text(reply, "invalid", NULL);
+    subject->invalid_path = json_text(reply, "path", NULL);
+    if (subject->invalid) {
+        /* To git, a hidden file is merely missing. */
+        if (subject->invalid_path)
+            refuse_hidden(sandbox, subject->invalid_path, subject);
+        return true;
+    }
+    const struct tree_listing *patched = layer_stack(subject->base, &layer);
+    if (!guard_patch(sandbox, &layer, patched, subject, err) ||
+        (!subject->invalid && !set_patched(sandbox, patched, subject, err)))
+        return false;
+    if (!subject->invalid && subject->changes.count == 0)
+        subject->invalid = "the patch changes nothing";
+    return true;
+}
+
+bool subject_of_patch(struct sandbox *sandbox, const char *patch_path, const char *base_ref,
+                      struct subject *subject, struct error *err)
+{
+    struct buffer patch;
+    if (!read_patch(patch_path, &patch, err) || !subject_of_workspace(sandbox, subject, err))
+        return false;
+    if (base_ref) {
+        cJSON *request = git_request(subject);
+        json_set_text(request, "commit", base_ref);
+        if (!set_base(sandbox, request, subject, err))
+            return false;
+    }
+    return apply_patch(sandbox, &patch, subject, err);
+}
+
+bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,
+                     struct error *err)
+{
+    struct subject subject;
+    if (!subject_of_workspace(sandbox, &subject, err))
+        return false;
+    cJSON *request = git_request(&subject);
+    json_set_text(request, "against", against);
+    return inspect(sandbox, &(struct job){0}, "history", request, history, err);
+}
+
+const char *checkout_top(const char *directory)
+{
+    for (const char *top = resolved_path(directory); top; top = path_parent(top)) {
+        if (file_exists(path_join(top, ".git")))
+            return top;
+        if (text_equal(top, "/"))
+            break;
+    }
+    return NULL;
+}

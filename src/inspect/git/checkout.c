@@ -1,0 +1,107 @@
+/* The verb `checkout`: turns the working tree into a commit, or with the `target` "index" into the
+ * index. Ignored files stay. The commit is `commit`, the merge base with `against`, or HEAD. */
+#include "common/files.h"
+#include "common/path.h"
+#include "inspect/git/git.h"
+#include "inspect/verbs.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool choose_commit(const struct git *git, const cJSON *request, const char **commit,
+                          struct error *err)
+{
+    const char *named = json_text(request, "commit", NULL);
+    const char *against = json_text(request, "against", NULL);
+    if (named)
+        return git_commit_of(git, named, commit, err);
+    if (against)
+        return git_merge_base(git, against, commit, err);
+    if (git_answer(git, GIT_ARGUMENTS("rev-parse", "-q", "--verify", "HEAD")))
+        return git_commit_of(git, "HEAD", commit, err);
+    /* Before the first commit, the base is the empty tree. */
+    struct buffer output;
+    if (!git_run(git, GIT_ARGUMENTS("hash-object", "-t", "tree", "--stdin"), NULL, &output, err))
+        return false;
+    *commit = text_trim(output.data);
+    return true;
+}
+
+/* Both sides would get the submodule as it is checked out, and the change would go unjudged. */
+static bool refuse_moved_submodules(const struct git *git, const char *commit, bool staged,
+                                    struct error *err)
+{
+    struct buffer output = {0};
+    if (file_exists(".gitmodules") &&
+        !git_run(git,
+                 GIT_ARGUMENTS("diff-index", "-z", "--ignore-submodules=dirty",
+                               staged ? "--cached" : "--raw", commit, "--"),
+                 NULL, &output, err))
+        return false;
+    struct strings records = git_records(&output);
+    for (size_t i = 0; i + 1 < records.count; i += 2)
+        if (text_starts(records.items[i], ":160000 ") || strstr(records.items[i], " 160000 "))
+            return fail(err,
+                        "the submodule %s is not at the base's commit, and testcell cannot judge "
+                        "that; commit the move by itself, or run 'git submodule update'",
+                        records.items[i + 1]);
+    return true;
+}
+
+/* Not `git clean`, which would take the user's empty directories too. */
+static bool remove_untracked(const struct git *git, struct error *err)
+{
+    struct buffer output;
+    if (!git_run(git, GIT_ARGUMENTS("ls-files", "-z", "--others", "--exclude-standard"), NULL,
+                 &output, err))
+        return false;
+    struct strings paths = git_records(&output);
+    strings_each(path, &paths) {
+        if (text_ends(path, "/")) /* another repository */
+            continue;
+        if (unlink(path) < 0 && errno != ENOENT)
+            return fail_errno(err, "cannot set %s aside", path);
+        for (const char *above = path_parent(path); rmdir(above) == 0;)
+            above = path_parent(above);
+    }
+    return true;
+}
+
+static bool check_out_index(const struct git *git, struct error *err)
+{
+    struct buffer unmerged, promised;
+    if (!git_run(git, GIT_ARGUMENTS("ls-files", "--unmerged"), NULL, &unmerged, err))
+        return false;
+    if (unmerged.length)
+        return fail(err, "the index has conflicts; resolve them and 'git add' the files");
+    /* What `git add -N` promised is in the index, but would not be committed. */
+    return git_run(git,
+                   GIT_ARGUMENTS("diff-files", "-z", "--name-only", "--diff-filter=A",
+                                 "--ita-invisible-in-index", "--ignore-submodules"),
+                   NULL, &promised, err) &&
+           git_run(git, GIT_ARGUMENTS("update-index", "--force-remove", "-z", "--stdin"), &promised,
+                   NULL, err) &&
+           remove_untracked(git, err) &&
+           git_run(git, GIT_ARGUMENTS("checkout-index", "--all", "--force"), NULL, NULL, err);
+}
+
+bool verb_checkout(const cJSON *request, cJSON *reply, struct error *err)
+{
+    SCOPED_GIT git = {0};
+    const char *commit = NULL;
+    struct captured refreshed;
+    /* Without the refresh, git would write again each file that was only touched. */
+    if (!git_open(&git, ".", request, err) || !choose_commit(&git, request, &commit, err) ||
+        !git_try(
+            &git,
+            GIT_ARGUMENTS("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"),
+            NULL, &refreshed, err))
+        return false;
+    if (text_equal(json_text(request, "target", NULL), "index"))
+        return check_out_index(&git, err);
+    json_set_text(reply, "commit", commit);
+    return refuse_moved_submodules(&git, commit, json_true(request, "staged"), err) &&
+           remove_untracked(&git, err) &&
+           git_run(&git, GIT_ARGUMENTS("read-tree", "--reset", "-u", commit), NULL, NULL, err);
+}

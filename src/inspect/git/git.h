@@ -1,0 +1,36 @@
+/* git, run on a git directory of our own making. That borrows the repository's objects, refs and
+ * index, and none of its hooks, filters, monitors, grafts or replace refs. */
+#pragma once
+
+#include "common/json.h"
+#include "common/process.h"
+
+struct git {
+    const char *directory; /* ours */
+    const char *work_tree;
+    struct strings env;
+};
+
+void git_close(struct git *git);
+#define SCOPED_GIT __attribute__((cleanup(git_close))) struct git
+
+/* For the repository whose top is `work_tree`. The request may hold `index`, a file in its git
+ * directory, and `ignored`, more lines for .gitignore. */
+bool git_open(struct git *git, const char *work_tree, const cJSON *request, struct error *err);
+/* For the current directory as plain bytes, with no repository and no attribute in force. */
+bool git_open_plain(struct git *git, bool sha256, struct error *err);
+
+#define GIT_ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* Fails only if git could not be run. `input` may be NULL. */
+bool git_try(const struct git *git, const char *const *arguments, const struct buffer *input,
+             struct captured *result, struct error *err);
+/* Fails, in git's words, unless it exits 0. `output` may be NULL. */
+bool git_run(const struct git *git, const char *const *arguments, const struct buffer *input,
+             struct buffer *output, struct error *err);
+/* The trimmed output, or NULL if git fails. */
+const char *git_answer(const struct git *git, const char *const *arguments);
+/* The NUL-terminated records of an output. */
+struct strings git_records(const struct buffer *output);
+
+bool git_commit_of(const struct git *git, const char *ref, const char **commit, struct error *err);
+bool git_merge_base(const struct git *git, const char *ref, const char **commit, struct error *err);

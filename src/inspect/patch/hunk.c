@@ -1,0 +1,133 @@
+/* Where a hunk ends. Its header's counts are evidence, but the body has the last word: git drops
+ * the lines beyond a count that is too small. */
+#include "inspect/patch/internal.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LARGEST_NUMBER 1000000000
+
+bool names_at(const struct lines *lines, size_t at)
+{
+    return line_starts(line_at(lines, at), "--- ") && line_starts(line_at(lines, at + 1), "+++ ");
+}
+
+static bool is_body(struct line line)
+{
+    return line.length > 0 && memchr(" +-\\", line.text[0], 4);
+}
+
+static bool is_blank(struct line line)
+{
+    return line_starts(line, "\n") || line_starts(line, "\r\n");
+}
+
+/* The "-- " of a mail, with git's version below it. */
+bool signature_at(const struct lines *lines, size_t at)
+{
+    struct line line = line_at(lines, at), next = line_at(lines, at + 1);
+    return line_starts(line, "--") && line_trimmed(line).length == 2 && next.length > 0 &&
+           isdigit((unsigned char)next.text[0]);
+}
+
+/* Reads "START" or "START,COUNT" after `sign`. */
+static bool read_range(const char **text, char sign, size_t *start, long *count)
+{
+    const char *at = *text + strspn(*text, " ");
+    if (*at != sign || !isdigit((unsigned char)at[1]))
+        return false;
+    char *end = NULL;
+    *start = strtoul(at + 1, &end, 10);
+    *count = *end == ',' ? strtol(end + 1, &end, 10) : 1;
+    *text = end;
+    return *start < LARGEST_NUMBER && *count >= 0 && *count < LARGEST_NUMBER;
+}
+
+bool hunk_counts_agree(const struct hunk *hunk)
+{
+    return hunk->numbered && hunk->old_missing == 0 && hunk->new_missing == 0;
+}
+
+static void add_line(struct hunk *hunk, struct line line)
+{
+    if (line.text[0] == '\\') { /* "\ No newline at end of file" */
+        if (hunk->count > 0 && line_ends(hunk->items[hunk->count - 1].line, "\n"))
+            hunk->items[hunk->count - 1].line.length--;
+        return;
+    }
+    struct hunk_line item = {' ', line};
+    if (!is_blank(line))
+        item = (struct hunk_line){line.text[0], {line.text + 1, line.length - 1}};
+    if (!line_ends(item.line, "\n")) {
+        char *text = memcpy(arena_alloc(item.line.length + 1, 1), item.line.text, item.line.length);
+        text[item.line.length] = '\n';
+        item.line = (struct line){text, item.line.length + 1};
+    }
+    list_push(hunk, item);
+    hunk->old_count += item.sign != '+';
+    hunk->old_missing -= item.sign != '+';
+    hunk->new_count += item.sign != '-';
+    hunk->new_missing -= item.sign != '-';
+}
+
+/* Whether the line at `at` can go on the hunk. Some that start like its lines are something else.
+ */
+static bool continues(const struct lines *lines, size_t at, const struct hunk *hunk, bool generated)
+{
+    struct line line = line_at(lines, at);
+    if (!is_body(line) || signature_at(lines, at))
+        return false;
+    if (hunk_counts_agree(hunk)) {
+        bool only_dashes = line_starts(line, "--") && text_is(line_text(line, 2), "", "-");
+        bool last_name = line_starts(line, "--- ") && at + 2 >= lines->count;
+        return !only_dashes && !last_name && !names_at(lines, at);
+    }
+    return !names_at(lines, at) || !line_starts(line_at(lines, at + 2), "@@") ||
+           (generated && hunk->old_missing == 1 && hunk->new_missing == 1);
+}
+
+/* Editors strip the space from an empty line of context. This says how many of the empty lines
+ * at `at` are such lines, and not a gap after the hunk. */
+static size_t blank_context(const struct lines *lines, size_t at, const struct hunk *hunk,
+                            bool generated)
+{
+    size_t run = 0;
+    while (is_blank(line_at(lines, at + run)))
+        run++;
+    bool completes = hunk->numbered && hunk->old_missing > 0 &&
+                     hunk->old_missing == hunk->new_missing && (size_t)hunk->old_missing <= run;
+    if (completes)
+        return (size_t)hunk->old_missing;
+    if (generated && hunk_counts_agree(hunk))
+        return 0;
+    return continues(lines, at + run, hunk, generated) ? run : 0;
+}
+
+static bool starts_something(const struct lines *lines, size_t at)
+{
+    while (is_blank(line_at(lines, at)))
+        at++;
+    struct line line = line_at(lines, at);
+    return line_starts(line, "@@") || line_starts(line, "diff ") || line_is_fence(line) ||
+           names_at(lines, at) || signature_at(lines, at);
+}
+
+struct hunk hunk_read(const struct lines *lines, size_t *at, bool generated)
+{
+    struct hunk hunk = {.patch_line = *at + 1};
+    const char *header = line_text(line_at(lines, (*at)++), 2);
+    size_t new_start = 0;
+    hunk.numbered = read_range(&header, '-', &hunk.old_start, &hunk.old_missing) &&
+                    read_range(&header, '+', &new_start, &hunk.new_missing);
+    for (;;) {
+        size_t count = is_blank(line_at(lines, *at)) ? blank_context(lines, *at, &hunk, generated)
+                                                     : continues(lines, *at, &hunk, generated);
+        if (count == 0)
+            break;
+        while (count-- > 0)
+            add_line(&hunk, lines->items[(*at)++]);
+    }
+    hunk.open_ended = !starts_something(lines, *at);
+    return hunk;
+}
