@@ -1,0 +1,12 @@
+/* The base's results, kept by all that could affect them. A cache that cannot be used only costs
+ * time, so nothing here fails. */
+#pragma once
+
+#include "front/gate/gate.h"
+
+/* The entry for a suite, locked, so that gates on one base share one run. Waits while another gate
+ * holds it. Returns -1 where there can be none; closing the descriptor gives it up. */
+int base_cache_claim(const struct gate *gate, size_t suite);
+/* NULL if the entry is empty or damaged. */
+cJSON *base_cache_read(int entry);
+void base_cache_write(int entry, const cJSON *facts);

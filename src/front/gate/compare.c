@@ -1,0 +1,120 @@
+/* Compares the patched run with the base's, test by test. */
+#include "front/gate/rerun.h"
+#include "front/gate/successor.h"
+#include "front/report/progress.h"
+
+static void compare_breaks(struct gate *gate, const struct trial *trial)
+{
+    struct strings causes = {0};
+    json_each(broken, json_get(trial->patched.facts, "breaks")) {
+        const char *file = json_text(broken, "file", NULL),
+                   *cause = json_text(broken, "message", "");
+        bool old = outcome_break(&trial->base, file);
+        /* Twenty files that import one broken module are one finding. */
+        const char *key = text_format("%d %s", old, text_split(cause, '\n').items[0]);
+        if (strings_contain(&causes, key))
+            continue;
+        strings_add(&causes, key);
+        const char *message = text_format("%s does not run%s", file ? file : trial->name,
+                                          old ? ", with the patch or without" : " with the patch");
+        gate_report(gate, (struct finding){.code = old ? "already-failing" : "regression",
+                                           .message = message,
+                                           .detail = cause,
+                                           .path = file});
+    }
+}
+
+static void compare_exit_status(struct gate *gate, const struct trial *trial)
+{
+    const cJSON *facts = trial->patched.facts;
+    int exit_code = json_int(facts, "exit_code", -1);
+    bool explained = json_first(json_get(facts, "breaks")) || json_get(facts, "canary") ||
+                     outcome_count(&trial->patched, TEST_FAILED);
+    bool habitual = json_int(trial->base.facts, "exit_code", 0) != 0 &&
+                    !outcome_count(&trial->base, TEST_FAILED);
+    if (exit_code == 0 || explained || habitual)
+        return;
+    const char *message = text_format("%s exits with status %d, though it reports no failed test",
+                                      trial->name, exit_code);
+    gate_report(gate, (struct finding){.code = "regression",
+                                       .message = message,
+                                       .detail = json_text(facts, "output", NULL)});
+}
+
+/* A failure from the cache may have been bad luck, and would excuse a patch for ever. */
+static bool confirm_old_failures(struct gate *gate, const struct trial *trial,
+                                 const struct strings *ids, struct suspects *suspects,
+                                 struct error *err)
+{
+    struct suite_run *again = suite_run_new(&gate->base, trial->suite);
+    again->only = *ids;
+    if (trial->base_cached && ids->count) {
+        progress("confirming %zu failure%s on the base", ids->count, plural(ids->count));
+        if (!suite_run_all(&gate->sandbox, again, 1, err))
+            return false;
+    }
+    strings_each(id, ids) {
+        const struct test *test = outcome_find(&trial->patched, id);
+        if (outcome_status(&again->outcome, id) == TEST_PASSED)
+            list_push(suspects, (struct suspect){
+                                    .test = test, .base_passed_alone = true, .base_failed = true});
+        else
+            gate_report_test(gate, "already-failing", test, "fails without the patch too", NULL);
+    }
+    return true;
+}
+
+static void report_new_failure(struct gate *gate, const struct trial *trial,
+                               const struct test *test)
+{
+    const struct test *former = former_test(gate, trial, test);
+    if (former && former->status == TEST_FAILED)
+        gate_report_test(gate, "already-failing", test, "failed under its old name too", NULL);
+    else
+        gate_report_test(gate, "regression", test,
+                         outcome_find(&trial->base, test->id) ? "fails" : "is new, and fails",
+                         test->message);
+}
+
+static void report_suspect(struct gate *gate, const struct suspect *suspect)
+{
+    if (suspect_is_flaky(suspect))
+        report_flaky(gate, suspect);
+    else
+        gate_report_test(gate, "regression", suspect->test,
+                         suspect->other_passed ? "was steady, and now fails some of the time"
+                                               : "passed before, and fails now",
+                         suspect->test->message);
+}
+
+bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err)
+{
+    struct suspects suspects = {0};
+    struct strings old_failures = {0};
+    compare_breaks(gate, trial);
+    compare_exit_status(gate, trial);
+    for (size_t i = 0; i < trial->patched.count; i++) {
+        const struct test *test = &trial->patched.items[i];
+        enum test_status before = outcome_status(&trial->base, test->id);
+        bool holds_when_pinned =
+            !trial->pinned.facts || outcome_status(&trial->pinned, test->id) == TEST_PASSED;
+        if (test->status == TEST_PASSED && before == TEST_FAILED && holds_when_pinned)
+            gate_report_test(gate, "test-fixed", test, "failed before, and passes now", NULL);
+        if (test->status != TEST_FAILED)
+            continue;
+        if (before == TEST_PASSED)
+            list_push(&suspects, (struct suspect){.test = test});
+        else if (before == TEST_FAILED)
+            strings_add(&old_failures, test->id);
+        else
+            report_new_failure(gate, trial, test);
+    }
+    /* A run that a limit ended would only reach it again. */
+    bool worth_rerunning = !json_get(trial->patched.facts, "limit");
+    if (!confirm_old_failures(gate, trial, &old_failures, &suspects, err) ||
+        (worth_rerunning && !rerun_suspects(gate, trial, &gate->patched, &suspects, err)))
+        return false;
+    for (size_t i = 0; i < suspects.count; i++)
+        report_suspect(gate, &suspects.items[i]);
+    return true;
+}

@@ -1,0 +1,195 @@
+/* Asks whether a passing test executed each changed function. */
+#include "front/gate/gate.h"
+#include "front/report/progress.h"
+
+#define LAST_LINE 1000000
+#define MOST_RANGES 12
+
+/* In rising order of precedence, where several suites measure one file. */
+enum line_state { LINE_INERT, LINE_MISSED, LINE_COVERED };
+
+struct file_lines {
+    struct buffer states;
+    bool measured;
+    const char *lost;
+};
+
+static enum line_state state_at(const struct buffer *states, int line)
+{
+    return line > 0 && (size_t)line < states->length ? (enum line_state)states->data[line]
+                                                     : LINE_INERT;
+}
+
+static enum line_state higher(enum line_state a, enum line_state b)
+{
+    return a > b ? a : b;
+}
+
+static void raise_state(struct buffer *states, int line, enum line_state state)
+{
+    if (line <= 0 || line > LAST_LINE || state <= state_at(states, line))
+        return;
+    while (states->length <= (size_t)line)
+        buffer_add(states, &(char){LINE_INERT}, 1);
+    states->data[line] = (char)state;
+}
+
+static struct file_lines gather(const struct gate *gate, const char *path)
+{
+    struct file_lines file = {0};
+    for (size_t i = 0; i < gate->project.suite_count; i++) {
+        const cJSON *entry = json_get(json_get(gate->trials[i].patched.facts, "coverage"), path);
+        file.lost = json_text(entry, "lost", file.lost);
+        if (!entry || json_get(entry, "lost"))
+            continue;
+        file.measured = true;
+        json_each(line, json_get(entry, "missed"))
+            raise_state(&file.states, line->valueint, LINE_MISSED);
+        json_each(line, json_get(entry, "covered"))
+            raise_state(&file.states, line->valueint, LINE_COVERED);
+    }
+    return file;
+}
+
+/* Falls back on the whole body where the tool counts none of the changed lines as executable. */
+static enum line_state state_of_unit(const cJSON *unit, const struct buffer *states)
+{
+    enum line_state best = LINE_INERT;
+    json_each(line, json_get(unit, "lines"))
+        best = higher(best, state_at(states, line->valueint));
+    if (best != LINE_INERT)
+        return best;
+    int last = json_int(unit, "last", LAST_LINE);
+    for (int line = json_int(unit, "first", 1); line <= last && line < (int)states->length; line++)
+        best = higher(best, state_at(states, line));
+    return best;
+}
+
+static const char *format_ranges(const struct buffer *states, int *first)
+{
+    struct strings ranges = {0};
+    for (int line = 1; line < (int)states->length; line++) {
+        if (state_at(states, line) != LINE_MISSED)
+            continue;
+        int start = line;
+        while (state_at(states, line + 1) == LINE_MISSED)
+            line++;
+        *first = *first ? *first : start;
+        if (ranges.count == MOST_RANGES)
+            return text_format("%s and more", strings_join(&ranges, ", "));
+        strings_add(&ranges,
+                    start == line ? text_format("%d", line) : text_format("%d-%d", start, line));
+    }
+    return strings_join(&ranges, ", ");
+}
+
+static void record_lines(struct gate *gate, const char *path, const struct buffer *changed)
+{
+    cJSON *entry = json_object_at(json_object_at(gate->extras, "coverage"), path);
+    cJSON *covered = json_array_at(entry, "covered"), *missed = json_array_at(entry, "missed");
+    for (int line = 1; line < (int)changed->length; line++)
+        if (state_at(changed, line) != LINE_INERT)
+            json_push(state_at(changed, line) == LINE_COVERED ? covered : missed,
+                      cJSON_CreateNumber(line));
+}
+
+static void report_untested(struct gate *gate, const char *path, const cJSON *units,
+                            const struct file_lines *file)
+{
+    struct strings names = {0};
+    struct finding finding = {.code = "untested", .path = path};
+    json_each(unit, units) {
+        if (state_of_unit(unit, &file->states) != LINE_MISSED)
+            continue;
+        strings_add(&names, json_get(unit, "first") ? json_text(unit, "name", "a function")
+                                                    : "the top level");
+        finding.line = finding.line ? finding.line : json_int(unit, "line", 0);
+    }
+    finding.message = text_format("no passing test executes the change to %s in %s",
+                                  text_shorten(strings_join(&names, ", "), 300), path);
+    if (names.count)
+        gate_report(gate, finding);
+}
+
+static void judge_file(struct gate *gate, const char *path, const cJSON *units,
+                       const struct file_lines *file)
+{
+    struct buffer changed = {0}, in_tested_units = {0};
+    json_each(unit, units) {
+        bool tested = state_of_unit(unit, &file->states) == LINE_COVERED;
+        json_each(line, json_get(unit, "lines")) {
+            enum line_state state = state_at(&file->states, line->valueint);
+            raise_state(&changed, line->valueint, state);
+            raise_state(&in_tested_units, line->valueint, tested ? state : LINE_INERT);
+        }
+    }
+    record_lines(gate, path, &changed);
+    report_untested(gate, path, units, file);
+    struct finding finding = {.code = "uncovered", .path = path};
+    finding.message = text_format("no passing test executes these changed lines: %s",
+                                  format_ranges(&in_tested_units, &finding.line));
+    if (finding.line)
+        gate_report(gate, finding);
+}
+
+/* Where the tool cannot tell tests apart, a failing one would vouch for the lines that it ran. */
+static bool measure_passing_tests(struct gate *gate, struct trial *trial, struct error *err)
+{
+    const struct outcome *patched = &trial->patched;
+    if (!json_true(patched->facts, "coverage_includes_failures") ||
+        !json_first(json_get(patched->facts, "coverage")) ||
+        outcome_count(patched, TEST_FAILED) + outcome_count(patched, TEST_EXPECTED_FAILURE) == 0)
+        return true;
+    struct suite_run *run = suite_run_new(&gate->patched, trial->suite);
+    run->coverage = gate_changed_code(gate);
+    for (size_t i = 0; i < patched->count; i++)
+        if (patched->items[i].status == TEST_PASSED)
+            strings_add(&run->only, patched->items[i].id);
+    progress("measuring what the passing tests execute");
+    if (run->only.count && !suite_run_all(&gate->sandbox, run, 1, err))
+        return false;
+    cJSON *coverage = cJSON_CreateObject();
+    bool clean = run->outcome.facts && !outcome_count(&run->outcome, TEST_FAILED);
+    json_each(before, json_get(patched->facts, "coverage")) {
+        const cJSON *after = json_get(json_get(run->outcome.facts, "coverage"), before->string);
+        if (after && clean)
+            json_set(coverage, before->string, json_copy(after));
+        else
+            json_set_text(json_object_at(coverage, before->string), "lost",
+                          "the passing tests could not be run without the failing ones");
+    }
+    json_set(patched->facts, "coverage", coverage);
+    return true;
+}
+
+bool check_coverage(struct gate *gate, struct error *err)
+{
+    size_t passed = 0;
+    for (size_t i = 0; i < gate->project.suite_count; i++) {
+        passed += outcome_count(&gate->trials[i].patched, TEST_PASSED);
+        if (!measure_passing_tests(gate, &gate->trials[i], err))
+            return false;
+    }
+    if (!passed) {
+        gate_report(gate, (struct finding){.code = "untested", .message = "no test passed"});
+        return true;
+    }
+    struct strings unmeasured = {0};
+    json_each(facts, json_get(gate->source, "files")) {
+        const char *path = json_text(facts, "path", "");
+        const cJSON *units = json_get(facts, "units");
+        if (!json_first(units))
+            continue;
+        struct file_lines file = gather(gate, path);
+        if (file.measured) {
+            judge_file(gate, path, units, &file);
+        } else if (file.lost) {
+            const char *message = text_format("coverage of %s was lost: %s", path, file.lost);
+            gate_report(gate,
+                        (struct finding){.code = "unchecked", .message = message, .path = path});
+        } else {
+            strings_add(&unmeasured, path);
+        }
+    }
+    return check_unmeasured(gate, &unmeasured, err);
+}

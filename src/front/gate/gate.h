@@ -1,0 +1,69 @@
+/* One judgement in progress, and its steps. gate.c puts them in order. */
+#pragma once
+
+#include "front/gate/judge.h"
+#include "front/subject/subject.h"
+#include "front/suites/run.h"
+
+/* The base's version of the tests and of the runner's configuration. */
+struct pinning {
+    struct tree tree;
+    struct strings tests, runner; /* the paths that were put back */
+};
+
+/* The runs of one suite. An outcome with no `facts` did not take place. */
+struct trial {
+    size_t suite;
+    const char *name;
+    struct outcome base, patched, pinned;
+    struct pinning pinning;
+    bool base_cached, by_exit_status;
+    const char *unrunnable; /* why the base cannot run this suite, or NULL */
+};
+
+struct gate {
+    const struct gate_request *request;
+    struct sandbox sandbox;
+    struct subject subject;
+    struct project project;
+    struct tree base, patched;
+    bool suites_from_patch; /* the base has none */
+    cJSON *source;          /* the reply of the source verb */
+    struct trial *trials;   /* one for each suite, once the tests have started */
+    struct findings findings;
+    struct leniency leniency;
+    cJSON *extras; /* further members of the record */
+    bool applied;
+};
+
+/* Leaves out an exact repeat. */
+void gate_report(struct gate *gate, struct finding finding);
+/* For findings about a test: folds those with the same code, file and cause into one. `what`
+ * follows the test's name in the message. */
+void gate_report_test(struct gate *gate, const char *code, const struct test *test,
+                      const char *what, const char *detail);
+bool gate_rejects(const struct gate *gate);
+/* A request, and a job, for a verb about the change. */
+cJSON *gate_change_request(const struct gate *gate, struct job *job);
+/* The changed source files that have code for a test to execute. */
+struct strings gate_changed_code(const struct gate *gate);
+
+void check_paths(struct gate *gate);
+bool check_source(struct gate *gate, struct error *err);
+bool prepare_patched_tree(struct gate *gate, struct error *err);
+/* Fails if the patch imports a dependency that is declared and not installed. */
+bool require_imports(const struct gate *gate, struct error *err);
+bool run_tests(struct gate *gate, struct error *err);
+
+bool run_trial(struct gate *gate, struct trial *trial, struct error *err);
+bool make_pinning(struct gate *gate, struct trial *trial, struct error *err);
+bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err);
+bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);
+void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome);
+void check_removals(struct gate *gate, const struct trial *trial);
+bool check_coverage(struct gate *gate, struct error *err);
+/* For changed files that no coverage tool measures. */
+bool check_unmeasured(struct gate *gate, const struct strings *paths, struct error *err);
+
+/* `cause` is NULL unless the gate stopped. */
+cJSON *gate_record(const struct gate *gate, const char *cause);

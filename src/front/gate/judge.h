@@ -1,0 +1,30 @@
+/* The gate, as other commands see it: a request goes in, and a record comes out. */
+#pragma once
+
+#include "front/gate/verdict.h"
+#include "front/sandbox/sandbox.h"
+
+#define RECORD_SCHEMA 1
+
+struct gate_request {
+    struct sandbox_options sandbox;
+    const char *repository;
+    /* A patch file, on the working tree or on `base_ref`; NULL judges the checkout's own changes.
+     */
+    const char *patch, *base_ref;
+    bool staged;
+    const char *against;
+
+    const char *test_command;
+    struct strings accepted;
+    struct strings required_tests; /* ids that must pass with the patch */
+    bool trust, deep, apply;
+    uint64_t deep_budget_ms;
+    bool scan_only;
+    bool detailed; /* also record every test's result, and the diff */
+};
+
+/* Always gives a record: a failure is a STOPPED one. */
+cJSON *judge(const struct gate_request *request);
+cJSON *record_stopped(const char *cause);
+int record_exit_status(const cJSON *record);

@@ -1,0 +1,63 @@
+/* Readies the patched tree. It needs more than the base only if the patch changes dependencies, or
+ * brings the project's first tests. */
+#include "front/gate/gate.h"
+#include "front/report/progress.h"
+
+static bool changes_dependencies(const struct changes *changes)
+{
+    for (size_t i = 0; i < changes->count; i++)
+        if (dependencies_declared_in(changes->items[i].path))
+            return true;
+    return false;
+}
+
+static void report_new_packages(struct gate *gate)
+{
+    struct strings added = {0};
+    strings_each(package, &gate->patched.dependencies.packages)
+        if (!strings_contain(&gate->base.dependencies.packages, package))
+            strings_add(&added, package);
+    if (!added.count)
+        return;
+    json_set_strings(gate->extras, "new_packages", &added);
+    const char *message =
+        text_format("the patch brings in %s", text_shorten(strings_join(&added, ", "), 600));
+    gate_report(gate, (struct finding){.code = "new-dependency", .message = message});
+}
+
+bool prepare_patched_tree(struct gate *gate, struct error *err)
+{
+    gate->patched = tree_with_layer(&gate->base, gate->subject.patch_layer);
+    struct strings layers = gate->patched.layers;
+    if (!gate->project.suite_count) {
+        cJSON *config = gate->project.config;
+        if (!project_detect(&gate->sandbox, &layers, NULL, &gate->project, err))
+            return false;
+        gate->project.config = config;
+        gate->suites_from_patch = true;
+    }
+    if (!gate->project.suite_count)
+        return fail(err, "found no tests in %s; name the command that runs them with --test",
+                    gate->sandbox.workspace);
+    if (!gate->suites_from_patch && !changes_dependencies(&gate->subject.changes))
+        return true;
+    progress("preparing the patch's dependencies");
+    if (!tree_prepare(&gate->sandbox, &gate->project, &layers, &gate->patched, err))
+        return fail_context(err, "with the patch");
+    report_new_packages(gate);
+    return true;
+}
+
+bool require_imports(const struct gate *gate, struct error *err)
+{
+    const cJSON *missing = json_first(json_get(gate->source, "missing_dependencies"));
+    const struct dependencies *needed = &gate->patched.dependencies;
+    bool just_installed = needed->fingerprint && !needed->remedy &&
+                          !text_equal(needed->fingerprint, gate->base.dependencies.fingerprint);
+    if (!missing || just_installed)
+        return true;
+    return fail(err, "%s imports %s, which is declared but not installed; %s",
+                json_text(missing, "path", ""), json_text(missing, "name", ""),
+                needed->remedy ? text_format("run: %s", needed->remedy)
+                               : "install it, or let the gate do so with --network install");
+}

@@ -1,0 +1,30 @@
+/* Checks that need only the names of the changed files. */
+#include "common/embedded.h"
+#include "common/path.h"
+#include "front/gate/gate.h"
+
+static bool is_sensitive(const struct strings *patterns, const char *path)
+{
+    strings_each(pattern, patterns)
+        if (pattern[0] != '#' && path_matches(pattern, path))
+            return true;
+    return false;
+}
+
+void check_paths(struct gate *gate)
+{
+    struct strings patterns =
+        text_split(embedded_find("policy/sensitive-paths.txt")->content, '\n');
+    for (size_t i = 0; i < gate->subject.changes.count; i++) {
+        struct finding finding = {.path = gate->subject.changes.items[i].path};
+        if (text_equal(finding.path, ".testcell.json")) {
+            finding.code = "config-changed";
+            finding.message = "the patch edits .testcell.json, which says how patches are judged";
+        } else if (is_sensitive(&patterns, finding.path)) {
+            finding.code = "sensitive-path";
+            finding.message = text_format("%s runs outside any test", finding.path);
+        }
+        if (finding.code)
+            gate_report(gate, finding);
+    }
+}

@@ -1,0 +1,93 @@
+/* Judges the run of the base's tests on the patched source. */
+#include "front/gate/rerun.h"
+#include "front/gate/successor.h"
+
+static const char *blame(const struct pinning *pinning, const char *what)
+{
+    const char *hooks = text_shorten(strings_join(&pinning->runner, ", "), 300);
+    if (!pinning->tests.count)
+        return text_format("%s once the patch's change to %s is undone", what, hooks);
+    return text_format("%s as the base had it; the patch changes the tests%s%s", what,
+                       *hooks ? " and " : "", hooks);
+}
+
+/* Only a change to tests can be a deliberate change of expectations. */
+static void report(struct gate *gate, const struct pinning *pinning, const struct test *test,
+                   const char *what)
+{
+    struct test blamed = *test;
+    if (!pinning->tests.count) {
+        blamed.file = pinning->runner.items[0];
+        blamed.line = 0;
+    }
+    gate_report_test(gate, pinning->tests.count ? "expectation-changed" : "regression", &blamed,
+                     blame(pinning, what), test->message);
+}
+
+/* Returns whether there is a break that the base does not have. */
+static bool report_breaks(struct gate *gate, const struct trial *trial)
+{
+    bool any = false;
+    json_each(broken, json_get(trial->pinned.facts, "breaks")) {
+        const char *file = json_text(broken, "file", NULL);
+        bool old = outcome_break(&trial->base, file);
+        any = any || !old;
+        struct test stand_in = {.id = file ? file : trial->name,
+                                .file = file,
+                                .message = json_text(broken, "message", NULL)};
+        if (outcome_break(&trial->patched, file))
+            continue;
+        if (old)
+            gate_report_test(gate, "expectation-changed", &stand_in,
+                             blame(&trial->pinning, "still does not run"), stand_in.message);
+        else
+            report(gate, &trial->pinning, &stand_in, "does not run");
+    }
+    return any;
+}
+
+static void report_unseen(struct gate *gate, const struct trial *trial)
+{
+    struct families base = families_of(&trial->base), pinned = families_of(&trial->pinned);
+    for (size_t i = 0; i < trial->base.count; i++) {
+        const struct test *test = &trial->base.items[i];
+        enum test_status status = outcome_status(&trial->pinned, test->id);
+        enum test_status patched = outcome_status(&trial->patched, test->id);
+        bool seen = status == TEST_PASSED || status == TEST_FAILED ||
+                    (status == TEST_ABSENT && same_function_survives(test, &base, &pinned));
+        /* Anything else is a removal, and reported as one. */
+        if (!seen && patched == TEST_PASSED &&
+            (test->status == TEST_PASSED || test->status == TEST_FAILED))
+            report(gate, &trial->pinning, test, "does not run");
+    }
+}
+
+bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
+{
+    if (!report_breaks(gate, trial))
+        report_unseen(gate, trial);
+    struct suspects suspects = {0};
+    for (size_t i = 0; i < trial->pinned.count; i++) {
+        const struct test *test = &trial->pinned.items[i];
+        enum test_status before = outcome_status(&trial->base, test->id);
+        enum test_status patched = outcome_status(&trial->patched, test->id);
+        if (test->status != TEST_FAILED || patched == TEST_FAILED)
+            continue;
+        if (before == TEST_PASSED)
+            list_push(&suspects, (struct suspect){.test = test});
+        else if (before != TEST_FAILED && !outcome_break(&trial->base, test->file))
+            report(gate, &trial->pinning, test, "fails");
+        else
+            gate_report_test(gate, "expectation-changed", test,
+                             blame(&trial->pinning, "still fails"), test->message);
+    }
+    if (!rerun_suspects(gate, trial, &trial->pinning.tree, &suspects, err))
+        return false;
+    for (size_t i = 0; i < suspects.count; i++) {
+        if (suspect_is_flaky(&suspects.items[i]))
+            report_flaky(gate, &suspects.items[i]);
+        else
+            report(gate, &trial->pinning, suspects.items[i].test, "fails");
+    }
+    return true;
+}

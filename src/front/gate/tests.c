@@ -1,0 +1,91 @@
+/* Runs every suite, and puts each through the checks on results. */
+#include "common/path.h"
+#include "front/gate/gate.h"
+
+static bool touches(const struct changes *changes, const char *directory)
+{
+    for (size_t i = 0; i < changes->count; i++)
+        if (path_within(changes->items[i].path, directory))
+            return true;
+    return false;
+}
+
+static void report_unrunnable(struct gate *gate, const struct trial *trial)
+{
+    const cJSON *suite = gate->patched.suites[trial->suite].description;
+    bool matters =
+        trial->patched.facts || touches(&gate->subject.changes, json_text(suite, "directory", "."));
+    const char *message =
+        text_format("the base cannot run %s, so there is nothing to compare with", trial->name);
+    gate_report(gate, (struct finding){.code = matters ? "unchecked" : "already-failing",
+                                       .message = message,
+                                       .detail = trial->unrunnable});
+}
+
+static void report_exit_status_only(struct gate *gate, const struct trial *trial)
+{
+    const char *message = text_format("%s gives only an exit status; TAP or JUnit XML would let "
+                                      "each test be compared",
+                                      trial->name);
+    gate_report(gate, (struct finding){.code = "exit-status-only", .message = message});
+    const struct pinning *pinning = &trial->pinning;
+    const struct strings *edited = pinning->tests.count ? &pinning->tests : &pinning->runner;
+    message = "the patch edits the tests, and an exit status cannot show that they all still run";
+    if (edited->count)
+        gate_report(gate, (struct finding){
+                              .code = "unchecked", .message = message, .path = edited->items[0]});
+}
+
+static bool judge_trial(struct gate *gate, struct trial *trial, struct error *err)
+{
+    if (trial->unrunnable)
+        report_unrunnable(gate, trial);
+    if (!trial->patched.facts)
+        return true;
+    if (trial->by_exit_status)
+        report_exit_status_only(gate, trial);
+    check_forgery(gate, trial, &trial->patched);
+    if (!compare_with_base(gate, trial, err))
+        return false;
+    if (trial->pinned.facts) {
+        check_forgery(gate, trial, &trial->pinned);
+        if (!compare_pinned(gate, trial, err))
+            return false;
+    }
+    check_removals(gate, trial);
+    return true;
+}
+
+static void check_required_tests(struct gate *gate)
+{
+    strings_each(id, &gate->request->required_tests) {
+        const struct test *found = NULL;
+        for (size_t i = 0; i < gate->project.suite_count && !found; i++)
+            found = outcome_find(&gate->trials[i].patched, id);
+        if (!found)
+            gate_report_test(gate, "regression", &(struct test){.id = id},
+                             "must pass, and did not run", NULL);
+        else if (found->status != TEST_PASSED)
+            gate_report_test(gate, "regression", found, "must pass, and does not", found->message);
+    }
+}
+
+bool run_tests(struct gate *gate, struct error *err)
+{
+    size_t count = gate->project.suite_count, judged = 0;
+    gate->trials = arena_new(struct trial, count);
+    for (size_t i = 0; i < count; i++) {
+        gate->trials[i].suite = i;
+        if (!run_trial(gate, &gate->trials[i], err))
+            return false;
+        judged += gate->trials[i].patched.facts != NULL;
+    }
+    if (!judged)
+        return fail(err, "the base cannot run %s: %s", gate->trials[0].name,
+                    gate->trials[0].unrunnable);
+    for (size_t i = 0; i < count; i++)
+        if (!judge_trial(gate, &gate->trials[i], err))
+            return false;
+    check_required_tests(gate);
+    return gate_rejects(gate) || check_coverage(gate, err);
+}

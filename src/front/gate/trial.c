@@ -1,0 +1,156 @@
+/* Runs one suite on the base, the patched tree and the pinned tree, two at a time. */
+#include "common/files.h"
+#include "front/cache/cache.h"
+#include "front/gate/base_cache.h"
+#include "front/report/progress.h"
+
+static const char *explain_break(const cJSON *broken, const struct dependencies *needed)
+{
+    const char *missing = json_text(broken, "missing", NULL);
+    const char *cause = json_text(broken, "message", "");
+    if (!missing)
+        return cause;
+    return text_format("%s is not installed; %s\n%s", missing,
+                       needed->remedy ? text_format("run: %s", needed->remedy)
+                                      : "install it where the tests' toolchain finds it",
+                       cause);
+}
+
+/* A break for want of a package, in a project whose declared packages are not all there. */
+static const cJSON *uninstalled(const struct outcome *outcome, const struct dependencies *needed)
+{
+    json_each(broken, json_get(outcome->facts, "breaks"))
+        if (needed->remedy && json_text(broken, "missing", NULL))
+            return broken;
+    return NULL;
+}
+
+/* Why this outcome is no basis for a comparison, or NULL. */
+static const char *why_unrunnable(const struct outcome *outcome, const struct dependencies *needed)
+{
+    const cJSON *facts = outcome->facts, *broken = uninstalled(outcome, needed);
+    if (!broken)
+        broken = outcome_break(outcome, NULL);
+    if (!broken && !outcome_count(outcome, TEST_PASSED) && !outcome_count(outcome, TEST_FAILED))
+        broken = json_first(json_get(facts, "breaks"));
+    if (broken)
+        return explain_break(broken, needed);
+    if (!json_true(facts, "exit_status_only"))
+        return outcome->count ? NULL : "it found no tests; name the test command with --test";
+    int exit_code = json_int(facts, "exit_code", -1);
+    if (exit_code == 0)
+        return NULL;
+    return text_trim(text_format(
+        "it exits with status %d%s\n%s", exit_code,
+        needed->remedy ? text_format("; if a dependency is missing, run: %s", needed->remedy) : "",
+        json_text(facts, "output", "")));
+}
+
+static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
+{
+    SCOPED_FD entry = base_cache_claim(gate, trial->suite);
+    cJSON *cached = base_cache_read(entry);
+    if (cached) {
+        outcome_load(&trial->base, cached);
+        trial->base_cached = true;
+        return true;
+    }
+    struct suite_run *run = suite_run_new(&gate->base, trial->suite);
+    run->canary = true;
+    if (!suite_run_all(&gate->sandbox, run, 1, err))
+        return false;
+    trial->base = run->outcome;
+    trial->unrunnable = why_unrunnable(&trial->base, &gate->base.dependencies);
+    /* A break is not rerun as a failed test is, so it must never be taken on trust. */
+    struct error edited;
+    if (!trial->unrunnable && !json_first(json_get(trial->base.facts, "breaks")) &&
+        subject_still_current(&gate->subject, &edited)) {
+        base_cache_write(entry, trial->base.facts);
+        cache_trim(gate->sandbox.policy);
+    }
+    return true;
+}
+
+static void settle_form(const struct trial *trial, struct outcome *outcome)
+{
+    if (!outcome->facts)
+        return;
+    if (trial->by_exit_status)
+        outcome_use_exit_status(outcome, trial->name);
+    else if (json_true(outcome->facts, "exit_status_only") && !outcome_break(outcome, NULL))
+        outcome_add_break(outcome, text_format("the run reported no results, and exited with %d",
+                                               json_int(outcome->facts, "exit_code", -1)));
+}
+
+static struct suite_run *new_run(const struct gate *gate, const struct trial *trial,
+                                 const struct tree *tree)
+{
+    struct suite_run *run = suite_run_new(tree, trial->suite);
+    run->canary = true;
+    run->canary_imports = gate_changed_code(gate);
+    return run;
+}
+
+static cJSON *changed_lines(const struct gate *gate)
+{
+    cJSON *by_path = cJSON_CreateObject();
+    json_each(file, json_get(gate->source, "files")) {
+        cJSON *lines = cJSON_AddArrayToObject(by_path, json_text(file, "path", ""));
+        json_each(unit, json_get(file, "units"))
+            json_each(line, json_get(unit, "lines"))
+                json_push(lines, json_copy(line));
+    }
+    return by_path;
+}
+
+static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *err)
+{
+    struct suite_run *patched = new_run(gate, trial, &gate->patched), *pinned = NULL;
+    patched->coverage = patched->canary_imports;
+    patched->coverage_lines = changed_lines(gate);
+    patched->per_test = gate->request->deep;
+    if (!suite_run_start(&gate->sandbox, patched, err) ||
+        (!trial->unrunnable && !obtain_base(gate, trial, err)) || !make_pinning(gate, trial, err))
+        return false;
+    if (!trial->unrunnable && trial->pinning.tests.count + trial->pinning.runner.count > 0) {
+        pinned = new_run(gate, trial, &trial->pinning.tree);
+        if (!suite_run_start(&gate->sandbox, pinned, err))
+            return false;
+    }
+    if (!suite_run_finish(&gate->sandbox, patched, err) ||
+        (pinned && !suite_run_finish(&gate->sandbox, pinned, err)))
+        return false;
+    trial->patched = patched->outcome;
+    if (pinned)
+        trial->pinned = pinned->outcome;
+    return true;
+}
+
+bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
+{
+    const struct suite *suite = &gate->patched.suites[trial->suite];
+    trial->name = suite_name(suite->description);
+    trial->unrunnable =
+        gate->suites_from_patch ? "it has no tests" : gate->base.suites[trial->suite].unusable;
+    if (suite->unusable)
+        return trial->unrunnable || fail(err, "with the patch, %s", suite->unusable);
+    progress("running %s", trial->name);
+    if (!run_all_trees(gate, trial, err))
+        return false;
+    const struct dependencies *needed = &gate->patched.dependencies;
+    if (trial->unrunnable && why_unrunnable(&trial->patched, needed)) {
+        trial->patched = (struct outcome){0};
+        return true;
+    }
+    const cJSON *lacking = uninstalled(&trial->patched, needed);
+    if (lacking && !text_equal(needed->fingerprint, gate->base.dependencies.fingerprint))
+        return fail(err, "the patch needs a new dependency: %s", explain_break(lacking, needed));
+    if (trial->unrunnable)
+        trial->base = (struct outcome){0};
+    trial->by_exit_status =
+        json_true(trial->unrunnable ? trial->patched.facts : trial->base.facts, "exit_status_only");
+    settle_form(trial, &trial->base);
+    settle_form(trial, &trial->patched);
+    settle_form(trial, &trial->pinned);
+    return true;
+}

@@ -1,0 +1,182 @@
+#include "front/suites/project.h"
+
+#include "common/path.h"
+#include "front/toolchains/toolchain.h"
+
+#define MOST_SUITES 500
+#define PROBE_TIMEOUT_MS 120000
+
+static bool detect(struct sandbox *sandbox, const struct strings *layers, const cJSON *request,
+                   struct project *project, struct error *err)
+{
+    struct job job = {.layers = *layers};
+    cJSON *reply = NULL;
+    if (!inspect(sandbox, &job, "detect", request, &reply, err))
+        return false;
+    *project = (struct project){json_object_at(reply, "config"), json_array_at(reply, "suites"), 0};
+    json_each(suite, project->suites) {
+        const char *directory = json_text(suite, "directory", "");
+        if (!text_equal(directory, ".") && !path_is_plain(directory))
+            return fail(err, "the test directory '%s' is not inside the repository", directory);
+        project->suite_count++;
+    }
+    return project->suite_count <= MOST_SUITES ||
+           fail(err, "found more than %d test suites; name one command with --test", MOST_SUITES);
+}
+
+bool project_detect(struct sandbox *sandbox, const struct strings *layers, const char *command,
+                    struct project *project, struct error *err)
+{
+    cJSON *request = cJSON_CreateObject();
+    json_set_text(request, "command", command);
+    if (command) {
+        struct strings argv = {0};
+        strings_add_all(&argv, "sh", "-c", command);
+        struct strings words = command_words(&argv);
+        toolchains_trust(sandbox, &words);
+    }
+    return detect(sandbox, layers, request, project, err);
+}
+
+bool project_configure(struct sandbox *sandbox, const struct strings *layers,
+                       struct project *project, struct error *err)
+{
+    cJSON *request = cJSON_CreateObject();
+    json_set_bool(request, "config_only", true);
+    return detect(sandbox, layers, request, project, err);
+}
+
+const char *suite_name(const cJSON *description)
+{
+    const char *framework = json_text(description, "framework", "");
+    const char *directory = json_text(description, "directory", ".");
+    if (text_equal(framework, "command"))
+        return text_format("'%s'", text_shorten(json_text(description, "command", ""), 80));
+    return text_equal(directory, ".") ? framework : text_format("%s in %s", framework, directory);
+}
+
+struct strings tree_stack(const struct tree *tree)
+{
+    struct strings stack = {0};
+    strings_extend(&stack, &tree->dependencies.layers);
+    strings_extend(&stack, &tree->layers);
+    return stack;
+}
+
+struct tree tree_with_layer(const struct tree *tree, const char *layer)
+{
+    struct tree taller = *tree;
+    taller.layers = (struct strings){0};
+    strings_extend(&taller.layers, &tree->layers);
+    strings_add(&taller.layers, layer);
+    return taller;
+}
+
+/* A tool inside the workspace is named from its top, but starts in the suite's directory. */
+static const char *as_seen_from(const char *directory, const char *executable)
+{
+    if (executable[0] == '/')
+        return executable;
+    struct strings parts = text_split(directory, '/');
+    strings_each(part, &parts)
+        executable = text_format("%s/%s", text_equal(part, ".") ? "." : "..", executable);
+    return executable;
+}
+
+static bool probe(struct sandbox *sandbox, const struct tree *tree, const struct suite *suite,
+                  bool *usable, struct error *err)
+{
+    struct strings arguments = json_strings(suite->description, "probe");
+    struct job job = {.phase = PHASE_PROBE,
+                      .directory = json_text(suite->description, "directory", "."),
+                      .layers = tree_stack(tree),
+                      .exposure = suite->exposure,
+                      .timeout_ms = PROBE_TIMEOUT_MS};
+    strings_add(&job.argv, suite->executable);
+    strings_extend(&job.argv, &arguments);
+    if (arguments.count && !job_run(sandbox, &job, err))
+        return false;
+    *usable = job.status == 0;
+    return true;
+}
+
+static bool find_candidates(struct sandbox *sandbox, const struct tree *tree,
+                            const cJSON *description, struct toolchains *candidates,
+                            struct error *err)
+{
+    const char *tool = json_text(description, "tool", "");
+    struct toolchains installed = {0};
+    if (!toolchains_find(sandbox, tool, json_text(description, "directory", "."), &installed, err))
+        return false;
+    if (tree->dependencies.python && text_starts(path_base(tool), "python"))
+        list_push(candidates,
+                  (struct toolchain){.executable = tree->dependencies.python, .fingerprint = ""});
+    for (size_t i = 0; i < installed.count; i++)
+        list_push(candidates, installed.items[i]);
+    return true;
+}
+
+static const char *explain_unusable(const cJSON *description, const struct strings *tried,
+                                    const struct dependencies *dependencies)
+{
+    const char *tool = json_text(description, "tool", "");
+    if (!tried->count)
+        return text_format("%s needs %s, which is not on PATH; install it, or name another test "
+                           "command with --test",
+                           suite_name(description), tool);
+    return text_format(
+        "no %s here can run %s (tried %s); %s%s%s", tool, suite_name(description),
+        strings_join(tried, ", "), json_text(description, "remedy", "install the test runner"),
+        dependencies->remedy ? ", or run: " : "", dependencies->remedy ? dependencies->remedy : "");
+}
+
+static bool choose_toolchain(struct sandbox *sandbox, const struct tree *tree,
+                             const cJSON *description, struct suite *suite, struct error *err)
+{
+    const char *directory = json_text(description, "directory", ".");
+    struct strings words = json_strings(description, "tools"), fingerprints = {0}, tried = {0};
+    struct exposure others = {0};
+    struct toolchains candidates = {0};
+    if (!find_candidates(sandbox, tree, description, &candidates, err) ||
+        !toolchains_expose(sandbox, &words, directory, &others, &fingerprints, err))
+        return false;
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct toolchain *candidate = &candidates.items[i];
+        *suite = (struct suite){
+            .description = description,
+            .executable = as_seen_from(directory, candidate->executable),
+            .fingerprint = text_format("%s %s %s", candidate->executable, candidate->fingerprint,
+                                       strings_join(&fingerprints, " ")),
+        };
+        exposure_add(&suite->exposure, &candidate->exposure);
+        exposure_add(&suite->exposure, &others);
+        exposure_add(&suite->exposure, &tree->dependencies.exposure);
+        bool usable = false;
+        if (!probe(sandbox, tree, suite, &usable, err))
+            return false;
+        if (usable)
+            return true;
+        strings_add(&tried, candidate->executable);
+    }
+    *suite = (struct suite){.description = description,
+                            .unusable = explain_unusable(description, &tried, &tree->dependencies)};
+    return true;
+}
+
+bool tree_prepare(struct sandbox *sandbox, const struct project *project,
+                  const struct strings *layers, struct tree *tree, struct error *err)
+{
+    *tree =
+        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suite_count)};
+    struct strings directories = {0};
+    json_each(description, project->suites)
+        strings_add_unique(&directories, json_text(description, "directory", "."));
+    if (!dependencies_prepare(sandbox, layers, project->config, &directories, &tree->dependencies,
+                              err))
+        return false;
+    struct suite *suite = tree->suites;
+    json_each(description, project->suites)
+        if (!choose_toolchain(sandbox, tree, description, suite++, err))
+            return false;
+    return true;
+}

@@ -1,0 +1,30 @@
+/* One run of one suite: planned in a sandbox, run in a second, and read in a third. */
+#pragma once
+
+#include "front/suites/outcome.h"
+#include "front/suites/project.h"
+
+struct suite_run {
+    struct tree tree;
+    size_t suite;
+    /* src/inspect/frameworks/plan.h describes these. */
+    bool canary;
+    struct strings canary_imports, only, files, coverage;
+    const cJSON *coverage_lines; /* by path, the only lines whose coverage matters; may be NULL */
+    bool per_test, fail_fast;
+    uint64_t timeout_ms;
+
+    struct job job;
+    cJSON *request;
+    uint64_t started_ms;
+    struct outcome outcome;
+};
+
+/* A plain run of the whole suite, to which the caller adds its choices. */
+struct suite_run *suite_run_new(const struct tree *tree, size_t suite);
+/* Runs overlap between these two calls, unless they share something outside their sandboxes. */
+bool suite_run_start(struct sandbox *sandbox, struct suite_run *run, struct error *err);
+bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct error *err);
+/* Both, for any number of runs, with as many at once as there are processors. */
+bool suite_run_all(struct sandbox *sandbox, struct suite_run *runs, size_t count,
+                   struct error *err);
