@@ -101,7 +101,7 @@ def test_outcomes_and_stable_ids(project):
 
 @pytest.mark.parametrize("plugins", ["", "-p no:pytest_cov -p no:xdist -p no:xdist.looponfail"])
 def test_the_projects_options_do_not_cut_the_run_short(project, plugins):
-    options = f"[pytest]\naddopts = {plugins} -x --sw -n 2 --cov=shop --cov-fail-under=101\n"
+    options = f"[pytest]\naddopts = {plugins} -x --sw -n 2 --cov=. --cov-fail-under=100\n"
     files = {**BASIC, "pytest.ini": options, "tests/test_a.py": "def test_red(): assert 0\n"}
     results = project(files).run(canary=CANARY, coverage=["shop.py"])
     assert results.statuses == {**PASSING, "tests/test_a.py::test_red": "failed"}

@@ -9,8 +9,7 @@
 
 #define SCRIPTS "src/inspect/frameworks/python/scripts/"
 
-/* Python prefers bytecode, and an extension module, to the source that they claim to come from. */
-static void delete_compiled(struct plan *plan)
+void python_delete_compiled(struct plan *plan)
 {
     const char *previous = NULL;
     strings_each(path, project_files()) {
@@ -150,7 +149,7 @@ bool python_plan(struct plan *plan, struct error *err)
 {
     struct strings tests = python_test_files(plan->suite), scripts = {0};
     cJSON *settings = settings_of(plan, &tests);
-    delete_compiled(plan);
+    python_delete_compiled(plan);
     if (plan->canary && !plant_canary(plan, &tests, settings, err))
         return false;
     const char *path = NULL;

@@ -32,6 +32,8 @@ bool python_recognise(const char *framework, const struct strings *words, cJSON 
 /* doctests.c */
 void python_pin_doctests(const struct changed_file *file, struct pin *pin);
 
+/* Python prefers bytecode, and an extension module, to the source that they claim to come from. */
+void python_delete_compiled(struct plan *plan);
 bool python_plan(struct plan *plan, struct error *err);
 bool python_read_results(struct results *results, struct error *err);
 void python_pin(const cJSON *suite, const struct change_set *changes,

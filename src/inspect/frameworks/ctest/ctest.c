@@ -1,0 +1,222 @@
+/* CTest, on a build that is made afresh for each run. */
+#include "common/files.h"
+#include "common/path.h"
+#include "inspect/frameworks/ctest/cmake.h"
+#include "inspect/reports/junit.h"
+#include "inspect/reports/lines.h"
+#include "inspect/tree/project.h"
+
+#include <string.h>
+
+#define BUILD_DIRECTORY "build.tmp"
+
+/* Options such as FOO_BUILD_TESTS, but not those for further kinds of test. */
+static bool turns_tests_on(const char *option)
+{
+    struct strings words = text_split(option, '_');
+    if (!text_is(words.items[words.count - 1], "TEST", "TESTS", "TESTING", "BuildTests"))
+        return false;
+    const char *before = words.count > 1 ? words.items[words.count - 2] : "BUILD";
+    return text_is(before, "BUILD", "ENABLE", "WITH", "UNIT") ||
+           (words.count == 2 && !text_is(before, "NO", "SKIP", "DISABLE", "FUZZ", "SLOW"));
+}
+
+static bool enables_testing(const struct cmake_command *command)
+{
+    return text_is(command->name, "enable_testing", "add_test") ||
+           (text_equal(command->name, "include") && strings_contain(&command->arguments, "CTest"));
+}
+
+static void add_suite(cJSON *suites, const char *directory, const struct strings *arguments)
+{
+    struct strings options = {0}, probe = {0}, tools = {0};
+    struct cmake_commands top = cmake_parse(project_read(path_join(directory, "CMakeLists.txt")) ?: "");
+    for (size_t i = 0; i < top.count; i++) {
+        const struct cmake_command *command = &top.items[i];
+        if (text_is(command->name, "option", "cmake_dependent_option") && command->arguments.count &&
+            turns_tests_on(command->arguments.items[0]))
+            strings_add(&options, text_format("-D%s=ON", command->arguments.items[0]));
+    }
+    cJSON *suite = suite_add(suites, "ctest", directory, "ctest", "cmake && cmake --build && ctest");
+    strings_add(&probe, "--version");
+    strings_add_all(&tools, "cmake", "make", "ninja", "cc", "c++", "gcov");
+    json_set_strings(suite, "probe", &probe);
+    json_set_strings(suite, "tools", &tools);
+    json_set_strings(suite, "options", &options);
+    json_set_strings(suite, "arguments", arguments);
+    json_set_text(suite, "remedy", "install CMake 3.21 or newer");
+}
+
+/* The outermost directory around the file that has a CMakeLists.txt. */
+static const char *project_of(const char *path)
+{
+    const char *project = NULL;
+    do {
+        path = path_parent(path);
+        if (file_exists(path_join(path, "CMakeLists.txt")))
+            project = path;
+    } while (!text_equal(path, "."));
+    return project;
+}
+
+static bool is_vendored(const char *path)
+{
+    static const char *const names[] = {"vendor", "third_party", "external", "extern", "deps"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (path_has_component(path, names[i]))
+            return true;
+    }
+    return false;
+}
+
+static void detect_ctest(const cJSON *config, cJSON *suites)
+{
+    struct strings projects = {0};
+    strings_each(path, project_files()) {
+        if (!text_equal(path_base(path), "CMakeLists.txt") || is_vendored(path))
+            continue;
+        const char *project = project_of(path);
+        if (!project || role_of(path_join(project, "CMakeLists.txt"), config) != ROLE_SOURCE)
+            continue;
+        struct cmake_commands commands = cmake_parse(project_read(path) ?: "");
+        for (size_t i = 0; i < commands.count; i++) {
+            if (enables_testing(&commands.items[i]))
+                strings_add_unique(&projects, project);
+        }
+    }
+    strings_each(project, &projects)
+        add_suite(suites, project, &(struct strings){0});
+}
+
+static bool recognise_ctest(const struct strings *words, cJSON *suites)
+{
+    if (!words->count || !text_equal(words->items[0], "ctest") || !file_exists("CMakeLists.txt"))
+        return false;
+    struct strings arguments = {0};
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (text_starts(word, "--preset") || text_is(word, "-S", "--build-and-test"))
+            return false;
+        if (text_is(word, "--test-dir", "--output-junit"))
+            i++;
+        else if (!text_equal(word, "--stop-on-failure"))
+            strings_add(&arguments, word);
+    }
+    add_suite(suites, ".", &arguments);
+    return true;
+}
+
+static bool is_compiled(const char *path)
+{
+    return text_is(path_extension(path), ".c", ".cc", ".cpp", ".cxx");
+}
+
+static const char *id_prefix(const char *directory)
+{
+    return text_equal(directory, ".") ? "" : text_format("%s::", directory);
+}
+
+static const char *pattern_of(const struct plan *plan)
+{
+    struct buffer pattern = {0};
+    const char *prefix = id_prefix(plan->directory);
+    strings_each(id, &plan->only) {
+        buffer_add_text(&pattern, pattern.length ? "|^" : "^");
+        for (const char *at = id + (text_starts(id, prefix) ? strlen(prefix) : 0); *at; at++)
+            buffer_format(&pattern, "%s%c", strchr("^$.[]()*+?|\\", *at) ? "\\" : "", *at);
+        buffer_add_text(&pattern, "$");
+    }
+    return buffer_text(&pattern);
+}
+
+static bool plan_ctest(struct plan *plan, struct error *err)
+{
+    static const char *const stale[] = {BUILD_DIRECTORY, "CMakeCache.txt", "CMakeFiles"};
+    const char *script = NULL;
+    if (!plan_add_script(plan, "src/inspect/frameworks/ctest/scripts/ctest.sh", &script, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(stale); i++) {
+        if (file_exists(path_join(plan->directory, stale[i])))
+            plan_delete(plan, path_join(plan->directory, stale[i]));
+    }
+    struct strings options = json_strings(plan->suite, "options");
+    struct strings arguments = json_strings(plan->suite, "arguments");
+    strings_add_all(&plan->argv, "sh", script, plan->reports, BUILD_DIRECTORY,
+                    plan->coverage.count ? resolved_path(".") : "");
+    strings_extend(&plan->argv, &options);
+    strings_add(&plan->argv, "--");
+    strings_extend(&plan->argv, &arguments);
+    if (plan->only.count)
+        strings_add_all(&plan->argv, "-R", pattern_of(plan));
+    if (plan->fail_fast)
+        strings_add(&plan->argv, "--stop-on-failure");
+    return true;
+}
+
+static void add_build_break(struct results *results, const char *log)
+{
+    const char *error = strstr(log, "CMake Error") ?: strstr(log, "error:") ?: strstr(log, "undefined reference");
+    while (error && error > log && error[-1] != '\n')
+        error--;
+    const char *absent = strstr(log, "Could NOT find "), *missing = NULL;
+    if (absent && error && absent > error) {
+        absent += strlen("Could NOT find ");
+        missing = text_copy(absent, strcspn(absent, " :\n"));
+    }
+    struct strings lines = text_split(error ?: text_last_lines(log, 8), '\n');
+    lines.count = lines.count < 8 ? lines.count : 8;
+    results_add_break(results, NULL, strings_join(&lines, "\n"), missing);
+}
+
+static void read_coverage(struct results *results)
+{
+    struct buffer text = results_read(results, "gcov.txt");
+    if (!text.length)
+        return;
+    struct line_table table = line_table_start(results);
+    gcov_read(&table, text.data);
+    strings_each(path, &results->coverage) {
+        if (is_compiled(path) && path_within(path, results->directory))
+            line_table_add(&table, path, 0, 0, false);
+    }
+    line_table_report(&table, results);
+    results->coverage_includes_failures = true;
+}
+
+static bool read_ctest(struct results *results, struct error *err)
+{
+    (void)err;
+    struct buffer log = results_read(results, "build.log"), xml = results_read(results, "ctest.xml");
+    if (log.length) {
+        add_build_break(results, log.data);
+        return true;
+    }
+    struct junit_report report = junit_parse(xml.data, xml.length);
+    for (size_t i = 0; i < report.count; i++) {
+        struct test_result test = report.items[i].result;
+        const char *reason = test.message ?: "";
+        /* CTest calls a test that it could not start skipped, though it counts it as failed. */
+        if (test.status == TEST_SKIPPED && *reason && !text_starts(reason, "SKIP_") &&
+            !text_equal(reason, "Disabled"))
+            test.status = TEST_FAILED;
+        test.id = text_format("%s%s", id_prefix(results->directory), test.name);
+        test.message = text_trim(text_format("%s\n%s", text_last_lines(report.items[i].output, 12), reason));
+        if (test.status != TEST_FAILED)
+            test.message = NULL;
+        results_add_test(results, &test);
+    }
+    results->finished = !report.error;
+    if (!xml.length && !results->exit_code)
+        results_add_break(results, NULL, "CTest wrote no report; that needs version 3.21", NULL);
+    read_coverage(results);
+    return true;
+}
+
+const struct framework ctest_framework = {
+    .name = "ctest",
+    .detect = detect_ctest,
+    .recognise = recognise_ctest,
+    .plan = plan_ctest,
+    .read_results = read_ctest,
+    .pin = cmake_pin,
+};

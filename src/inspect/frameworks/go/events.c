@@ -1,0 +1,213 @@
+/* Reads what `go test -json` reports. */
+#include "common/path.h"
+#include "inspect/frameworks/go/go.h"
+#include "inspect/tree/project.h"
+
+#include <string.h>
+
+#define LONGEST_OUTPUT (2 * KIB)
+
+/* A test, or with no name a package. */
+struct subject {
+    const char *directory, *name;
+    struct subject *package;
+    struct buffer output;
+    const char *outcome;
+    bool any_failed, any_passed, saw_canary, reached_end;
+};
+
+struct reading {
+    struct results *results;
+    struct map by_key, places;
+    struct {
+        struct subject **items;
+        size_t count;
+    } subjects;
+    struct buffer build_output;
+};
+
+static struct subject *subject_of(struct reading *reading, const char *package, const char *name)
+{
+    const char *key = text_format("%s %s", package, name ?: "");
+    struct subject *subject = map_get(&reading->by_key, key);
+    if (subject)
+        return subject;
+    subject = arena_new(struct subject, 1);
+    subject->name = name;
+    subject->package = name ? subject_of(reading, package, NULL) : subject;
+    subject->directory = name ? subject->package->directory : go_local_path(reading->results->suite, package);
+    subject->output.limit = LONGEST_OUTPUT;
+    map_put(&reading->by_key, key, subject);
+    list_push(&reading->subjects, subject);
+    return subject;
+}
+
+static void set_outcome(struct subject *subject, const char *outcome)
+{
+    if (!text_equal(subject->outcome, "fail"))
+        subject->outcome = outcome;
+}
+
+/* Before Go 1.20, a result is missed if the test's own output does not end with a newline. */
+static void recover_outcome(struct reading *reading, const char *package, const char *line)
+{
+    static const char *const marks[][2] = {
+        {"--- PASS: ", "pass"}, {"--- FAIL: ", "fail"}, {"--- SKIP: ", "skip"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const char *name = strstr(line, marks[i][0]);
+        if (!name)
+            continue;
+        name += strlen(marks[i][0]);
+        const char *key = text_format("%s %.*s", package, (int)strcspn(name, " "), name);
+        struct subject *test = map_get(&reading->by_key, key);
+        if (test && test->name && !test->outcome)
+            test->outcome = marks[i][1];
+    }
+}
+
+static void read_event(struct reading *reading, const cJSON *event)
+{
+    const char *action = json_text(event, "Action", ""), *line = json_text(event, "Output", "");
+    const char *package = json_text(event, "Package", NULL);
+    if (text_equal(action, "build-output"))
+        buffer_add_text(&reading->build_output, line);
+    if (!package)
+        return;
+    struct subject *subject = subject_of(reading, package, json_text(event, "Test", NULL));
+    if (text_is(action, "pass", "fail", "skip"))
+        set_outcome(subject, action);
+    if (!*line)
+        return;
+    recover_outcome(reading, package, line);
+    subject->package->reached_end |= text_ends(line, "PASS\n") || text_ends(line, "FAIL\n");
+    line += strspn(line, " \t");
+    if (!text_starts(line, "=== ") && !text_starts(line, "--- "))
+        buffer_add_text(&subject->output, line);
+}
+
+static void find_tests(struct reading *reading)
+{
+    struct strings files = go_test_files(reading->results->directory);
+    strings_each(path, &files) {
+        struct strings lines = text_split(project_read(path) ?: "", '\n');
+        for (size_t i = 0; i < lines.count; i++) {
+            if (!text_starts(lines.items[i], "func "))
+                continue;
+            const char *name = lines.items[i] + strlen("func ");
+            struct test_result *place = arena_new(struct test_result, 1);
+            *place = (struct test_result){.file = path, .name = text_copy(name, strcspn(name, "(")), .line = (unsigned)i + 1};
+            map_put(&reading->places, text_format("%s::%s", path_parent(path), place->name), place);
+        }
+    }
+}
+
+/* Subtests are often named after values, pointers among them. */
+static const char *without_addresses(const char *name)
+{
+    struct buffer stable = {0};
+    for (const char *at = NULL; (at = strstr(name, "0x")); name = at) {
+        size_t digits = strspn(at + 2, "0123456789abcdef");
+        bool is_address = digits == 10 && (text_starts(at, "0xc0") || text_starts(at, "0x40"));
+        buffer_add(&stable, name, (size_t)(at - name) + 2 + (is_address ? 0 : digits));
+        at += 2 + digits;
+    }
+    buffer_add_text(&stable, name);
+    return buffer_text(&stable);
+}
+
+static void add_test(struct reading *reading, struct subject *test)
+{
+    const char *key = text_format("%s::%.*s", test->directory, (int)strcspn(test->name, "/"), test->name);
+    const struct test_result *place = map_get(&reading->places, key);
+    struct test_result result = place ? *place : (struct test_result){0};
+    result.id = text_format("%s::%s", test->directory, without_addresses(test->name));
+    result.status = text_equal(test->outcome, "pass")   ? TEST_PASSED
+                    : text_equal(test->outcome, "skip") ? TEST_SKIPPED
+                                                        : TEST_FAILED;
+    if (result.status == TEST_FAILED)
+        result.message = text_trim(text_format("%s%s", test->outcome ? "" : "The run ended in this test.\n", buffer_text(&test->output)));
+    results_add_test(reading->results, &result);
+    bool is_canary = reading->results->canary && strstr(test->name, reading->results->canary);
+    test->package->saw_canary |= is_canary;
+    test->package->any_failed |= result.status == TEST_FAILED;
+    test->package->any_passed |= result.status == TEST_PASSED;
+}
+
+static const char *missing_module(const char *line)
+{
+    static const char *const signs[] = {"no required module provides package ",
+                                        "missing go.sum entry for module providing package ",
+                                        "cannot find module providing package "};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        const char *name = strstr(line, signs[i]);
+        if (name)
+            return text_copy(name + strlen(signs[i]), strcspn(name + strlen(signs[i]), " ;:"));
+    }
+    const char *version = strchr(line, '@'), *start = version;
+    if (!version || !(strstr(line, "GOPROXY=off") || strstr(line, ": Get \"")))
+        return NULL;
+    while (start > line && start[-1] != ' ')
+        start--;
+    return text_copy(start, (size_t)(version - start));
+}
+
+/* One break for each file that the compiler, vet or the module loader complains of. */
+static bool add_build_breaks(struct results *results, const char *output)
+{
+    struct strings lines = text_split(output, '\n');
+    bool any = false;
+    strings_each(line, &lines) {
+        line += text_starts(line, "vet: ") ? strlen("vet: ") : 0;
+        const char *missing = missing_module(line), *path = text_copy(line, strcspn(line, ": "));
+        path = text_ends(path, ".go") ? path_normalise(path_join(results->directory, path)) : NULL;
+        if (missing && !text_equal(go_local_path(results->suite, missing), missing))
+            missing = NULL;
+        if (!path && !missing)
+            continue;
+        results_add_break(results, path, line, missing);
+        any = true;
+    }
+    return any;
+}
+
+static void check_package(struct results *results, struct subject *package, bool build_broke)
+{
+    const char *output = text_trim(buffer_text(&package->output));
+    bool not_built = strstr(output, " failed]") && !package->any_passed;
+    if (text_equal(package->outcome, "skip") || (not_built && build_broke))
+        return;
+    bool failed = !text_equal(package->outcome, "pass");
+    if ((failed && !package->any_failed) || (package->any_passed && !package->reached_end && !package->any_failed))
+        results_add_break(results, package->directory, text_format("its tests ended early, or failed as a whole\n%s", output), NULL);
+    const char *canary = path_join(package->directory, text_format("zz%s_test.go", results->canary ?: ""));
+    if (!failed && !package->saw_canary && !json_strings(results->request, "only").count && project_read(canary))
+        results_add_forgery(results, text_format("the tests of %s passed without the one that must fail", package->directory));
+    results->finished = results->finished && package->outcome && (package->reached_end || !package->any_failed);
+}
+
+bool go_read_results(struct results *results, struct error *err)
+{
+    (void)err;
+    struct reading reading = {.results = results, .build_output.limit = MIB};
+    json_each(event, results_read_lines(results, GO_EVENTS))
+        read_event(&reading, event);
+    find_tests(&reading);
+    buffer_add_text(&reading.build_output, results->errors);
+    bool build_broke = results->exit_code && add_build_breaks(results, buffer_text(&reading.build_output));
+    if (!reading.subjects.count && !build_broke)
+        results_add_break(results, NULL, text_last_lines(results->errors, 8), NULL);
+    results->finished = reading.subjects.count > 0;
+    for (size_t i = 0; i < reading.subjects.count; i++) {
+        if (reading.subjects.items[i]->name)
+            add_test(&reading, reading.subjects.items[i]);
+    }
+    for (size_t i = 0; i < reading.subjects.count; i++) {
+        if (!reading.subjects.items[i]->name)
+            check_package(results, reading.subjects.items[i], build_broke);
+    }
+    /* A canary that was never built has not been hidden. */
+    if (build_broke && results->canary && !json_get(results->reply, "canary"))
+        results->finished = false;
+    go_read_coverage(results);
+    return true;
+}

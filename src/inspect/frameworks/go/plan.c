@@ -1,0 +1,138 @@
+/* Plans a run of `go test`. */
+#include "common/files.h"
+#include "common/path.h"
+#include "inspect/frameworks/go/go.h"
+#include "inspect/tree/project.h"
+
+#include <string.h>
+
+#define SCRIPTS "src/inspect/frameworks/go/scripts/"
+
+static const char *package_argument(const struct plan *plan, const char *directory)
+{
+    const char *below = text_equal(directory, plan->directory) ? "." : path_below(directory, plan->directory);
+    return !below || text_equal(below, ".") ? below : text_format("./%s", below);
+}
+
+/* NULL if the file may not be built here. */
+static const char *package_name(const char *path)
+{
+    const char *text = text_format("\n%s", project_read(path) ?: "");
+    const char *clause = strstr(text, "\npackage ");
+    if (!clause || strstr(text, "\n//go:build") || strstr(text, "\n// +build"))
+        return NULL;
+    clause += strlen("\npackage ");
+    return text_copy(clause, strcspn(clause, " \t\r\n;/"));
+}
+
+static bool is_selected(const struct plan *plan, const char *directory)
+{
+    struct strings packages = json_strings(plan->suite, "packages");
+    strings_each(package, &packages) {
+        const char *named = path_normalise(path_join(plan->directory, package));
+        if (text_equal(path_base(named), "...") ? path_within(directory, path_parent(named))
+                                                : text_equal(directory, named))
+            return true;
+    }
+    return false;
+}
+
+/* Each package's tests are a program of their own, so each gets a canary. One with a TestMain does
+ * not: that often checks for leaks only if every test passed, which the canary would hide. */
+static bool plant_canaries(struct plan *plan, struct error *err)
+{
+    struct strings files = go_test_files(plan->directory), flags = json_strings(plan->suite, "flags");
+    struct map passed_over = {0};
+    strings_each(flag, &flags) {
+        if (text_starts(flag, "-run="))
+            return true;
+    }
+    strings_each(path, &files) {
+        if (strstr(project_read(path) ?: "", "func TestMain("))
+            map_put(&passed_over, path_parent(path), path);
+    }
+    strings_each(path, &files) {
+        const char *directory = path_parent(path);
+        const char *name = map_get(&passed_over, directory) ? NULL : package_name(path);
+        if (!name || !is_selected(plan, directory))
+            continue;
+        map_put(&passed_over, directory, path);
+        const char *text = text_format("package %s%s\n\nimport \"testing\"\n\n"
+                                       "func TestZ%s(t *testing.T) {\n"
+                                       "\tif got := len(t.Name()); got != 4 {\n"
+                                       "\t\tt.Errorf(\"got %%d, want 4\", got)\n\t}\n}\n",
+                                       name, text_ends(name, "_test") ? "" : "_test", plan->canary);
+        if (!plan_plant(plan, path_join(directory, text_format("zz%s_test.go", plan->canary)), text, err))
+            return false;
+        plan->planted = true;
+    }
+    return true;
+}
+
+static bool add_coverage(struct plan *plan, struct error *err)
+{
+    struct strings packages = {0};
+    strings_each(path, &plan->coverage) {
+        const char *package = package_argument(plan, path_parent(path));
+        if (package && text_ends(path, ".go"))
+            strings_add_unique(&packages, package);
+    }
+    if (!packages.count)
+        return true;
+    strings_add_all(&plan->argv, text_format("-coverpkg=%s", strings_join(&packages, ",")),
+                    text_format("-coverprofile=%s/" GO_PROFILE, plan->reports));
+    const char *script = NULL;
+    if (!plan->per_test)
+        return true;
+    if (!plan_add_script(plan, SCRIPTS "go-each.sh", &script, err))
+        return false;
+    strings_add(&plan->argv, text_format("-exec=sh '%s' '%s/" GO_PROFILES_BY_TEST "'", script, plan->reports));
+    return true;
+}
+
+/* Adds the flag that picks the tests of `only` and `files`, and gives their packages. */
+static struct strings select_tests(struct plan *plan)
+{
+    struct strings packages = {0}, names = {0};
+    strings_each(id, &plan->only) {
+        const char *separator = strstr(id, "::");
+        const char *package = separator ? package_argument(plan, text_copy(id, (size_t)(separator - id))) : NULL;
+        if (!package)
+            continue;
+        strings_add_unique(&packages, package);
+        strings_add_unique(&names, text_copy(separator + 2, strcspn(separator + 2, "/")));
+    }
+    strings_each(path, &plan->files) {
+        const char *package = package_argument(plan, path_parent(path));
+        if (!package)
+            continue;
+        strings_add_unique(&packages, package);
+        for (const char *at = project_read(path) ?: ""; (at = strstr(at, "\nfunc ")); at++) {
+            const char *name = at + strlen("\nfunc ");
+            strings_add(&names, text_copy(name, strcspn(name, "([ \n")));
+        }
+    }
+    if (!packages.count)
+        return json_strings(plan->suite, "packages");
+    if (plan->planted)
+        strings_add(&names, text_format("TestZ%s", plan->canary));
+    strings_add(&plan->argv, text_format("-run=^(%s)$", strings_join(&names, "|")));
+    return packages;
+}
+
+bool go_plan(struct plan *plan, struct error *err)
+{
+    const char *script = NULL;
+    if (!plan_add_script(plan, SCRIPTS "go-test.sh", &script, err) ||
+        (plan->canary && !plant_canaries(plan, err)))
+        return false;
+    struct strings flags = json_strings(plan->suite, "flags");
+    strings_add_all(&plan->argv, "sh", script, path_join(plan->reports, GO_EVENTS), plan->executable,
+                    "test", "-json", "-count=1", plan->fail_fast ? "-failfast" : "-failfast=false");
+    strings_extend(&plan->argv, &flags);
+    if (!add_coverage(plan, err))
+        return false;
+    struct strings packages = select_tests(plan);
+    strings_extend(&plan->argv, &packages);
+    return true;
+}

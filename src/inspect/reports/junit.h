@@ -1,0 +1,18 @@
+/* JUnit XML, in the many dialects that tools write. */
+#pragma once
+
+#include "inspect/frameworks/results.h"
+
+struct junit_case {
+    struct test_result result; /* its id has the names of its suites and class */
+    const char *output;
+};
+
+struct junit_report {
+    struct junit_case *items;
+    size_t count;
+    bool is_junit;     /* the root is a testsuite, or testsuites */
+    const char *error; /* why it could not be read to its end, or a suite's own failure */
+};
+
+struct junit_report junit_parse(const char *bytes, size_t length);
