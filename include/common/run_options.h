@@ -27,6 +27,7 @@ struct run_options {
 struct driver_options {
     const char *directory;
     const char *collect;
+    bool kvm;
     struct strings hide, show;
     struct strings path;
     uint64_t report_fd, database_url_fd, listen_port, listen_fd;

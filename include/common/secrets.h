@@ -10,6 +10,11 @@ bool credential_file(const char *relative_path);
  * relative paths. It does not walk the tree. */
 struct strings credentials_in(int directory_fd);
 
+/* Only the settings that describe the repository, with no credential in a URL. */
+const char *git_config_scrub(const char *text);
+/* Where a .gitmodules file says that further configurations may lie. */
+struct strings git_submodule_paths(const char *gitmodules);
+
 /* Whether the text holds a URL with a password, a private key, or a token of a well-known form. */
 bool secret_value(const char *text);
 /* The allowlisted variables of ours, then each request (NAME or NAME=VALUE; later ones win), as

@@ -38,6 +38,7 @@ const struct option_spec driver_option_specs[] = {
     {"show", "PATH", OPTION_LIST, DRIVER(show),
      "show a workspace file that looks like a credential", NULL},
     {"path", "DIR", OPTION_LIST, DRIVER(path), "put DIR on PATH, ahead of the system's", NULL},
+    {"kvm", NULL, OPTION_FLAG, DRIVER(kvm), "show /dev/kvm, for a virtual machine", NULL},
     {"report-fd", "N", OPTION_COUNT, DRIVER(report_fd), "write the report to this descriptor",
      NULL},
     {"database-url-fd", "N", OPTION_COUNT, DRIVER(database_url_fd),

@@ -82,8 +82,9 @@ struct strings credentials_in(int directory_fd)
     bool listed = directory_names(directory_fd, ".", &names, &ignored);
     for (size_t i = 0; !listed && i < COUNT_OF(credential_names); i++)
         strings_add(&names, credential_names[i]);
+    const char *directory = link_target(AT_FDCWD, text_format("/proc/self/fd/%d", directory_fd));
     strings_each(name, &names)
-        if (credential_file(name))
+        if (credential_file(path_join(directory ? directory : ".", name)))
             add_unless_directory(directory_fd, name, &found);
     for (size_t i = 0; i < COUNT_OF(credential_paths); i++)
         if (!listed || strings_contain(&names, path_parent(credential_paths[i])))

@@ -1,0 +1,160 @@
+/* Reads what the sandbox uses, for the limits that no cgroup or quota enforces by itself. */
+#include "common/files.h"
+#include "common/map.h"
+#include "common/path.h"
+#include "common/units.h"
+#include "runner/outside/kernel_files.h"
+#include "runner/outside/run.h"
+#include "runner/tree_copy.h"
+
+#include <ctype.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/statfs.h>
+
+#define SHORTEST_WAIT_MS 10
+#define LONGEST_WAIT_MS 100
+/* About as fast as a program can touch new memory. */
+#define GROWTH_PER_MS (4 * MIB)
+/* Walking the upper layer may take this share of the time. */
+#define WALK_SHARE 10
+/* A reading must stay short, or a flood of descriptors would hold up the timeout. */
+#define DESCRIPTOR_LIMIT 8192
+
+struct census {
+    uint64_t tasks, anonymous, shared;
+    uint64_t memory_files, deleted_files; /* that only a descriptor keeps */
+    size_t descriptors;
+    struct map seen;
+};
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static struct strings names_in(int proc, const char *path)
+{
+    struct strings names;
+    struct error ended;
+    directory_names(proc, path, &names, &ended);
+    return names;
+}
+
+/* A process whose first thread has ended shows its memory only through the others. */
+static const char *live_thread(int proc, const char *pid, const char **status)
+{
+    *status = kernel_text(proc, path_join(pid, "status"));
+    if (strstr(*status, "\nRssAnon:"))
+        return pid;
+    struct strings threads = names_in(proc, path_join(pid, "task"));
+    strings_each(thread, &threads) {
+        *status = kernel_text(proc, path_join(thread, "status"));
+        if (strstr(*status, "\nRssAnon:"))
+            return thread;
+    }
+    return pid;
+}
+
+static void count_unnamed_files(int proc, const char *pid, struct census *census)
+{
+    if (census->descriptors >= DESCRIPTOR_LIMIT)
+        return;
+    struct strings fds = names_in(proc, path_join(pid, "fd"));
+    for (size_t i = 0; i < fds.count && census->descriptors++ < DESCRIPTOR_LIMIT; i++) {
+        const char *path = text_format("%s/fd/%s", pid, fds.items[i]);
+        struct stat status;
+        struct statfs system;
+        if (fstatat(proc, path, &status, 0) < 0 || !S_ISREG(status.st_mode) || status.st_nlink)
+            continue;
+        const char *key =
+            text_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+        SCOPED_FD file = openat(proc, path, O_PATH | O_CLOEXEC);
+        if (map_get(&census->seen, key) || file < 0 || fstatfs(file, &system) < 0)
+            continue;
+        map_put(&census->seen, key, key);
+        /* A memfd's file system has no size, and the scratch space counts its own. */
+        if (system.f_blocks == 0)
+            census->memory_files += (uint64_t)status.st_blocks * S_BLKSIZE;
+        else if (system.f_type == OVERLAYFS_SUPER_MAGIC)
+            census->deleted_files += (uint64_t)status.st_blocks * S_BLKSIZE;
+    }
+}
+
+/* Resident sizes are cheap but count shared pages once a process; proportional ones are exact. */
+static struct census take_census(int proc, bool proportional)
+{
+    struct census census = {0};
+    struct strings names = names_in(proc, ".");
+    strings_each(name, &names) {
+        if (!isdigit((unsigned char)name[0]) || text_equal(name, "1"))
+            continue;
+        const char *status = NULL, *pid = live_thread(proc, name, &status);
+        const char *exact = proportional ? kernel_text(proc, path_join(pid, "smaps_rollup")) : "";
+        census.tasks += kernel_number(status, "Threads:");
+        census.anonymous +=
+            KIB * (*exact ? kernel_number(exact, "Pss_Anon:") + kernel_number(exact, "SwapPss:")
+                          : kernel_number(status, "RssAnon:") + kernel_number(status, "VmSwap:"));
+        census.shared += KIB * (*exact ? kernel_number(exact, "Pss_Shmem:")
+                                       : kernel_number(status, "RssShmem:"));
+        count_unnamed_files(proc, pid, &census);
+    }
+    return census;
+}
+
+/* A memfd that is mapped shows in both figures. */
+static uint64_t memory_of(const struct census *census)
+{
+    return census->anonymous + larger(census->shared, census->memory_files);
+}
+
+static bool disk_is_full(struct run *run, uint64_t deleted_files)
+{
+    struct statfs scratch;
+    if (fstatfs(run->scratch_fd, &scratch) < 0)
+        return false;
+    uint64_t limit = run->plan->limits.disk, started = monotonic_ms();
+    uint64_t used = (scratch.f_blocks - scratch.f_bfree) * (uint64_t)scratch.f_bsize;
+    if (run->disk_directory && started >= run->next_walk_ms) {
+        run->upper_size = tree_size(AT_FDCWD, path_join(run->disk_directory, "upper"), limit);
+        run->next_walk_ms = started + WALK_SHARE * (monotonic_ms() - started);
+    }
+    if (run->disk_directory)
+        used += run->upper_size + deleted_files;
+    run->peak.disk = larger(run->peak.disk, used);
+    return used > limit || scratch.f_bavail == 0 || scratch.f_ffree == 0;
+}
+
+enum outcome meter_read(struct run *run, uint64_t *wait_ms)
+{
+    const struct limits *limits = &run->plan->limits;
+    struct arena_mark mark = arena_mark();
+    struct census census = take_census(run->proc_fd, false);
+    if (!run->cgroup.path && memory_of(&census) > limits->memory)
+        census = take_census(run->proc_fd, true);
+    uint64_t memory =
+        run->cgroup.path ? cgroup_number(&run->cgroup, "memory.current", "") : memory_of(&census);
+    bool full = disk_is_full(run, census.deleted_files);
+    arena_rewind(mark);
+    run->peak.memory = larger(run->peak.memory, memory);
+    run->peak.tasks = larger(run->peak.tasks, census.tasks);
+    if (!run->cgroup.path && memory > limits->memory)
+        return OUTCOME_MEMORY;
+    uint64_t headroom_ms =
+        run->cgroup.path ? LONGEST_WAIT_MS : (limits->memory - memory) / GROWTH_PER_MS;
+    *wait_ms =
+        headroom_ms > LONGEST_WAIT_MS ? LONGEST_WAIT_MS : larger(headroom_ms, SHORTEST_WAIT_MS);
+    return full ? OUTCOME_DISK : OUTCOME_PENDING;
+}
+
+enum outcome meter_read_final(struct run *run)
+{
+    uint64_t peak = run->cgroup.path ? cgroup_number(&run->cgroup, "memory.peak", "")
+                                     : (uint64_t)run->rusage.ru_maxrss * KIB;
+    run->peak.memory = larger(run->peak.memory, peak);
+    run->next_walk_ms = 0;
+    bool full = disk_is_full(run, 0);
+    if (run->cgroup.path && cgroup_number(&run->cgroup, "memory.events", "oom_kill "))
+        return OUTCOME_MEMORY;
+    return full ? OUTCOME_DISK : OUTCOME_PENDING;
+}

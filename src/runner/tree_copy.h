@@ -1,0 +1,23 @@
+/* Copies and measures trees whose shape a sandbox chose. Neither follows a symlink. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+#define OPAQUE_ATTRIBUTE "user.overlay.opaque"
+#define BYTES_PER_INODE 4096
+
+struct tree_copy {
+    uint64_t budget; /* bytes left; holes and each hard link count in full */
+    bool as_layer;   /* keep whiteouts and opaque directories */
+    bool skip_unreadable;
+};
+
+/* Copies the files, directories and symlinks below `name`, with their times and without setuid bits
+ * or attributes, into the directory `to`. Fails with EDQUOT past the budget, or when it is too
+ * deep. */
+bool tree_copy(struct tree_copy *copy, int parent_fd, const char *name, const char *to,
+               struct error *err);
+/* The space in use below `name`, which may be changing. It stops counting once past `limit`. */
+uint64_t tree_size(int parent_fd, const char *name, uint64_t limit);
