@@ -1,0 +1,55 @@
+"""The base's results are reused only while nothing that affects them has changed."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support.library import bug, harmless
+
+
+def was_cached(record):
+    return record["suites"][0]["base_cached"]
+
+
+def entries():
+    return list((Path(os.environ["XDG_CACHE_HOME"]) / "testcell/results").iterdir())
+
+
+def test_the_key_covers_content_ignored_files_and_settings(py):
+    py.commit({".gitignore": "local.txt\n"})
+    patch = py.patch(harmless(py))
+    assert not was_cached(py.gate(patch))
+    os.utime(py.path / "fines.py", (1, 1))
+    assert was_cached(py.gate(patch))
+    assert not was_cached(py.gate(patch, "--env", "MODE=other"))
+    py.write({"local.txt": "changed\n"})
+    assert not was_cached(py.gate(patch))
+
+
+def test_a_damaged_entry_is_replaced(py):
+    patch = py.patch(bug(py))
+    py.gate(py.patch(harmless(py)))
+    (entry,) = entries()
+    entry.write_bytes(entry.read_bytes().replace(b'"passed"', b'"failed"'))
+    record = py.gate(patch)
+    assert record.verdict == "REJECT" and not was_cached(record)
+    assert was_cached(py.gate(patch.with_name("change-1.diff")))
+
+
+def test_gates_at_once_share_one_run_of_the_base(py):
+    patch = py.patch(harmless(py))
+    with ThreadPoolExecutor(3) as pool:
+        records = list(pool.map(lambda _: py.gate(patch), range(3)))
+    assert [record.verdict for record in records] == ["MERGE"] * 3
+    assert sorted(map(was_cached, records)) == [False, True, True]
+
+
+def test_a_cached_failure_is_rerun_before_it_excuses_anything(py, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    weather = f"import os\nfrom fines import reminder\n\n\ndef test_it():\n    assert os.listdir({str(outside)!r})\n"
+    py.commit({"tests/test_weather.py": weather + "    assert reminder('A') == 'Dear A'\n"})
+    assert py.gate(harmless(py), "--ro", outside).findings("already-failing")
+    (outside / "fine-now").touch()
+    record = py.gate(py.edit("fines.py", "Dear ", "Hi "), "--ro", outside)
+    assert record.codes == {"regression"}
