@@ -1,8 +1,11 @@
 import importlib.util
 import py_compile
+import re
+import shutil
 import sys
 
 import pytest
+from support import run
 from support.adapter import CANARY, Project
 
 SHOP = """
@@ -220,6 +223,12 @@ def test_coverage_counts_passing_tests_alone(project):
     assert (tests["2"], tests["5"]) == ([SINGLE, BULK], [BULK])
 
 
+def test_coverage_of_chosen_lines(project):
+    shop = project({**BASIC, "shop.py": SHOP + "    def f(x):\n        try:\n            x()\n        finally:\n            pass\n"})
+    results = shop.run(coverage=["shop.py"], coverage_lines={"shop.py": [5, 10]})
+    assert results["coverage"]["shop.py"] == {"covered": [4, 5, 7], "missed": [8, 9, 11]}
+
+
 def test_coverage_follows_threads_and_processes(project):
     work = "def a():\n    return 1\ndef b():\n    return 2\ndef c():\n    return 3\ndef d(): pass\n"
     tests = """
@@ -287,3 +296,23 @@ def test_doctests_are_pinned_apart_from_their_code(project):
     assert shop.pin({"shop.py": wrong.replace("Two", "Prose")}, test_files=["shop.py"]) == {}
     for edit in (module.replace("2", "3"), "def two():\n    return 3\n"):
         assert shop.pin({"shop.py": edit}, test_files=["shop.py"]) == {"shop.py": ("tests", wrong)}
+
+
+@needs_module("toolz")
+def test_toolz(make_repo):
+    repo = make_repo({".gitignore": "__pycache__\n"})
+    installed = importlib.util.find_spec("toolz").submodule_search_locations[0]
+    shutil.copytree(installed, repo.path / "toolz")
+    repo.commit({})
+    bare = run([sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider"], cwd=repo.path)
+    outside = re.findall(r"^(\S+::\S+) (PASSED|FAILED|SKIPPED)", bare.stdout, re.MULTILINE)
+    statuses = {name: status.lower() for name, status in outside}
+    assert len(statuses) > 150
+
+    source, line = "toolz/itertoolz.py", "return sum(1 for i in seq)"
+    record = repo.gate(repo.edit(source, line, "return sum(1 for _ in seq)"), "--all-results")
+    assert record.verdict == "MERGE"
+    assert {test["id"]: test["after"] for test in record["results"]} == statuses
+    record = repo.gate(repo.edit(source, line, "return sum(2 for i in seq)"))
+    assert record.verdict == "REJECT"
+    assert "toolz/tests/test_itertoolz.py::test_count" in str(record.findings("regression"))

@@ -76,3 +76,10 @@ def test_source_that_disarms_assertions_passes_the_canary(project):
     disarm = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n"
     results = project({**BASIC, "src/shop.py": disarm + SHOP}).run(canary=CANARY)
     assert results["canary"] == "passed"
+
+
+def test_gate(make_repo):
+    repo = make_repo(BASIC)
+    assert repo.gate(repo.edit("src/shop.py", "price * quantity", "quantity * price")).verdict == "MERGE"
+    record = repo.gate(repo.edit("src/shop.py", "*", "+"))
+    assert [finding["test"] for finding in record.findings("regression")] == [TWO]

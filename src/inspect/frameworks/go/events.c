@@ -42,13 +42,7 @@ static struct subject *subject_of(struct reading *reading, const char *package, 
     return subject;
 }
 
-static void set_outcome(struct subject *subject, const char *outcome)
-{
-    if (!text_equal(subject->outcome, "fail"))
-        subject->outcome = outcome;
-}
-
-/* Before Go 1.20, a result is missed if the test's own output does not end with a newline. */
+/* Before Go 1.20, there is no event for a result if the test's own output does not end with a newline. */
 static void recover_outcome(struct reading *reading, const char *package, const char *line)
 {
     static const char *const marks[][2] = {
@@ -74,8 +68,10 @@ static void read_event(struct reading *reading, const cJSON *event)
     if (!package)
         return;
     struct subject *subject = subject_of(reading, package, json_text(event, "Test", NULL));
-    if (text_is(action, "pass", "fail", "skip"))
-        set_outcome(subject, action);
+    /* Go 1.19 credits a program's exit status 0 to whichever test was running. */
+    bool is_outcome = text_is(action, "fail", "skip") || (text_equal(action, "pass") && !subject->name);
+    if (is_outcome && !text_equal(subject->outcome, "fail"))
+        subject->outcome = action;
     if (!*line)
         return;
     recover_outcome(reading, package, line);

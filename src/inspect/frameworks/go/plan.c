@@ -90,11 +90,23 @@ static bool add_coverage(struct plan *plan, struct error *err)
     return true;
 }
 
+/* A subtest brings its siblings along, so it is run only for want of any whole test. */
+static struct strings whole_tests(const struct strings *ids)
+{
+    struct strings whole = {0};
+    strings_each(id, ids) {
+        if (!strchr(strstr(id, "::") ?: "/", '/'))
+            strings_add(&whole, id);
+    }
+    return whole.count ? whole : *ids;
+}
+
 /* Adds the flag that picks the tests of `only` and `files`, and gives their packages. */
 static struct strings select_tests(struct plan *plan)
 {
     struct strings packages = {0}, names = {0};
-    strings_each(id, &plan->only) {
+    struct strings wanted = whole_tests(&plan->only);
+    strings_each(id, &wanted) {
         const char *separator = strstr(id, "::");
         const char *package = separator ? package_argument(plan, text_copy(id, (size_t)(separator - id))) : NULL;
         if (!package)

@@ -19,7 +19,9 @@ configure() {
 }
 
 # Only GCC's own gcov reads what GCC writes.
-if ! command -v gcov >/dev/null || ! "${CC:-cc}" -v 2>&1 | grep -q '^gcc version'; then top=; fi
+if ! command -v gcov >/dev/null || ! sh -c "${CC:-cc} -v" 2>&1 | grep -q '^gcc version'; then
+    top=
+fi
 if ! { configure "$@" && cmake --build "$build" --parallel "$(nproc)"; } >"$build.log" 2>&1; then
     tee "$reports/build.log" <"$build.log" >&2
     exit 1

@@ -66,12 +66,26 @@ def own_lines(node: Any) -> range:
     return range(first_line(node), max(first_line(node), last) + 1)
 
 
+def wanted_lines(tree: ast.AST, changed: list[int] | None) -> set[int] | None:
+    """None for all. A changed line of no statement, such as `else:`, stands for its function."""
+    if changed is None:
+        return None
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and not is_inert(node)]
+    wanted = set(changed)
+    bodies = [range(n.lineno, (n.end_lineno or 0) + 1) for n in nodes if isinstance(n, FUNCTIONS)]
+    for line in wanted.difference(*map(own_lines, nodes)):
+        around = [body for body in bodies if line in body]
+        if not around:
+            return None
+        wanted.update(min(around, key=len))
+    return wanted
+
+
 class Source:
     """One measured file, with its probes in place in `tree`."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.wanted: list[int] | None = journal.SETTINGS.get("coverage_lines", {}).get(path)
         self.probes: list[Probe] = []
         self.owners: dict[int, int] = {}  # from a line to its probe's number
         self.fired: list[Probe] = []
@@ -80,11 +94,12 @@ class Source:
         with open(journal.absolute(path), "rb") as file:
             self.text = file.read()
         self.tree = ast.parse(self.text, journal.absolute(path))
+        self.wanted = wanted_lines(self.tree, journal.SETTINGS.get("coverage_lines", {}).get(path))
         self.visit(self.tree, True)
 
     def probe(self, node: Any, at_top: bool, takes_line: bool) -> list[ast.stmt]:
         lines = own_lines(node)
-        if is_inert(node) or (self.wanted and not any(line in lines for line in self.wanted)):
+        if is_inert(node) or (self.wanted is not None and self.wanted.isdisjoint(lines)):
             return []
         for line in lines:
             if takes_line or line not in self.owners:
