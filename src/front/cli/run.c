@@ -7,10 +7,13 @@
 
 static const struct option_group groups[] = {SANDBOX_OPTION_GROUPS(0), {0}};
 
+/* It is appended, since the file was emptied at the start and may be our own standard output. */
 static bool write_report(const char *path, const cJSON *report, struct error *err)
 {
     const char *text = text_format("%s\n", json_print(report));
-    return file_write(path, text, strlen(text), 0666, err);
+    SCOPED_FD fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    return (fd >= 0 && write_all(fd, text, strlen(text))) ||
+           fail_errno(err, "cannot write %s", path);
 }
 
 static int refuse(void *values, const struct error *err)
@@ -18,7 +21,7 @@ static int refuse(void *values, const struct error *err)
     const struct sandbox_options *options = values;
     error_print("testcell", err);
     struct error ignored;
-    if (options->run.report)
+    if (options->run.report && file_write(options->run.report, "", 0, 0666, &ignored))
         write_report(options->run.report, setup_failure_report(err), &ignored);
     return EXIT_SETUP_FAILED;
 }

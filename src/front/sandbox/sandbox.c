@@ -20,7 +20,8 @@ const struct option_spec backend_option_specs[] = {
     {0},
 };
 
-static const struct backend *const backends[] = {&namespace_backend, &local_backend};
+static const struct backend *const backends[] = {&namespace_backend, &microvm_backend,
+                                                 &local_backend};
 
 static bool choose_backend(struct sandbox *sandbox, struct error *err)
 {
@@ -161,7 +162,7 @@ void sandbox_describe(const struct sandbox *sandbox, cJSON *description)
     json_set_number(limits, "file_size", (double)sandbox->limits.file_size);
     json_set_number(limits, "disk", (double)sandbox->limits.disk);
     json_set_number(limits, "max_output", (double)sandbox->limits.max_output);
-    json_set_number(limits, "timeout_ms", (double)sandbox->limits.timeout_ms);
+    json_set_number(limits, "timeout", (double)sandbox->limits.timeout_ms);
     if (sandbox->state->enforcement)
         json_set(description, "enforcement", json_copy(sandbox->state->enforcement));
     if (sandbox->network)

@@ -1,14 +1,13 @@
 #include "front/sandbox/supervisor.h"
 
+#include "common/descriptors.h"
 #include "common/files.h"
-#include "common/path.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 cJSON *setup_failure_report(const struct error *err)
@@ -104,15 +103,7 @@ bool supervisor_hand_over(const struct supervision *supervision, int listener, s
 {
     int helper = (int)supervision->launch.driver.listen_fd;
     char byte = 0;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof listener)] = "";
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    *CMSG_FIRSTHDR(&message) = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof listener), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(CMSG_FIRSTHDR(&message)), &listener, sizeof listener);
-    return (sendmsg(helper, &message, MSG_NOSIGNAL) == 1 && read(helper, &byte, 1) == 1) ||
+    return (descriptor_send(helper, listener) && read(helper, &byte, 1) == 1) ||
            fail_errno(err, "the network helper did not take the listener");
 }
 

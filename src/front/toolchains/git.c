@@ -8,9 +8,10 @@
 #define DEEPEST_SUBMODULE 8
 #define ALTERNATES "objects/info/alternates"
 
-/* Not its hooks, its logs, FETCH_HEAD (which holds remote URLs) or other worktrees. */
-static const char history_parts[] =
-    "{HEAD,commondir,gitdir,index,sharedindex.*,info,objects,refs,packed-refs,reftable,shallow}";
+/* Not its hooks, its logs, FETCH_HEAD (which holds remote URLs) or other worktrees. The runner
+ * takes the tokens out of the configuration. */
+static const char history_parts[] = "{HEAD,commondir,gitdir,config,config.worktree,index,"
+                                    "sharedindex.*,info,objects,refs,packed-refs,reftable,shallow}";
 
 static mode_t type_of(const char *path)
 {

@@ -31,14 +31,6 @@ static const struct {
 /* A program in one of these may load from any other entry. */
 static const char *const stores[] = {"/nix/store", "/gnu/store"};
 
-/* Debian keeps these programs' own files in /etc. */
-static const struct {
-    const char *program, *parts;
-} system_settings[] = {
-    {"/usr/lib/jvm/*", "{java-*,.java}"},
-    {"/usr/share/maven/*", "maven/{m2.conf,logging}"},
-};
-
 static const char package_directories[] =
     "{lib,local/lib}/{python*/{site,dist}-packages,node_modules,nodejs,rustlib}";
 
@@ -161,9 +153,6 @@ void installation_show_target(const struct sandbox *sandbox, const char *program
         show(sandbox, package, exposure);
     else
         show_prefix(sandbox, resolved, exposure);
-    for (size_t i = 0; i < COUNT_OF(system_settings); i++)
-        if (fnmatch(system_settings[i].program, resolved, 0) == 0)
-            show_parts(sandbox, "/etc", system_settings[i].parts, exposure);
     /* The runner reproduces the links on the way, from the first that jobs do not see anyway. */
     for (int i = 0; i < MOST_LINKS && in_userland(program) && !in_userland(resolved); i++) {
         const char *parent = resolved_path(path_parent(program));

@@ -147,15 +147,20 @@ static void watch(struct supervision *job, pid_t command)
     }
     end_descendants(command);
     bool timed_out = spent >= allowed, exited = WIFEXITED(status);
-    if (timed_out)
-        fprintf(stderr, "testcell: stopped after %s; --timeout raises the limit\n",
-                format_duration(allowed));
+    if (timed_out) {
+        const char *message =
+            text_format("the command reached its time limit of %s; --timeout raises it",
+                        format_duration(allowed));
+        json_set_text(job->report, "message", message);
+        fprintf(stderr, "testcell: %s\n", message);
+    }
     json_set_text(job->report, "outcome", timed_out ? "timeout" : exited ? "exited" : "signaled");
     json_set_number(job->report, "exit_code",
                     timed_out ? EXIT_TIMEOUT
                     : exited  ? WEXITSTATUS(status)
                               : 128 + WTERMSIG(status));
-    json_set_number(job->report, "wall_ms", (double)(monotonic_ms() - started));
+    json_set_number(json_object_at(job->report, "times"), "wall_ms",
+                    (double)(monotonic_ms() - started));
 }
 
 static void describe_enforcement(cJSON *enforcement)

@@ -60,11 +60,7 @@ static const char *point_to_copy(const struct local_tree *tree, const char *git_
 static const char *without_secrets(const struct local_tree *tree, const char *config)
 {
     (void)tree;
-    struct strings lines = text_split(config, '\n'), kept = {0};
-    strings_each(line, &lines)
-        if (!secret_value(line) && !strcasestr(line, "extraheader"))
-            strings_add(&kept, line);
-    return strings_join(&kept, "\n");
+    return git_config_scrub(config);
 }
 
 static bool names_workspace(const struct snapshot *files, const char *path)
@@ -116,8 +112,11 @@ bool local_tree_build(const struct sandbox *sandbox, const struct launch *launch
         !rewrite(tree, ".git/config", without_secrets, err) ||
         (sandbox->links.ro.count && !rewrite(tree, ".git", point_to_copy, err)))
         return false;
+    const struct local_tree beside = {.top = root};
     strings_each(path, &sandbox->links.ro)
-        if (!copy_stack(path, text_format("%s%s", root, path), &none, err))
+        if (!copy_stack(path, text_format("%s%s", root, path), &none, err) ||
+            (text_starts(path_base(path), "config") &&
+             !rewrite(&beside, path + 1, without_secrets, err)))
             return false;
     strings_each(layer, &launch->run.layers)
         if (!copy_stack(layer, tree->top, &none, err))
