@@ -97,6 +97,12 @@ def test_only_what_the_patch_introduces_counts(check):
     ).findings(CODE)
 
 
+def test_modules_that_appear_without_an_import_or_a_file(check):
+    assert not check({"src/shop/__init__.py": "from .cart import Cart\ndel cart"}).findings(CODE)
+    hook = {"src/shop/hook.py": "import sys\nsys.meta_path.append(1)"}
+    assert not check("import shop.virtual", hook).findings(CODE)
+
+
 def test_a_builtin_that_the_project_installs(check):
     assert not check(
         "tr('a')", {"src/shop/setup.py": "import builtins\nbuiltins.tr = str\n"}

@@ -74,7 +74,10 @@ def test_weakened(review, form, before, after):
         (python, TWO, "assert [f(3), f(5)] == [40, 60]", ""),
         (python, TWO, "both(3, 5)", "def both(a, b):\n    assert (f(a), f(b)) == (40, 60)"),
         (python, EXACT, "with pytest.raises(KeyError):\n    f(3)", ""),
-        (script, "assert.equal(f(3), 40)", EXPECT, ""),
+        (python, "assert r.code == 1\nassert 'bad' in r.text", "with pytest.warns(W, match='bad'):\n    f()", ""),
+(script, f"expect.assertions(1); {EXPECT}", EXPECT, ""),
+(script, "expect(f).toHaveBeenCalledWith(3, expect.any(Object))", "assert.equal(f.calls[0], 3)", ""),
+(script, "assert.equal(f(3), 40)", EXPECT, ""),
         (script, "t.equal(f(3), true)", "t.ok(f(3))", ""),
         (script, "t.plan(1); t.equal(f(3), 40)", "t.equal(f(3), 40); t.end()", ""),
         (script, EXPECT, f"t.test('inner', () => {{ {EXPECT} }})", ""),
@@ -94,6 +97,12 @@ def test_parametrising_keeps_only_the_cases_in_its_table(review):
     table = "@pytest.mark.parametrize('x, y', {})\ndef test_a(x, y):\n    assert f(x) == y\n"
     assert not review(python(TWO), {"test_a.py": table.format([(3, 40), (5, 60)])}).findings(CODE)
     assert review(python(TWO), {"test_a.py": table.format([(3, 40)])}).findings(CODE)
+
+
+def test_an_edited_assertion_is_not_taken_for_the_lost_one(review):
+    before = python("assert a is b\nassert old.value() == text")
+    after = python("assert not new.closed\nassert new.value() == text")
+    assert "`a is b`" in review(before, after).messages(CODE)[0]
 
 
 def test_a_gutted_helper_is_reported(review):

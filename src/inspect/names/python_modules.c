@@ -26,7 +26,7 @@ static struct module module_at(const struct world *world, const char *stem)
     return (struct module){0};
 }
 
-/* An extension module, a stub, a template, or something that a build writes. */
+/* An extension module, a stub, a template, or the work of a build or an import hook. */
 static bool may_be_built(const struct world *world, const char *directory, const char *name)
 {
     static const char *const recipes[] = {"pyproject.toml", "setup.py",    "setup.cfg", "Makefile",
@@ -36,7 +36,8 @@ static bool may_be_built(const struct world *world, const char *directory, const
         return true;
     struct strings siblings = world_list(world, directory);
     strings_each(sibling, &siblings) {
-        if (text_equal(stem_of(sibling), name))
+        const char *text = text_ends(sibling, ".py") ? world_read(world, path_join(directory, sibling)) : NULL;
+        if (text_equal(stem_of(sibling), name) || (text && strstr(text, "sys.meta_path")))
             return true;
     }
     /* What the patch has just deleted was source, whoever still mentions it. */
@@ -207,11 +208,11 @@ static bool may_provide(struct world *world, const char *path, const char *text,
             (strstr(text, "setattr") || strstr(text, "hasattr") || strstr(text, "create=True")));
 }
 
-/* These files are run by a tool that supplies names of its own. */
+/* Some tools supply names to the files that they run, and a package gets those of its modules. */
 static bool may_inject(struct world *world, const char *path, const char *name)
 {
-    (void)world;
-    (void)name;
+    if (text_equal(path_base(path), "__init__.py") && module_at(world, path_join(path_parent(path), name)).exists)
+        return true;
     return word_in(path_base(path), "SConstruct SConscript wscript conf.py __manifest__.py") ||
            text_ends(path, ".pyi");
 }

@@ -44,7 +44,7 @@ struct collector {
 struct chain {
     struct strings words;
     struct nodes operands; /* the arguments of all its calls */
-    size_t last_arguments;
+    size_t subjects, last_arguments; /* how many the first word takes, and the last */
 };
 
 static bool is_library_word(const char *word)
@@ -130,6 +130,8 @@ static void read_chain(const struct syntax *syntax, TSNode node, struct chain *c
         for (size_t i = 0; i < arguments.count; i++)
             list_push(&chain->operands, arguments.items[i]);
         chain->last_arguments = arguments.count;
+        if (chain->words.count == 1 || text_equal(chain->words.items[chain->words.count - 1], "soft"))
+            chain->subjects = arguments.count;
     } else if (node_is_any(node, "attribute", "member_expression", "selector_expression")) {
         read_chain(syntax, parts.items[0], chain);
         const char *word = node_text(syntax, parts.items[parts.count - 1]);
@@ -154,6 +156,8 @@ static bool is_helper_call(struct collector *collector, const struct chain *chai
     if (definition && is_own && !collector->in_helper &&
         node_find_any(*definition, "block", "statement_block", "arrow_function").count > 0)
         return asserts_inside(collector, *definition);
+    if (text_equal(chain->words.items[0], "expect"))
+        return false;
     name += strspn(name, "_");
     return text_starts(name, "assert") ||
            (is_own && (text_starts(name, "check") || text_starts(name, "verify") ||
@@ -163,9 +167,8 @@ static bool is_helper_call(struct collector *collector, const struct chain *chai
 static bool is_library_call(const struct chain *chain)
 {
     const char *first = chain->words.items[0], *last = chain->words.items[chain->words.count - 1];
-    if (word_in(first, "expect expectTypeOf"))
-        return chain->words.count > 1 && chain->operands.count > 0 &&
-               !word_in(last, "assertions hasAssertions extend");
+    if (word_in(first, "expect expectTypeOf") && !word_in(last, "fail unreachable"))
+        return chain->words.count > 1 && chain->subjects > 0;
     if (word_in(first, "assert require") && chain->words.count == 2)
         return *first == 'a' || isupper((unsigned char)*last);
     if (strings_contain(&chain->words, "should") || strings_contain(&chain->words, "assert"))
