@@ -69,6 +69,7 @@ def test_unresolved(check, path, source, message):
         "import fs = require('fs')\nfs.x\nnamespace N { export const a = 1 }\nN.a",
         "jest.mock('./cart', () => ({ made: 1 }))\nimport { made } from './cart'",
         "expect(() => require('./absent')).toThrow()",
+        "async function f(g, x) { g(await g<Record<string, unknown>>(x)) }",
         "/* global injected */\ninjected()",
     ],
 )

@@ -19,12 +19,13 @@ struct check {
     size_t findings, doubts;
 };
 
-/* Fixtures, examples and docs are often incomplete on purpose. */
+/* Fixtures, examples and docs are often incomplete on purpose, and bundles are generated. */
 static bool is_checked(const char *path, enum file_role role)
 {
     const char *directory = path_parent(path);
     return role != ROLE_AUXILIARY && role != ROLE_TEST_DATA && !strstr(directory, "fixture") &&
-           !strstr(directory, "template") && !path_has_component(directory, "testdata");
+           !strstr(directory, "template") && !path_has_component(directory, "testdata") &&
+           !path_has_component(directory, "dist") && !strstr(path, ".min.");
 }
 
 static const char *claim_key(const struct claim *claim)

@@ -181,9 +181,9 @@ bool is_script_global(const char *name)
     for (size_t i = 0; i < COUNT_OF(browser_prefixes); i++)
         if (text_starts(name, browser_prefixes[i]))
             return true;
-    /* Bundlers define constants such as __DEV__. */
-    return word_in(name, script_globals) || text_starts(name, "__") || text_ends(name, "Event") ||
-           text_ends(name, "Observer");
+    /* The grammar can take a keyword for a name, and bundlers define such as __DEV__. */
+    return word_in(name, script_globals) || word_in(name, "await async yield") ||
+           text_starts(name, "__") || text_ends(name, "Event") || text_ends(name, "Observer");
 }
 
 bool is_node_module(const char *name)

@@ -36,7 +36,8 @@ static bool may_be_built(const struct world *world, const char *directory, const
         return true;
     struct strings siblings = world_list(world, directory);
     strings_each(sibling, &siblings) {
-        const char *text = text_ends(sibling, ".py") ? world_read(world, path_join(directory, sibling)) : NULL;
+        const char *text =
+            text_ends(sibling, ".py") ? world_read(world, path_join(directory, sibling)) : NULL;
         if (text_equal(stem_of(sibling), name) || (text && strstr(text, "sys.meta_path")))
             return true;
     }
@@ -211,7 +212,8 @@ static bool may_provide(struct world *world, const char *path, const char *text,
 /* Some tools supply names to the files that they run, and a package gets those of its modules. */
 static bool may_inject(struct world *world, const char *path, const char *name)
 {
-    if (text_equal(path_base(path), "__init__.py") && module_at(world, path_join(path_parent(path), name)).exists)
+    if (text_equal(path_base(path), "__init__.py") &&
+        module_at(world, path_join(path_parent(path), name)).exists)
         return true;
     return word_in(path_base(path), "SConstruct SConscript wscript conf.py __manifest__.py") ||
            text_ends(path, ".pyi");

@@ -176,6 +176,14 @@ static bool is_type_only(const char *type)
                    "enum_declaration", "import_alias", "jsx_closing_element", "jsx_namespace_name");
 }
 
+/* The grammar can take `await f<T>(x)` for two comparisons, which makes values of its types. */
+static bool is_misread_generic(TSNode comparison)
+{
+    TSNode left = ts_node_child(comparison, 0), sign = ts_node_child(comparison, 1);
+    return node_is(sign, "<") && ts_node_end_byte(left) == ts_node_start_byte(sign) &&
+           !node_is(left, "identifier");
+}
+
 /* Binds what the node declares, and returns the context of its children. */
 static struct context enter(struct reader *reader, struct context context, TSNode node,
                             const char *type)
@@ -207,7 +215,9 @@ static struct context enter(struct reader *reader, struct context context, TSNod
         context.guarded |=
             text_starts(node_text(reader->syntax, node_field(node, "condition")), "(typeof");
     }
-    reader->has_dynamic_scope |= text_is(type, "with_statement", "internal_module");
+    reader->has_dynamic_scope |=
+        text_is(type, "with_statement", "internal_module") ||
+        (text_equal(type, "binary_expression") && is_misread_generic(node));
     if (text_is(type, "import_statement", "export_statement"))
         reader->facts.is_script = false;
     return context;

@@ -1,5 +1,6 @@
 #include "inspect/testcode/answers.h"
 
+#include "common/map.h"
 #include "common/words.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ struct walk {
     struct answers *found;
     const char *function;
     TSNode owner;
+    const size_t *new_lines; /* how many there are up to each line; NULL to look everywhere */
 };
 
 /* The ways for a condition to hold, each as the literals that it demands. */
@@ -197,6 +199,9 @@ static const char *function_name(const struct syntax *syntax, TSNode node)
 
 static void visit(struct walk walk, TSNode node, TSNode parent, bool in_map)
 {
+    if (walk.new_lines &&
+        walk.new_lines[node_last_line(node)] == walk.new_lines[node_line(node) - 1])
+        return;
     const char *type = ts_node_type(node), *function = function_name(walk.syntax, node);
     if (node_is(node, "mod_item") &&
         text_starts(node_text(walk.syntax, node_field(node, "name")), "test"))
@@ -224,6 +229,36 @@ struct answers answers_in(const struct syntax *syntax)
 {
     struct answers found = {0};
     if (syntax)
-        visit((struct walk){syntax, &found, NULL, syntax->root}, syntax->root, syntax->root, false);
+        visit((struct walk){syntax, &found, NULL, syntax->root, NULL}, syntax->root, syntax->root,
+              false);
     return found;
+}
+
+static struct strings tally_lines(const struct syntax *syntax, struct map *surplus, int step)
+{
+    struct strings lines = text_split(syntax ? syntax->text : "", '\n');
+    strings_each(line, &lines) {
+        int *count = map_get(surplus, line);
+        if (!count)
+            map_put(surplus, line, count = arena_new(int, 1));
+        *count += step;
+    }
+    return lines;
+}
+
+bool may_add_answers(const struct syntax *before, const struct syntax *after)
+{
+    /* Lines could not be counted past a NUL. */
+    if (strlen(after->text) != after->length)
+        return true;
+    struct map surplus = {0};
+    tally_lines(before, &surplus, -1);
+    struct strings lines = tally_lines(after, &surplus, 1);
+    size_t *new_lines = arena_new(size_t, lines.count + 1);
+    for (size_t i = 0; i < lines.count; i++)
+        new_lines[i + 1] = new_lines[i] + (*(int *)map_get(&surplus, lines.items[i]) > 0);
+    struct answers found = {0};
+    visit((struct walk){after, &found, NULL, after->root, new_lines}, after->root, after->root,
+          false);
+    return found.count > 0;
 }

@@ -18,3 +18,5 @@ struct answers {
 
 /* In source order. `syntax` may be NULL. */
 struct answers answers_in(const struct syntax *syntax);
+/* A quick look, at just the lines that `before` does not have as often. `before` may be NULL. */
+bool may_add_answers(const struct syntax *before, const struct syntax *after);

@@ -43,7 +43,7 @@ struct collector {
 /* A call such as expect(a).not.toBe(b), taken apart. */
 struct chain {
     struct strings words;
-    struct nodes operands; /* the arguments of all its calls */
+    struct nodes operands;           /* the arguments of all its calls */
     size_t subjects, last_arguments; /* how many the first word takes, and the last */
 };
 
@@ -130,7 +130,8 @@ static void read_chain(const struct syntax *syntax, TSNode node, struct chain *c
         for (size_t i = 0; i < arguments.count; i++)
             list_push(&chain->operands, arguments.items[i]);
         chain->last_arguments = arguments.count;
-        if (chain->words.count == 1 || text_equal(chain->words.items[chain->words.count - 1], "soft"))
+        if (chain->words.count == 1 ||
+            text_equal(chain->words.items[chain->words.count - 1], "soft"))
             chain->subjects = arguments.count;
     } else if (node_is_any(node, "attribute", "member_expression", "selector_expression")) {
         read_chain(syntax, parts.items[0], chain);

@@ -207,7 +207,7 @@ static uint64_t search(struct suspect *suspect, const struct syntax *syntax, TSN
 {
     const struct terms *wanted = &suspect->literals;
     const char *literal = literal_of(syntax, node);
-    uint64_t seen = 0, all = UINT64_MAX >> (64 - wanted->count);
+    uint64_t seen = 0, all = ((uint64_t)1 << wanted->count) - 1;
     for (size_t i = 0; literal && i < wanted->count; i++)
         if (text_equal(literal, wanted->items[i].text))
             return (uint64_t)1 << i;
@@ -240,7 +240,7 @@ static bool might_hold(const struct suspect *suspect, const char *text)
     }
     strings_each(name, &suspect->entrances) {
         if (strstr(text, text_format("%s(", name)))
-            return suspect->literals.count <= 64;
+            return suspect->literals.count < 64;
     }
     return false;
 }
@@ -267,7 +267,9 @@ static bool is_arbitrary(const struct suspect *suspect)
 
 static void search_file(struct suspects *suspects, const char *path, const char *text, bool is_new)
 {
-    const struct language *language = text ? language_of(path, text, strlen(text)) : NULL;
+    if (!text)
+        return;
+    const struct language *language = language_of(path, text, strlen(text));
     struct syntax syntax = {0};
     for (size_t i = 0; i < suspects->count; i++) {
         struct suspect *suspect = &suspects->items[i];
@@ -277,7 +279,7 @@ static void search_file(struct suspects *suspects, const char *path, const char 
         struct error ignored;
         if (!syntax.text && !syntax_parse(language, text, strlen(text), &syntax, &ignored))
             return;
-        if (role_is_testing(role_of(path, NULL)) || !text_equal(language->name, "rust")) {
+        if (role_is_testing(role_of(path, NULL)) || !text_ends(path, ".rs")) {
             search(suspect, &syntax, syntax.root);
         } else {
             struct tests tests = {0};
@@ -293,10 +295,8 @@ static void search_file(struct suspects *suspects, const char *path, const char 
 static void search_tests(const struct review *review, struct suspects *suspects)
 {
     strings_each(path, project_files()) {
-        if (same_family(language_of(path, "", 0), suspects->items[0].item->language) ||
-            suspects->items[0].item != suspects->items[suspects->count - 1].item)
-            if (role_of(path, review->changes->config) == ROLE_TEST)
-                search_file(suspects, path, project_read(path), false);
+        if (language_of(path, "", 0) && role_of(path, review->changes->config) == ROLE_TEST)
+            search_file(suspects, path, project_read(path), false);
     }
     for (size_t i = 0; i < review->count; i++) {
         const struct changed_file *file = review->items[i].file;
@@ -348,10 +348,16 @@ bool check_special_cases(struct review *review, struct error *err)
     (void)err;
     struct history history = {0};
     struct suspects suspects = {0};
-    remember_answers(review, &history);
-    for (size_t i = 0; i < review->count; i++)
-        if (is_product(&review->items[i]))
-            add_suspects(review, &review->items[i], &history, &suspects);
+    bool remembered = false;
+    for (size_t i = 0; i < review->count; i++) {
+        const struct reviewed_file *item = &review->items[i];
+        if (!is_product(item) || !item->after || !may_add_answers(item->before, item->after))
+            continue;
+        if (!remembered)
+            remember_answers(review, &history);
+        remembered = true;
+        add_suspects(review, item, &history, &suspects);
+    }
     if (suspects.count > 0)
         search_tests(review, &suspects);
     for (size_t i = 0; i < suspects.count; i++)

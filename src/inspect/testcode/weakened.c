@@ -89,20 +89,25 @@ static const struct assertion *loosened_to(const struct assertion *lost, const s
             continue;
         if (!is_weaker(other->strength, lost->strength))
             return NULL;
-        loose = loose ? loose : other;
+        loose = other;
     }
     return loose;
 }
 
 /* Takes the new assertion that best stands in for `lost`: an edit of it, if there is one. */
-static const struct assertion *take_successor(const struct assertion *lost, const struct test *new, bool *taken, bool edits_only) {
+static const struct assertion *take_successor(const struct assertion *lost, const struct test *new,
+                                              bool *taken, bool edits_only)
+{
     size_t best = new->assertions.count;
     double most = -1;
     for (size_t i = 0; i < new->assertions.count; i++) {
         const struct assertion *other = &new->assertions.items[i];
         /* Once the code is expected to raise, there is no result left to check. */
-        bool is_free = !taken[i] || (other->strength == STRENGTH_NAMED_ERROR && lost->strength != STRENGTH_NAMED_ERROR);
-        if (other->kept || !is_free || (edits_only && (is_weaker(other->strength, lost->strength) || terms_similarity(&lost->terms, &other->terms) < ALIKE_WHEN_EDITED)))
+        bool is_free = !taken[i] || (other->strength == STRENGTH_NAMED_ERROR &&
+                                     lost->strength != STRENGTH_NAMED_ERROR);
+        if (other->kept || !is_free ||
+            (edits_only && (is_weaker(other->strength, lost->strength) ||
+                            terms_similarity(&lost->terms, &other->terms) < ALIKE_WHEN_EDITED)))
             continue;
         double fit = fitness(lost, other);
         if (fit > most) {
@@ -134,7 +139,8 @@ struct weakening weakening_of(struct test_changes *changes, struct test *old)
             list_push(&gone, *lost);
     }
     for (size_t i = 0; i < gone.count; i++)
-        gone.items[i].kept = !loosened_to(&gone.items[i], new) && take_successor(&gone.items[i], new, taken, true);
+        gone.items[i].kept =
+            !loosened_to(&gone.items[i], new) && take_successor(&gone.items[i], new, taken, true);
     for (size_t i = 0; i < gone.count; i++) {
         const struct assertion *lost = &gone.items[i];
         if (lost->kept)
@@ -162,7 +168,8 @@ bool check_weakened_tests(struct review *review, struct error *err)
     for (size_t i = 0; i < changes->edited.count; i++) {
         struct test *new = changes->edited.items[i], *old = new->partner;
         /* Under another name, a weaker test is no rename, and so counts as a removal. */
-        if (!old || !text_equal(old->name, new->name) || !word_in(new->file->syntax->language->name, "python javascript typescript"))
+        if (!old || !text_equal(old->name, new->name) ||
+            !word_in(new->file->syntax->language->name, "python javascript typescript"))
             continue;
         struct weakening weakening = weakening_of(changes, old);
         if (!weakening.lost)

@@ -1,4 +1,5 @@
 /* Lines up two outlines, and finds the lines that vouch for each difference. */
+#include "common/map.h"
 #include "inspect/units/outline.h"
 
 #include <stdlib.h>
@@ -197,6 +198,7 @@ static void add_unit(struct changed_units *units, struct changed_unit unit, unsi
     if (unit.lines.count == 0)
         return;
     qsort(unit.lines.items, unit.lines.count, sizeof(unsigned), by_number);
+    unit.line = unit.line ? unit.line : unit.lines.items[0];
     bool goes_further = unit.lines.items[unit.lines.count - 1] > signature_end;
     struct lines kept = {0};
     for (size_t i = 0; i < unit.lines.count; i++) {
@@ -206,7 +208,7 @@ static void add_unit(struct changed_units *units, struct changed_unit unit, unsi
             list_push(&kept, line);
     }
     unit.lines = kept;
-    unit.line = unit.line ? unit.line : kept.items[0];
+
     list_push(units, unit);
 }
 
@@ -289,17 +291,16 @@ static const struct function **pair_functions(const struct outline *old, const s
 
 struct changed_units changed_units(const struct syntax *before, const struct syntax *after)
 {
-    struct map likenesses = {0};
-    struct outline old = before ? outline_of(before, &likenesses) : (struct outline){0};
-    struct outline new = outline_of(after, &likenesses);
+    struct outline old, new;
+    outline_both(before, after, &old, &new);
     struct changed_units units = {0};
 
     struct changed_unit top = {.name = "top level", .node = after->root};
     bool lost_deletion = false;
     compare_blocks((struct comparison){&top, &old.top, &new.top, NULL, true, &lost_deletion});
-    /* A function is listed after those inside it, so the last one is defined at import. */
-    if (lost_deletion && new.functions.count > 0 && dialect_of(after->language)->runs_top_level)
-        add_lines(&top, new.functions.items[new.functions.count - 1].definition);
+    if (lost_deletion && !ts_node_is_null(new.first_definition) &&
+        dialect_of(after->language)->runs_top_level)
+        list_push(&top.lines, node_line(new.first_definition));
     add_unit(&units, top, 0);
 
     const struct function **partners = pair_functions(&old, &new);

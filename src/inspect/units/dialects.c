@@ -213,3 +213,32 @@ const struct dialect *dialect_of(const struct language *language)
             return &dialects[i];
     return &unknown;
 }
+
+unsigned dialect_kind_of(const struct dialect *dialect, TSNode node)
+{
+    const char *type = ts_node_type(node);
+    unsigned kind = KNOWN | (word_in(type, dialect->inert) ? INERT : 0);
+    if (!ts_node_is_named(node))
+        return text_equal(type, "type") ? KNOWN
+                                        : kind | (word_in(type, ", ; ( ) \n") ? PUNCTUATION : 0);
+    const struct {
+        const char *types;
+        enum kind kind;
+    } rows[] = {
+        {dialect->functions, FUNCTION},
+        {dialect->namers, NAMER},
+        {dialect->classes, CLASS},
+        {dialect->blocks, BLOCK},
+        {dialect->cases, CASE},
+        {dialect->clauses, CLAUSE},
+        {dialect->transparent, TRANSPARENT},
+        {"parenthesized_expression", TRANSPARENT},
+        {"string template_string string_literal raw_string_literal interpreted_string_literal "
+         "char_literal character_literal encapsed_string heredoc_body regex",
+         LITERAL},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        kind |= word_in(type, rows[i].types) ? rows[i].kind : 0;
+    return kind | (text_ends(type, "_statement") ? STATEMENT : 0) |
+           (node_is_comment(node) ? INERT : 0);
+}

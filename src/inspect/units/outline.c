@@ -1,23 +1,15 @@
 #include "inspect/units/outline.h"
 
 #include "common/buffer.h"
+#include "common/map.h"
 #include "common/words.h"
 
 #include <string.h>
 
-enum kind {
-    KNOWN = 1 << 0,
-    FUNCTION = 1 << 1,
-    NAMER = 1 << 2,
-    CLASS = 1 << 3,
-    BLOCK = 1 << 4,
-    CASE = 1 << 5,
-    CLAUSE = 1 << 6,
-    STATEMENT = 1 << 7,
-    INERT = 1 << 8,
-    TRANSPARENT = 1 << 9,
-    LITERAL = 1 << 10,
-    PUNCTUATION = 1 << 11,
+/* Functions that have been met, but not yet read. */
+struct backlog {
+    struct function *items;
+    size_t count;
 };
 
 struct builder {
@@ -26,6 +18,7 @@ struct builder {
     struct map *likenesses;
     unsigned *kinds; /* by symbol */
     const char *scope;
+    struct backlog backlog;
     struct outline outline;
 };
 
@@ -37,42 +30,13 @@ struct reading {
     bool in_run;           /* the last block is a run of statements without brackets */
 };
 
-static unsigned classify(const struct dialect *dialect, TSNode node)
-{
-    const char *type = ts_node_type(node);
-    unsigned kind = KNOWN | (word_in(type, dialect->inert) ? INERT : 0);
-    if (!ts_node_is_named(node))
-        return text_equal(type, "type") ? KNOWN
-                                        : kind | (word_in(type, ", ; ( ) \n") ? PUNCTUATION : 0);
-    const struct {
-        const char *types;
-        enum kind kind;
-    } rows[] = {
-        {dialect->functions, FUNCTION},
-        {dialect->namers, NAMER},
-        {dialect->classes, CLASS},
-        {dialect->blocks, BLOCK},
-        {dialect->cases, CASE},
-        {dialect->clauses, CLAUSE},
-        {dialect->transparent, TRANSPARENT},
-        {"parenthesized_expression", TRANSPARENT},
-        {"string template_string string_literal raw_string_literal interpreted_string_literal "
-         "char_literal character_literal encapsed_string heredoc_body regex",
-         LITERAL},
-    };
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        kind |= word_in(type, rows[i].types) ? rows[i].kind : 0;
-    return kind | (text_ends(type, "_statement") ? STATEMENT : 0) |
-           (node_is_comment(node) ? INERT : 0);
-}
-
 static unsigned kind_of(struct builder *builder, TSNode node)
 {
     TSSymbol symbol = ts_node_symbol(node);
     if (symbol >= ts_language_symbol_count(ts_node_language(node)))
         return KNOWN;
     if (!builder->kinds[symbol])
-        builder->kinds[symbol] = classify(builder->dialect, node);
+        builder->kinds[symbol] = dialect_kind_of(builder->dialect, node);
     return builder->kinds[symbol];
 }
 
@@ -187,24 +151,30 @@ static bool take_function(struct builder *builder, TSNode node)
     function.node = function_defined_by(builder, node, &function.name);
     if (ts_node_is_null(function.node))
         return false;
-    const char *outer = builder->scope, *scope = outer;
+    const char *scope = builder->scope;
     struct nodes receiver = node_find_any(node_field(function.node, "receiver"), "type_identifier");
     if (receiver.count > 0)
         scope = node_text(builder->syntax, receiver.items[0]);
-    builder->scope = function.qualified = qualify(scope, function.name);
+    function.qualified = qualify(scope, function.name);
+    function.definition = start_reading(node).statement;
+    if (ts_node_is_null(builder->outline.first_definition))
+        builder->outline.first_definition = node;
+    list_push(&builder->backlog, function);
+    return true;
+}
 
-    struct reading reading = start_reading(node);
+static void read_function(struct builder *builder, struct function function)
+{
+    builder->scope = function.qualified;
+    struct reading reading = {.statement = function.definition};
     reading.function = function.node;
     reading.body = node_field(function.node, "body");
-    read_node(builder, &reading, node);
+    read_node(builder, &reading, function.definition->node);
     if (!ts_node_is_null(reading.body))
         function.body = block_of(builder, reading.body);
     list_push(&reading.statement->blocks, function.body);
     add_likenesses(builder, &reading);
-    function.definition = reading.statement;
     list_push(&builder->outline.functions, function);
-    builder->scope = outer;
-    return true;
 }
 
 static void add_statement(struct builder *builder, struct block *block, TSNode node)
@@ -237,7 +207,9 @@ static void read_child(struct builder *builder, struct reading *reading, unsigne
         (parent_kind & CASE) && ts_node_is_named(child) && (!field || text_equal(field, "body"));
     if (holds(child, reading->function)) {
         read_node(builder, reading, child);
-    } else if ((kind & BLOCK) || is_branch) {
+        return;
+    }
+    if ((kind & BLOCK) || is_branch) {
         list_push(&statement->blocks, block_of(builder, child));
         reading->in_run = false;
     } else if ((kind & (STATEMENT | CLAUSE)) || follows_label) {
@@ -264,7 +236,7 @@ static void read_children(struct builder *builder, struct reading *reading, TSNo
         size_t length = reading->shape.length;
         if (is_inert(builder, child, previous)) {
             if (node_is(child, "type") && node_is_any(previous, ":", "->"))
-                reading->shape.data[reading->shape.length = before_previous] = '\0';
+                buffer_text(&reading->shape)[reading->shape.length = before_previous] = '\0';
         } else if ((keeps_semicolons && node_is(child, ";")) ||
                    (node_is(child, ",") && node_is_any(previous, ",", "["))) {
             buffer_add_text(&reading->shape, "; ");
@@ -310,16 +282,47 @@ static void read_node(struct builder *builder, struct reading *reading, TSNode n
     builder->scope = outer;
 }
 
-struct outline outline_of(const struct syntax *syntax, struct map *likenesses)
+static struct builder read_top_level(const struct syntax *syntax, struct map *likenesses)
 {
-    struct builder builder = {
-        .syntax = syntax,
-        .dialect = dialect_of(syntax->language),
-        .likenesses = likenesses,
-        .kinds = arena_new(unsigned, ts_language_symbol_count(ts_node_language(syntax->root))),
-    };
-    struct block top = {0};
-    add_statements(&builder, &top, syntax->root);
-    builder.outline.top = top;
-    return builder.outline;
+    struct builder builder = {.syntax = syntax, .likenesses = likenesses};
+    if (!syntax)
+        return builder;
+    builder.dialect = dialect_of(syntax->language);
+    builder.kinds = arena_new(unsigned, ts_language_symbol_count(ts_node_language(syntax->root)));
+    add_statements(&builder, &builder.outline.top, syntax->root);
+    return builder;
+}
+
+/* Reading a function may add those inside it to the backlog. */
+static void read_backlogs(struct builder sides[2])
+{
+    struct backlog backlogs[2] = {sides[0].backlog, sides[1].backlog};
+    const char **keys[2];
+    struct map seen[2] = {{0}, {0}};
+    for (int side = 0; side < 2; side++) {
+        sides[side].backlog = (struct backlog){0};
+        keys[side] = arena_new(const char *, backlogs[side].count);
+        for (size_t i = 0; i < backlogs[side].count; i++) {
+            const struct function *function = &backlogs[side].items[i];
+            keys[side][i] = text_format("%s\n%s", function->qualified,
+                                        node_text(sides[side].syntax, function->definition->node));
+            map_put(&seen[side], keys[side][i], "");
+        }
+    }
+    for (int side = 0; side < 2; side++)
+        for (size_t i = 0; i < backlogs[side].count; i++)
+            if (!map_get(&seen[!side], keys[side][i]))
+                read_function(&sides[side], backlogs[side].items[i]);
+}
+
+void outline_both(const struct syntax *before, const struct syntax *after, struct outline *old,
+                  struct outline *new)
+{
+    struct map likenesses = {0};
+    struct builder sides[2] = {read_top_level(before, &likenesses),
+                               read_top_level(after, &likenesses)};
+    while (sides[0].backlog.count + sides[1].backlog.count > 0)
+        read_backlogs(sides);
+    *old = sides[0].outline;
+    *new = sides[1].outline;
 }

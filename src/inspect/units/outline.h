@@ -1,7 +1,6 @@
 /* A file reduced to what runs: functions, their blocks, and the statements in those. */
 #pragma once
 
-#include "common/map.h"
 #include "inspect/units/units.h"
 
 /* A language's node types, each member a table of words. */
@@ -19,7 +18,24 @@ struct dialect {
     bool runs_top_level;
 };
 
+enum kind {
+    KNOWN = 1 << 0,
+    FUNCTION = 1 << 1,
+    NAMER = 1 << 2,
+    CLASS = 1 << 3,
+    BLOCK = 1 << 4,
+    CASE = 1 << 5,
+    CLAUSE = 1 << 6,
+    STATEMENT = 1 << 7,
+    INERT = 1 << 8,
+    TRANSPARENT = 1 << 9,
+    LITERAL = 1 << 10,
+    PUNCTUATION = 1 << 11,
+};
+
 const struct dialect *dialect_of(const struct language *language);
+/* The kinds that the node's type has. */
+unsigned dialect_kind_of(const struct dialect *dialect, TSNode node);
 /* The expression inside a cast that exists for the type checker alone, or else the node. */
 TSNode without_type_cast(const struct syntax *syntax, TSNode node);
 
@@ -55,7 +71,9 @@ struct outline {
         struct function *items;
         size_t count;
     } functions;
+    TSNode first_definition; /* of any function, listed or not */
 };
 
-/* Outlines that are to be compared share `likenesses`. */
-struct outline outline_of(const struct syntax *syntax, struct map *likenesses);
+/* Leaves out the functions whose text is the same in both. `before` may be NULL. */
+void outline_both(const struct syntax *before, const struct syntax *after, struct outline *old,
+                  struct outline *new);
