@@ -145,13 +145,3 @@ const char *network_redact(const struct sandbox *sandbox, const char *text)
 {
     return sandbox->network ? database_redact(&sandbox->network->database, text) : text;
 }
-
-void network_redact_record(const struct sandbox *sandbox, cJSON *record)
-{
-    json_each(item, record) {
-        if (!cJSON_IsString(item))
-            network_redact_record(sandbox, item);
-        else if (!text_is(item->string, "verdict", "code", "severity", "status"))
-            item->valuestring = (char *)network_redact(sandbox, item->valuestring);
-    }
-}

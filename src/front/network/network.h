@@ -39,9 +39,6 @@ bool network_reaches_out(const struct sandbox *sandbox);
 void network_describe(const struct sandbox *sandbox, cJSON *description);
 /* The text without the database's password. */
 const char *network_redact(const struct sandbox *sandbox, const char *text);
-/* The same for each string of a record, but for our own codes. Prefer it for JSON: a password such
- * as "test" would take the member names with it. */
-void network_redact_record(const struct sandbox *sandbox, cJSON *record);
 /* Lines, each after a newline, on what the network had to do with the failure of the latest
  * install, which printed `output`; or "". */
 const char *network_explain(const struct sandbox *sandbox, const char *output);
