@@ -68,8 +68,9 @@ static bool inspect_and_test(struct gate *gate, struct error *err)
         return true;
     if (!ready)
         return fail(err, "%s", unready.message);
-    /* From here on the patch's code runs. */
-    return prepare_patched_tree(gate, err) && require_imports(gate, err) && run_tests(gate, err);
+    /* From here on the patch's code may run. */
+    return prepare_patched_tree(gate, err) &&
+           (gate_rejects(gate) || (require_imports(gate, err) && run_tests(gate, err)));
 }
 
 static bool run_gate(struct gate *gate, struct error *err)

@@ -3,12 +3,42 @@
 #include "front/gate/gate.h"
 #include "front/report/progress.h"
 
-static bool changes_dependencies(const struct changes *changes)
+static bool changes_dependencies(const struct gate *gate)
 {
-    for (size_t i = 0; i < changes->count; i++)
-        if (dependencies_declared_in(changes->items[i].path))
+    for (size_t i = 0; i < gate->subject.changes.count; i++)
+        if (dependencies_affected_by(&gate->base.dependencies, gate->subject.changes.items[i].path))
             return true;
     return false;
+}
+
+/* The patch's layer lies above the dependencies, and would replace their files. */
+static void check_overwrites(struct gate *gate)
+{
+    for (size_t i = 0; i < gate->subject.changes.count; i++) {
+        const char *path = gate->subject.changes.items[i].path;
+        if (!dependencies_hold(&gate->patched.dependencies, path))
+            continue;
+        const char *message = text_format("%s lies among the installed dependencies", path);
+        gate_report(gate,
+                    (struct finding){.code = "patch-invalid", .message = message, .path = path});
+        return;
+    }
+}
+
+/* The tests still run, for they may reject the patch, but they cannot vouch for it. */
+static void fall_back_on_base(struct gate *gate, const struct dependencies *wanted)
+{
+    gate->patched = tree_with_layer(&gate->base, gate->subject.patch_layer);
+    if (text_equal(wanted->fingerprint, gate->base.dependencies.fingerprint))
+        return;
+    gate->patched.dependencies.fingerprint = wanted->fingerprint;
+    gate->patched.dependencies.remedy = wanted->remedy;
+    gate_report(
+        gate,
+        (struct finding){
+            .code = "unchecked",
+            .message = "the patch changes the dependencies, and the tests ran with the old ones",
+            .hint = wanted->remedy ? text_format("run: %s", wanted->remedy) : NULL});
 }
 
 static void report_new_packages(struct gate *gate)
@@ -39,12 +69,16 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
     if (!gate->project.suite_count)
         return fail(err, "found no tests in %s; name the command that runs them with --test",
                     gate->sandbox.workspace);
-    if (!gate->suites_from_patch && !changes_dependencies(&gate->subject.changes))
-        return true;
-    progress("preparing the patch's dependencies");
-    if (!tree_prepare(&gate->sandbox, &gate->project, &layers, &gate->patched, err))
-        return fail_context(err, "with the patch");
-    report_new_packages(gate);
+    if (gate->suites_from_patch || changes_dependencies(gate)) {
+        progress("preparing the patch's dependencies");
+        if (!tree_prepare(&gate->sandbox, &gate->project, &layers, &gate->patched, err))
+            return fail_context(err, "with the patch");
+        report_new_packages(gate);
+        struct dependencies wanted = gate->patched.dependencies;
+        if (wanted.incomplete && !gate->suites_from_patch)
+            fall_back_on_base(gate, &wanted);
+    }
+    check_overwrites(gate);
     return true;
 }
 

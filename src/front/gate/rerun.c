@@ -3,8 +3,10 @@
 #include "common/units.h"
 #include "front/report/progress.h"
 
-/* A test that fails half of the time looks steady on both trees for this long once in 256 gates. */
-#define ROUNDS_IF_STEADY 4
+/* Tests that fail half of the time all look steady on both trees for this long once in 256 gates.
+ */
+#define ROUNDS_FOR_ONE 4
+#define ROUNDS_FOR_SEVERAL 2
 #define ROUNDS_IF_VARYING 24
 #define MOST_SUSPECTS 50
 #define LEAST_BUDGET_MS 120000
@@ -30,10 +32,11 @@ void report_flaky(struct gate *gate, const struct suspect *suspect)
 static struct strings undecided(const struct suspects *suspects, unsigned round)
 {
     struct strings ids = {0};
+    unsigned rounds_if_steady = suspects->count == 1 ? ROUNDS_FOR_ONE : ROUNDS_FOR_SEVERAL;
     for (size_t i = 0; i < suspects->count; i++) {
         const struct suspect *suspect = &suspects->items[i];
         bool varies = suspect->other_passed || varies_on_base(suspect);
-        if (!suspect_is_flaky(suspect) && round < (varies ? ROUNDS_IF_VARYING : ROUNDS_IF_STEADY))
+        if (!suspect_is_flaky(suspect) && round < (varies ? ROUNDS_IF_VARYING : rounds_if_steady))
             strings_add(&ids, suspect->test->id);
     }
     return ids;

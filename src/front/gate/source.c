@@ -16,7 +16,8 @@ cJSON *gate_change_request(const struct gate *gate, struct job *job)
     json_set(request, "config", json_copy(gate->project.config));
     json_set(request, "suites", json_copy(gate->project.suites));
     *job = (struct job){.layers = tree_stack(&gate->base)};
-    strings_add(&job->exposure.ro, gate->subject.patch_layer);
+    /* Shown itself, the layer would have a file such as .envrc hidden at its top. */
+    strings_add(&job->exposure.ro, path_parent(gate->subject.patch_layer));
     return request;
 }
 

@@ -65,10 +65,14 @@ bool verb_detect(const cJSON *request, cJSON *reply, struct error *err)
     const char *command = json_text(request, "command", json_text(config, "test", NULL));
     if (json_true(request, "config_only"))
         return true;
-    if (command)
-        add_named_suite(command, config, suites);
-    for (size_t i = 0; !command && i < COUNT_OF(frameworks); i++)
+    for (size_t i = 0; i < COUNT_OF(frameworks); i++)
         if (frameworks[i] && frameworks[i]->detect)
             frameworks[i]->detect(config, suites);
+    /* Naming the command that was found changes nothing, so `testcell init` can write it down. */
+    const cJSON *first = json_first(suites);
+    bool same = first && !first->next && text_equal(json_text(first, "directory", ""), ".") &&
+                text_equal(json_text(first, "command", ""), command);
+    if (command && !same)
+        add_named_suite(command, config, json_set(reply, "suites", cJSON_CreateArray()));
     return true;
 }
