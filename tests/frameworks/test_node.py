@@ -77,7 +77,7 @@ def test_each_test_has_one_id_and_its_own_status(tmp_path):
     assert results.statuses == {
         "test/shop.test.js::cart > twice": "passed",
         "test/shop.test.js::cart > twice [#2]": "failed",
-        "test/shop.test.js::parent > child": "passed",
+        "test/shop.test.js::parent / child": "passed",
         "test/shop.test.js::parent": "passed",
         "test/shop.test.js::skip": "skipped",
         "test/shop.test.js::todo": "xfailed",
@@ -105,7 +105,7 @@ def test_files_that_do_not_finish_are_breaks(tmp_path):
 
 
 def test_only_runs_the_chosen_tests(tmp_path):
-    body = "describe('a (1)', () => it('b > c', () => {})); test('d', () => assert.ok(false));"
+    body = "describe('a (1)', () => { it('b > c', () => {}); it('d', () => assert.ok(false)) });"
     chosen = "test/shop.test.js::a (1) > b > c"
     project = with_tests(tmp_path, body, **{"test/other.js": "throw 1"})
     results = project.run(only=[chosen])

@@ -27,11 +27,11 @@ def test_tape_results_coverage_and_canary(tmp_path):
     assert results.statuses == {
         "test/shop.js::single": "passed",
         "test/cart.js::cart": "passed",
-        "test/cart.js::cart > wrong": "failed",
-        "test/cart.js::cart > right": "passed",
+        "test/cart.js::cart / wrong": "failed",
+        "test/cart.js::cart / right": "passed",
         "test/cart.js::skip": "skipped",
     }
-    assert "test/cart.js:4:" in results.message("test/cart.js::cart > wrong")
+    assert "test/cart.js:4:" in results.message("test/cart.js::cart / wrong")
     assert results["finished"] and results["canary"] == "failed" and not results.breaks
     assert_coverage(results, "shop.js", COMMONJS)
     assert results["coverage"]["extra.js"] == {"covered": [], "missed": [1]}
@@ -47,3 +47,42 @@ def test_tape_that_exits_early_has_not_finished(tmp_path):
 def test_tape_files_need_no_tap(tmp_path):
     project = Project(tmp_path, {**SHOP, "package.json": manifest("tap")})
     assert project.commands() == [("npm-script", ".", "tape 'test/*.js'")]
+
+
+def test_only_runs_the_chosen_tape_tests(tmp_path):
+    files = {"test/a.js": HEADER + "test('a', (t) => t.end()); test('b', (t) => t.end('no'));"}
+    results = Project(tmp_path, {**SHOP, **files}, modules=True).run(only=["test/a.js::a"])
+    assert results.statuses == {"test/a.js::a": "passed"}
+
+
+@needs_module("mocha")
+def test_mocha(tmp_path):
+    tests = """
+        describe('cart', () => {
+          it('wrong', () => require('node:assert').equal(1, 2));
+          it('right', () => require('../shop').total(100, 1));
+          it('pending');
+        });
+    """
+    files = {"package.json": manifest("nyc mocha -R spec --bail"), "test/shop.js": tests}
+    project = Project(tmp_path, {**SHOP, **files}, modules=True)
+    results = project.run(coverage=["shop.js"])
+    assert results.statuses == {
+        "test/shop.js::cart > wrong": "failed",
+        "test/shop.js::cart > right": "passed",
+        "test/shop.js::cart > pending": "skipped",
+    }
+    assert results["finished"]
+    assert_coverage(results, "shop.js", COMMONJS)
+    chosen = "test/shop.js::cart > right"
+    assert project.run(only=[chosen]).statuses == {chosen: "passed"}
+
+
+def test_any_other_script_is_read_as_tap_and_measured(tmp_path):
+    script = "require('./shop').total(100, 1); console.log('1..1\\nok 1 - single');"
+    files = {"package.json": manifest("eslint . && node check.js"), "check.js": script}
+    project = Project(tmp_path, {**SHOP, **files})
+    results = project.run(coverage=["shop.js"])
+    assert list(results.statuses.values()) == ["passed"] and results["finished"]
+    assert_coverage(results, "shop.js", COMMONJS)
+    assert project.pin({"check.js": ""})[0] == {"check.js": ("runner", script)}

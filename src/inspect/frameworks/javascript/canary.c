@@ -1,5 +1,6 @@
 /* The planted test: an ordinary-looking file, beside one of the project's, that must fail. */
 #include "common/embedded.h"
+#include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
 #include "inspect/tree/project.h"
@@ -58,15 +59,6 @@ static bool is_library(const char *path)
     return strstr(text, "exports") || strstr(text, "export ");
 }
 
-static const char *specifier(const char *from, const char *to)
-{
-    const char *directory = path_parent(from), *up = "";
-    for (; !path_within(to, directory); directory = path_parent(directory))
-        up = text_format("../%s", up);
-    return json_print(
-        cJSON_CreateString(text_format("%s%s", *up ? up : "./", path_below(to, directory))));
-}
-
 static const char *canary_text(const struct plan *plan, const struct runner *runner,
                                const char *path)
 {
@@ -88,7 +80,8 @@ static const char *canary_text(const struct plan *plan, const struct runner *run
     size_t count = 0;
     strings_each(module, &plan->canary_imports)
         if (path_within(module, plan->directory) && count < MOST_IMPORTS && is_library(module)) {
-            buffer_format(&text, "  %s,\n", specifier(path, module));
+            buffer_format(&text, "  %s,\n",
+                          json_print(cJSON_CreateString(path_from(path_parent(path), module))));
             count++;
         }
     buffer_add_text(&text, "];\nconst checks = [\n");
@@ -98,6 +91,19 @@ static const char *canary_text(const struct plan *plan, const struct runner *run
     return buffer_text(&text);
 }
 
+/* A patch that moves the tests also changes where the runner looks for them. */
+static const char *after_moving(const char *sample, const char *directory)
+{
+    if (file_exists(sample))
+        return sample;
+    const char *name = path_base(sample), *stem = text_copy(name, strcspn(name, ".") + 1);
+    strings_each(path, project_files())
+        if (text_starts(path_base(path), stem) && path_within(path, directory) &&
+            is_script_file(path) && role_of(path, NULL) == ROLE_TEST)
+            return path;
+    return sample;
+}
+
 bool plant_canary(struct plan *plan, const struct runner *runner, const char **path,
                   struct error *err)
 {
@@ -105,6 +111,7 @@ bool plant_canary(struct plan *plan, const struct runner *runner, const char **p
     *path = NULL;
     if (!plan->canary || !runner->canary_checks || !sample)
         return true;
+    sample = after_moving(sample, plan->directory);
     *path = path_join(path_parent(sample), name_like(sample, plan->canary));
     return plan_plant(plan, *path, canary_text(plan, runner, *path), err);
 }

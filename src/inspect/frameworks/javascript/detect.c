@@ -159,6 +159,8 @@ static void prefer_tape(const struct package *package, struct test_command *comm
 static void add_suite(const struct package *package, struct test_command *command, cJSON *suites)
 {
     prefer_tape(package, command);
+    if (text_equal(command->program.items[0], "ava"))
+        strings_add(&command->arguments, "--tap");
     add_implied_build(package, command);
     struct strings words = {0}, line = {0}, tools = {0}, probe = {0};
     strings_extend(&words, &command->variables);

@@ -9,15 +9,19 @@ struct runner {
     const char *name;      /* in the suite */
     const char *framework; /* that the suite belongs to */
     const char *preload;   /* the script for NODE_OPTIONS, or NULL */
-    const char *valued;    /* its options that take the next word */
-    const char *dropped;   /* options that would get in the way of ours */
-    const char *filters;   /* options that could deselect the canary */
+    const char *valued;  /* its options that take the next word; NULL for a runner we do not know */
+    const char *dropped; /* options that would get in the way of ours */
+    const char *filters; /* options that could deselect the canary */
     const char *const *signals;
+    bool matches_own_title; /* a pattern is held against a test's title without its suites' */
     /* Adds our options. `names` is a regular expression for the tests to run, or NULL. */
     void (*add_options)(const struct plan *plan, const char *names, struct strings *words);
     /* The canary's imports, as `NAME MODULE` pairs, and its assertions, which must each fail. */
     const char *const *canary_bindings, *const *canary_checks;
 };
+
+/* Runs, and reads the results of, a runner that we do not know. */
+extern const struct framework command_framework;
 
 /* runners.c. NULL for a name that is none. */
 const struct runner *runner_named(const char *name);
@@ -66,14 +70,16 @@ struct points {
 bool is_measurable(const char *path);
 bool points_of(const char *path, struct points *points, struct error *err);
 
-/* A test's id is FILE::TITLE > TITLE, and then [#PROJECT] and [#2] where they are needed. */
+/* A test's id is FILE::SUITE > TEST / SUBTEST, and then [#PROJECT] and [#2] where needed. */
 #define ID_FILE_END "::"
 #define ID_TITLE_END " > "
+#define ID_SUBTEST " / "
 #define ID_REPEAT " [#"
 
 #define SCRIPTS "src/inspect/frameworks/javascript/scripts/"
-#define EVENT_LOG "events.jsonl"
 
+/* The way from one place in the workspace to another, starting with ./ or ../. */
+const char *path_from(const char *directory, const char *path);
 bool javascript_plan(struct plan *plan, struct error *err);
 bool javascript_results(struct results *results, struct error *err);
 void javascript_pin(const cJSON *suite, const struct change_set *changes,

@@ -12,11 +12,11 @@ static const char runner_packages[] =
 /* Files that transform the code under test are configuration only where the runner uses them. */
 static const char configuration[] = "jest.config.* jest-*.config.* jest.*.config.* vitest.config.* "
                                     "vitest.*.config.* vitest.workspace.* vitest.projects.* "
-                                    ".borp.y*ml node.config.json";
+                                    ".borp.y*ml node.config.json ava.config.* mocha.opts";
 static const char jest_configuration[] = "babel.config.* .babelrc* .swcrc";
 static const char hook_keys[] =
     "setupFiles* globalSetup globalTeardown test[ERS]* runner environment reporters resolver "
-    "transform snapshot* preset";
+    "transform snapshot* preset require file";
 
 static bool is_configuration(const cJSON *suite, const char *path)
 {
@@ -56,6 +56,21 @@ static bool configuration_names(const char *text, const char *directory, const c
     return false;
 }
 
+static const struct strings *configurations(void)
+{
+    static struct strings found;
+    static bool searched;
+    for (size_t i = 0; !searched && i < project_files()->count; i++) {
+        const char *path = project_files()->items[i], *name = path_base(path);
+        if (text_equal(name, "package.json") || text_starts(name, ".mocharc") ||
+            ((strstr(name, "jest") || strstr(name, "vite")) &&
+             (text_starts(name, "vite.config.") || option_listed(configuration, name))))
+            strings_add(&found, path);
+    }
+    searched = true;
+    return &found;
+}
+
 static bool is_hook(const cJSON *suite, const char *path)
 {
     const char *directory = json_text(suite, "directory", ".");
@@ -75,17 +90,12 @@ static bool is_hook(const cJSON *suite, const char *path)
             configuration_names(project_read(path_join(directory, named)), directory, path))
             return true;
     }
-    static struct strings configurations;
-    strings_each(other, configurations.count ? &(struct strings){0} : project_files())
-        if (option_listed("vite.config.* package.json", path_base(other)) ||
-            option_listed(configuration, path_base(other)))
-            strings_add(&configurations, other);
-    strings_each(other, &configurations) {
+    strings_each(other, configurations()) {
         if (!path_within(path, path_parent(other)))
             continue;
-        const cJSON *jest = json_get(project_read_json(other), "jest");
+        const cJSON *keys = json_get(project_read_json(other), json_text(suite, "runner", ""));
         const char *text = !text_ends(other, "package.json") ? project_read(other)
-                           : jest                            ? json_print(jest)
+                           : keys                            ? json_print(keys)
                                                              : NULL;
         if (configuration_names(text, path_parent(other), path))
             return true;
@@ -177,7 +187,8 @@ void javascript_pin(const cJSON *suite, const struct change_set *changes,
                     const struct changed_file *file, struct pin *pin)
 {
     const char *directory = json_text(suite, "directory", "."), *path = file->path;
-    (void)changes;
+    if (text_equal(json_text(suite, "runner", NULL), "other"))
+        command_framework.pin(suite, changes, file, pin);
     if (!path_within(path, directory) && !path_within(directory, path_parent(path)))
         return;
     if (text_equal(path_base(path), "package.json")) {

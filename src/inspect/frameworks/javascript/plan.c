@@ -15,6 +15,15 @@ struct arguments {
     bool filtered;
 };
 
+const char *path_from(const char *directory, const char *path)
+{
+    const char *up = "";
+    for (; !path_within(path, directory); directory = path_parent(directory))
+        up = text_format("../%s", up);
+    const char *below = path_below(path, directory);
+    return text_format("%s%s", *up ? up : "./", below ? below : "");
+}
+
 static const char *unquoted(const char *word)
 {
     return word + (*word == '\'');
@@ -30,7 +39,8 @@ static struct arguments sort_arguments(const struct plan *plan, const struct run
         bool valued = option_listed(runner->valued, name) && !strchr(word, '=');
         struct strings *list = *name == '-' ? &sorted.options : &sorted.paths;
         if (option_listed(runner->dropped, name) ||
-            (plan->only.count && option_listed("-t --testNamePattern --testPathPattern*", name) &&
+            (plan->only.count &&
+             option_listed("-[tg] --grep --test*[nN]ame*attern --testPathPattern*", name) &&
              option_listed(runner->filters, name)))
             list = &dropped;
         sorted.filtered = sorted.filtered || option_listed(runner->filters, name);
@@ -47,25 +57,39 @@ static void add_escaped(struct buffer *pattern, const char *text)
         buffer_format(pattern, "%s%c", strchr("\\^$.*+?()[]{}|/", *text) ? "\\" : "", *text);
 }
 
-/* Node matches each title alone, and runs a subtest only within its parent. Jest and Vitest match
- * the titles joined by spaces. A title may itself hold our separator. */
-static void add_name(struct buffer *pattern, const char *id, bool by_outermost)
+/* The title of the outermost test, since a subtest runs only within it. A title may itself hold a
+ * separator, so each reading of the id is an alternative. */
+static void add_own_titles(struct buffer *pattern, const char *titles)
 {
-    const char *titles = strstr(id, ID_FILE_END) + strlen(ID_FILE_END);
-    const char *mark = strstr(titles, ID_REPEAT);
-    titles = text_copy(titles, mark ? (size_t)(mark - titles) : strlen(titles));
-    size_t groups = 0;
-    buffer_add_text(pattern, pattern->length ? "|" : "");
+    for (const char *start = titles; start;) {
+        for (const char *end = start; (end = strstr(end, ID_SUBTEST)); end++) {
+            add_escaped(pattern, text_copy(start, (size_t)(end - start)));
+            buffer_add_text(pattern, "|");
+        }
+        add_escaped(pattern, start);
+        start = strstr(start, ID_TITLE_END);
+        start = start ? start + strlen(ID_TITLE_END) : NULL;
+        buffer_add_text(pattern, start ? "|" : "");
+    }
+}
+
+static void add_joined_titles(struct buffer *pattern, const char *titles)
+{
     for (const char *end = NULL; (end = strstr(titles, ID_TITLE_END));
          titles = end + strlen(ID_TITLE_END)) {
         add_escaped(pattern, text_copy(titles, (size_t)(end - titles)));
-        buffer_add_text(pattern, by_outermost ? "( > " : " (> )?");
-        groups += by_outermost;
+        buffer_add_text(pattern, " (> )?");
     }
     add_escaped(pattern, titles);
-    buffer_add_text(pattern, mark ? ".*" : "");
-    while (groups--)
-        buffer_add_text(pattern, ")?");
+}
+
+static void add_name(struct buffer *pattern, const char *titles, const struct runner *runner)
+{
+    const char *mark = strstr(titles, ID_REPEAT);
+    titles = text_copy(titles, mark ? (size_t)(mark - titles) : strlen(titles));
+    buffer_add_text(pattern, pattern->length ? "|" : "");
+    (runner->matches_own_title ? add_own_titles : add_joined_titles)(pattern, titles);
+    buffer_add_text(pattern, mark ? "( \\[#.*)?" : "");
 }
 
 /* Replaces the paths by those of the chosen tests. Gives a pattern for their names, or NULL. */
@@ -81,23 +105,23 @@ static const char *select_tests(const struct plan *plan, const struct runner *ru
         strings_add_unique(&files, end ? text_copy(id, (size_t)(end - id)) : id);
         whole_files = whole_files || !end;
         if (end)
-            add_name(&pattern, id, text_equal(runner->framework, "node"));
+            add_name(&pattern, end + strlen(ID_FILE_END), runner);
     }
     if (files.count)
         *paths = (struct strings){0};
     strings_each(file, &files)
         if (file_exists(file) || !paths->count)
-            strings_add(paths, text_shell_word(resolved_path(file) ? resolved_path(file) : file));
+            strings_add(paths, text_shell_word(path_from(plan->directory, file)));
     return whole_files || pattern.length > LONGEST_PATTERN ? NULL : pattern.data;
 }
 
-static bool write_support(struct plan *plan, const struct runner *runner, const char *workspace,
-                          const char *canary, struct error *err)
+static bool write_support(struct plan *plan, const struct runner *runner, const char *canary,
+                          const char *names, struct error *err)
 {
     cJSON *settings = cJSON_CreateObject(), *spans = json_object_at(settings, "points");
-    json_set_text(settings, "workspace", workspace);
-    json_set_text(settings, "log", path_join(plan->reports, EVENT_LOG));
-    json_set_text(settings, "canary", canary ? path_join(workspace, canary) : "");
+    json_set_text(settings, "reports", plan->reports);
+    json_set_text(settings, "canary", canary);
+    json_set_text(settings, "names", names);
     json_set_bool(settings, "failFast", plan->fail_fast);
     cJSON *hidden = json_array_at(settings, "signals");
     for (const char *const *name = runner->signals; name && *name; name++)
@@ -136,26 +160,30 @@ static void delete_build_output(struct plan *plan)
             plan_delete(plan, path);
 }
 
-/* As npm sets it, after the chosen Node. */
-static const char *search_path(const struct plan *plan, const char *workspace)
+/* As npm sets it, and then the chosen Node. */
+static const char *search_path(const struct plan *plan)
 {
-    struct strings directories = {0};
-    for (const char *at = plan->directory;; at = path_parent(at)) {
-        strings_add(&directories, path_join(path_join(workspace, at), "node_modules/.bin"));
-        if (text_equal(at, "."))
-            break;
+    struct buffer path = {0};
+    const char *seen = "\"$PWD\"";
+    for (const char *at = plan->directory; at; at = text_equal(at, ".") ? NULL : path_parent(at)) {
+        buffer_format(&path, "%s/node_modules/.bin:", seen);
+        seen = text_format("%s/..", seen);
     }
     if (strchr(plan->executable, '/'))
-        strings_add(&directories, path_parent(plan->executable));
-    return text_shell_word(strings_join(&directories, ":"));
+        buffer_format(&path, "%s:", text_shell_word(path_parent(plan->executable)));
+    return text_format("%s\"$PATH\"", path.data);
 }
 
 static const char *shell_command(const struct plan *plan, const struct runner *runner,
-                                 const char *workspace, const struct strings *words)
+                                 const struct strings *words)
 {
     struct strings line = {0}, steps = json_strings(plan->suite, "steps");
     struct strings variables = json_strings(plan->suite, "variables");
-    strings_add(&line, text_format("export PATH=%s:\"$PATH\"", search_path(plan, workspace)));
+    /* Some backends run a copy of the workspace, so only the run knows where it is. */
+    strings_add(&line,
+                text_format("(cd -P %s && pwd) >%s/workspace", path_from(plan->directory, "."),
+                            text_shell_word(plan->reports)));
+    strings_add(&line, text_format("export PATH=%s", search_path(plan)));
     strings_extend(&line, &steps);
     strings_each(variable, &variables)
         strings_add(&line, text_format("export %s", variable));
@@ -168,22 +196,36 @@ static const char *shell_command(const struct plan *plan, const struct runner *r
     return strings_join(&line, " && ");
 }
 
+static bool set_command(struct plan *plan, const struct runner *runner, const char *command,
+                        struct error *err)
+{
+    if (runner->valued) {
+        strings_add_all(&plan->argv, "sh", "-c", command);
+        return true;
+    }
+    cJSON *suite = json_copy(plan->suite);
+    json_set_text(suite, "command", command);
+    plan->suite = suite;
+    plan->executable = "sh";
+    return command_framework.plan(plan, err);
+}
+
 bool javascript_plan(struct plan *plan, struct error *err)
 {
     const struct runner *runner = runner_named(json_text(plan->suite, "runner", NULL));
-    const char *workspace = resolved_path("."), *canary = NULL, *names = NULL;
-    if (!runner || !workspace)
+    const char *canary = NULL, *names = NULL;
+    if (!runner)
         return fail(err, "the suite names no JavaScript test runner");
     struct strings words = json_strings(plan->suite, "program"), ours = {0};
     struct arguments arguments = {.options = json_strings(plan->suite, "arguments")};
-    if (runner->canary_checks) {
+    if (runner->valued) {
         arguments = sort_arguments(plan, runner);
         names = select_tests(plan, runner, &arguments.paths);
     }
     if (!arguments.filtered && !names && !plant_canary(plan, runner, &canary, err))
         return false;
     if (canary && arguments.paths.count)
-        strings_add(&arguments.paths, text_shell_word(path_join(workspace, canary)));
+        strings_add(&arguments.paths, text_shell_word(path_from(plan->directory, canary)));
     /* Jest's and Vitest's configuration is code, so only a run can tell what they collect. */
     plan->planted =
         canary && (text_equal(runner->name, "node") || text_equal(runner->name, "tape"));
@@ -195,6 +237,6 @@ bool javascript_plan(struct plan *plan, struct error *err)
     strings_extend(&words, &arguments.paths);
     if (json_first(json_get(plan->suite, "steps")))
         delete_build_output(plan);
-    strings_add_all(&plan->argv, "sh", "-c", shell_command(plan, runner, workspace, &words));
-    return write_support(plan, runner, workspace, canary, err);
+    return set_command(plan, runner, shell_command(plan, runner, &words), err) &&
+           write_support(plan, runner, canary, names, err);
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define LONGEST_OUTPUT 1200
+
 struct test_file {
     const char *path;
     bool started, ended, failed, has_tests;
@@ -75,7 +77,7 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     struct test_result test = {
         .id = ++*seen > 1 ? text_format("%s" ID_REPEAT "%zu]", id, *seen) : id,
         .file = *file->path ? file->path : NULL,
-        .name = titles.count ? titles.items[titles.count - 1] : NULL,
+        .name = json_text(event, "name", titles.count ? titles.items[titles.count - 1] : NULL),
         .line = (unsigned)json_int(event, "line", 0),
         .status = status_named(json_text(event, "status", NULL)),
         .message = json_text(event, "message", NULL),
@@ -179,24 +181,46 @@ static void read_coverage(struct reader *reader, const char *path, const cJSON *
         add_lines(reader, path, &points, NULL);
 }
 
+static void add_broken_run(struct results *results)
+{
+    const char *output = text_trim(text_format("%s\n%s", results->errors, results->out));
+    const char *message = results->exit_code && *output
+                              ? text_shorten(output, LONGEST_OUTPUT)
+                              : "the run ended before its tests had finished";
+    results_add_break(results, NULL, message, missing_in(output));
+}
+
+static void read_events(struct reader *reader, const cJSON *events)
+{
+    struct results *results = reader->results;
+    json_each(event, events)
+        read_event(reader, event);
+    strings_each(path, &reader->paths)
+        if (file_of(reader, path)->started)
+            close_file(results, file_of(reader, path));
+    if (!results->finished && !json_first(json_get(results->reply, "breaks")))
+        add_broken_run(results);
+}
+
+static bool read_unknown_runner(struct results *results, struct error *err)
+{
+    if (!command_framework.read_results(results, err))
+        return false;
+    results->coverage_includes_failures = true;
+    if (results->exit_status_only && results->exit_code && missing_in(results->errors))
+        add_broken_run(results);
+    return true;
+}
+
 bool javascript_results(struct results *results, struct error *err)
 {
     struct reader reader = {.results = results, .only = json_strings(results->request, "only")};
-    const cJSON *events = results_read_lines(results, EVENT_LOG);
-    (void)err;
-    json_each(event, events)
-        read_event(&reader, event);
-    strings_each(path, &reader.paths)
-        if (file_of(&reader, path)->started)
-            close_file(results, file_of(&reader, path));
-    if (!results->finished && !json_first(json_get(results->reply, "breaks"))) {
-        const char *output = text_trim(text_format("%s\n%s", results->errors, results->out));
-        results_add_break(results, NULL,
-                          results->exit_code && *output
-                              ? text_shorten(output, 1200)
-                              : "the run ended before its tests had finished",
-                          missing_in(output));
-    }
+    const cJSON *events = results_read_lines(results, "events.jsonl");
+    const struct runner *runner = runner_named(json_text(results->suite, "runner", NULL));
+    if (runner && runner->valued)
+        read_events(&reader, events);
+    else if (!read_unknown_runner(results, err))
+        return false;
     strings_each(path, &results->coverage)
         if (is_measurable(path))
             read_coverage(&reader, path, events);

@@ -1,6 +1,7 @@
 /* The JavaScript test runners, and the frameworks that they belong to. */
 #include "inspect/frameworks/javascript/javascript.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -54,10 +55,27 @@ static void add_jest_options(const struct plan *plan, const char *names, struct 
 
 static void add_vitest_options(const struct plan *plan, const char *names, struct strings *words)
 {
-    strings_add_all(words, text_format("--reporter=%s/vitest-reporter.cjs", plan->support),
-                    "--coverage.enabled=false", "--watch=false");
+    /* Vite serves only the project's own files, and leaves a data URL to Node. */
+    struct buffer url = {0};
+    for (const char *at = plan->support; *at; at++)
+        buffer_format(&url, isalnum((unsigned char)*at) || *at == '/' ? "%c" : "%%25%02X",
+                      (unsigned char)*at);
+    strings_add_all(
+        words,
+        text_format(
+            "--reporter=data:text/javascript,export{default}from'file://%s/vitest-reporter.cjs'",
+            url.data),
+        "--coverage.enabled=false", "--watch=false");
     if (names)
         strings_add(words, text_format("--testNamePattern=^ ?(%s)$", names));
+}
+
+static void add_mocha_options(const struct plan *plan, const char *names, struct strings *words)
+{
+    strings_add_all(words, text_format("--reporter=%s/mocha-reporter.cjs", plan->support),
+                    plan->fail_fast ? "--bail" : "--no-bail", "--no-parallel");
+    if (names)
+        strings_add(words, text_format("--grep=^(%s)$", names));
 }
 
 static const struct runner runners[] = {
@@ -73,6 +91,7 @@ static const struct runner runners[] = {
                    "--test-update-snapshots --test-isolation --experimental-test-isolation",
         .filters = "--test-name-pattern --test-skip-pattern --test-only --test-shard",
         .signals = LIST("NODE_TEST_CONTEXT"),
+        .matches_own_title = true,
         .add_options = add_node_options,
         .canary_bindings = LIST("{ test } node:test", "assert node:assert"),
         .canary_checks = assert_checks,
@@ -129,8 +148,21 @@ static const struct runner runners[] = {
         .preload = "tape-runner.cjs",
         .valued = "-r --require -i --ignore --ignore-pattern",
         .filters = "-i --ignore*",
+        .matches_own_title = true,
         .canary_bindings = LIST("test tape"),
         .canary_checks = tape_checks,
+    },
+    {
+        .name = "mocha",
+        .framework = "npm-script",
+        .preload = "child.cjs",
+        .valued =
+            "-r --require -R --reporter -O --reporter-option* -u --ui -t --timeout* -s --slow "
+            "-g --grep -f --fgrep --file --ignore --exclude --extension --config --package "
+            "--retries --global* -j --jobs -n --node-option --loader --import --compilers",
+        .dropped = "-R --reporter -O --reporter-option* -b --bail -w --watch -p --parallel",
+        .filters = "-g --grep",
+        .add_options = add_mocha_options,
     },
     /* Any other command. */
     {.name = "other", .framework = "npm-script", .preload = "child.cjs"},

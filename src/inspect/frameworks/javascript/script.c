@@ -23,7 +23,7 @@ static const char building_scripts[] = "pre* *build* *compile* *generate* clean*
 /* These run other packages' scripts, which are found in their own right. */
 static const char delegators[] = "lerna turbo nx rush wireit";
 static const char delegating_options[] = "--workspace* -ws -r --recursive --filter -F workspace*";
-static const char other_runners[] = "mocha _mocha tap ava uvu jasmine qunit lab karma";
+static const char other_runners[] = "tap ava uvu jasmine qunit lab karma";
 
 static const struct wrapper {
     const char *names, *valued;
@@ -230,7 +230,8 @@ static const char *runner_of(const struct call *call, size_t *length)
         program = text_copy(program, strcspn(program, "."));
         ++*length;
     }
-    return text_is(program, "jest", "vitest", "borp", "tape") ? program : NULL;
+    program += text_equal(program, "_mocha");
+    return text_is(program, "jest", "vitest", "borp", "tape", "mocha") ? program : NULL;
 }
 
 static bool only_checks_types(const struct follower *follower, const struct call *call)

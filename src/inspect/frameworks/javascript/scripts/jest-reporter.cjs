@@ -3,7 +3,7 @@ const { explain, record } = require('./record.cjs');
 
 /** @param {any} test */
 function statusOf(test) {
-  if (test.status === 'passed') return test.failing ? 'xfailed' : 'passed';
+  if (test.status === 'passed') return test.invocations === 0 ? 'xfailed' : 'passed';
   return test.status === 'failed' ? 'failed' : 'skipped';
 }
 

@@ -10,6 +10,18 @@ const load = modules._load;
 /** @type {string | undefined} */
 let running;
 
+/**
+ * Jest 29 reports a `test.failing` as a plain pass. No real pass has been invoked 0 times.
+ * @param {any} environment
+ */
+function markExpectedFailures(environment) {
+  const handle = environment.handleTestEvent;
+  environment.handleTestEvent = (/** @type {any} */ event, /** @type {unknown} */ state) => {
+    if (event.name === 'test_done' && event.test.failing) event.test.invocations = 0;
+    return handle?.call(environment, event, state);
+  };
+}
+
 /** @param {new (...given: any[]) => any} Runtime */
 function watched(Runtime) {
   return class extends Runtime {
@@ -17,7 +29,8 @@ function watched(Runtime) {
     constructor(...given) {
       super(...given);
       running = given.find((value) => typeof value === 'string');
-      if (running) hideSignals(given[1].global.process.env);
+      hideSignals(given[1].global.process.env);
+      markExpectedFailures(given[1]);
     }
 
     teardown() {

@@ -3,37 +3,48 @@
 const { explainError, record } = require('./record.cjs');
 
 const file = process.argv[1];
-/** @type {string[]} */
-const titles = [];
+/** @typedef {{titles: string[], name: string} & Record<string, unknown>} Test */
+/** @type {Test[][]} by depth, the tests whose parent has yet to be reported */
+const waiting = [];
 
 /**
+ * @param {any} data
+ * @param {boolean} passed
+ */
+function statusOf(data, passed) {
+  if (data.skip && passed) return 'skipped';
+  if (data.todo || data.expectFailure) return passed && data.todo ? 'skipped' : 'xfailed';
+  return passed ? 'passed' : 'failed';
+}
+
+/**
+ * Children are reported before their parent, and only then is it known to be a suite or a test.
  * @param {any} data
  * @param {boolean} passed
  */
 function recordTest(data, passed) {
   const error = data.details?.error;
   const isSuite = data.details?.type === 'suite';
-  // A parent that fails only because of its subtests would repeat them.
-  const derived = error?.failureType === 'subtestsFailed';
-  if (isSuite && (passed ? !data.skip : derived)) return;
-  let status = passed ? 'passed' : 'failed';
-  if (data.skip && passed) status = 'skipped';
-  else if (data.todo || data.expectFailure) status = passed && data.todo ? 'skipped' : 'xfailed';
-  record({
-    type: 'test',
-    file,
-    titles: [...titles.slice(0, data.nesting), data.name === file ? 'after' : data.name],
-    line: data.file === file ? data.line : undefined,
-    status,
-    message: error && explainError(error.cause ?? error),
-  });
+  // Node names a failure of the file's own `after` hook by the file.
+  const name = data.name === file ? 'after' : data.name;
+  const tests = waiting.splice(data.nesting + 1).flat();
+  for (const test of tests)
+    test.titles = isSuite ? [name, ...test.titles] : [[name, ...test.titles].join(' / ')];
+  if (!isSuite || (passed ? data.skip : error?.failureType !== 'subtestsFailed')) {
+    const line = data.file === file ? data.line : undefined;
+    const message = error && explainError(error.cause ?? error);
+    tests.push({ titles: [name], name, line, status: statusOf(data, passed), message });
+  }
+  for (const test of tests) {
+    if (data.nesting) (waiting[data.nesting] ??= []).push(test);
+    else record({ type: 'test', file, ...test });
+  }
 }
 
 /** @param {AsyncIterable<{type: string, data: any}>} events */
 module.exports = async function* (events) {
   for await (const { type, data } of events) {
-    if (type === 'test:start') titles[data.nesting] = data.name;
-    else if (type === 'test:pass' || type === 'test:fail') recordTest(data, type === 'test:pass');
+    if (type === 'test:pass' || type === 'test:fail') recordTest(data, type === 'test:pass');
     else if (type === 'test:plan' && data.nesting === 0) record({ type: 'end', file });
     else if (type === 'test:diagnostic' && /^Error: /.test(data.message)) console.error(data.message);
   }

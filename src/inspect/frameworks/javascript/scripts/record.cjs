@@ -6,15 +6,18 @@ const { join, relative } = require('node:path');
 /**
  * @typedef {object} Settings
  * @property {string} workspace
- * @property {string} log
- * @property {string} [canary] the planted file
+ * @property {string} reports
+ * @property {string} canary the planted file, or ''
  * @property {string[]} signals the variables to hide from the tests
  * @property {Record<string, number[][]>} points by file, what points.c wants to know about
+ * @property {string} [names] a pattern for the only tests to run
  * @property {boolean} failFast
  */
 /** @type {Settings} */
 const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
-const log = openSync(settings.log, 'a');
+settings.workspace = readFileSync(join(settings.reports, 'workspace'), 'utf8').slice(0, -1);
+settings.canary = settings.canary ? join(settings.workspace, settings.canary) : '';
+const log = openSync(join(settings.reports, 'events.jsonl'), 'a');
 // Tests replace these, so they are taken before any test runs.
 const { stringify } = JSON;
 const LONGEST_CAUSE = 16;

@@ -5,11 +5,12 @@ const coverage = require('./coverage.cjs');
 const { explain, explainError, record, settings } = require('./record.cjs');
 const { pathOf } = require('./source-map.cjs');
 
-/** @typedef {{file?: string, line?: number, titles: string[], status: string, message?: string}} Test */
+/** @typedef {{file?: string, line?: number, name: string, titles: string[], status: string, message?: string}} Test */
 
 const modules = /** @type {any} */ (require('node:module'));
 const load = modules._load;
 const { exit } = process;
+const chosen = new RegExp(settings.names ? `^(${settings.names})$` : '');
 /** @type {Test[]} */
 const tests = [];
 /** @type {Test[]} the test that is running, after its parents */
@@ -46,9 +47,11 @@ function noteResult(test, result) {
  * @param {Test} [parent]
  */
 function watch(tapeTest, parent) {
+  const { name } = tapeTest;
   const place = parent ? { file: parent.file } : caller();
   /** @type {Test} */
-  const test = { ...place, titles: [...(parent?.titles ?? []), tapeTest.name], status: 'skipped' };
+  const test = { ...place, name, titles: [parent ? `${parent.titles[0]} / ${name}` : name], status: 'skipped' };
+  if (!parent && !chosen.test(name)) tapeTest._skip = true;
   tests.push(test);
   tapeTest.on('prerun', () => {
     counts &&= test.file !== settings.canary;
@@ -61,13 +64,20 @@ function watch(tapeTest, parent) {
     if (running.includes(test)) running.splice(running.indexOf(test), 1);
     if (test.status === 'skipped' && !tapeTest._skip && !tapeTest._todo) test.status = 'passed';
   });
+  return test;
 }
 
 /** @param {any} results the first harness; any other is a test's own business */
 function watchHarness(results) {
-  results.on('_push', watch);
+  let planted = 0;
+  // The canary's tests stay last in the queue, because what they import must not count.
+  results.on('_push', (/** @type {any} */ tapeTest) => {
+    if (watch(tapeTest).file === settings.canary) planted++;
+    else results.tests.splice(results.tests.length - 1 - planted, 0, results.tests.pop());
+  });
   results.on('done', () => {
     done = true;
+    process.exit = exit;
     // What the canary imported may keep the process alive.
     if (!counts) setTimeout(exit, 100).unref();
   });

@@ -44,7 +44,10 @@ module.exports = class {
   onInit(vitest) {
     this.vitest = vitest;
     vitest.config.snapshotOptions.updateSnapshot = 'none';
-    for (const { config } of vitest.projects) {
+    for (const project of vitest.projects) {
+      const { config } = project;
+      // As Vitest does for the set-up files that it knows of.
+      (project.vite ?? project.server).config.server.fs.allow.push(__dirname);
       config.bail = settings.failFast ? 1 : 0;
       config.allowOnly = true;
       config.includeTaskLocation = true;

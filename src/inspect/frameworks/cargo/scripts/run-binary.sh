@@ -1,0 +1,24 @@
+#!/bin/sh
+# Cargo's target runner. Each test binary lists its tests first, then logs their results to a file
+# of its own, which nothing that a test prints can reach.
+scratch=$(dirname "$0")
+target=$CARGO_TARGET_DIR
+unset RUSTC_WORKSPACE_WRAPPER "$(env | sed -n 's/^\(CARGO_TARGET_[A-Z0-9_]*_RUNNER\)=.*/\1/p' | head -n 1)"
+# A doctest, which rustdoc reports on.
+case $1 in "$target"/*) ;; *) exec "$@" ;; esac
+
+report=$scratch/reports/$(basename "$1")
+# Only libtest knows this variable. Any other harness is one test, judged by its exit status.
+if grep -q RUST_TEST_THREADS "$1"; then
+    if [ -s "$scratch/chosen" ]; then
+        binary=$1
+        set -- "$binary" --exact
+        while IFS= read -r name; do set -- "$@" "$name"; done <"$scratch/chosen"
+    fi
+    LLVM_PROFILE_FILE=/dev/null "$@" --list >"$report.list" 2>&1
+    set -- "$@" --logfile "$report.log"
+fi
+"$@" >"$report.out" 2>&1
+status=$?
+echo "$status" >"$report.status"
+exit "$status"

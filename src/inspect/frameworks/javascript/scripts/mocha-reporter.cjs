@@ -1,0 +1,24 @@
+'use strict';
+const { explainError, record } = require('./record.cjs');
+
+/**
+ * @param {any} test a test, or a hook that failed
+ * @param {string} status
+ * @param {unknown} [error]
+ */
+function recordTest(test, status, error) {
+  const file = test.file ?? test.parent?.file;
+  const message = error === undefined ? undefined : explainError(error);
+  if (test.type === 'hook') record({ type: 'break', file, message: `${test.title}: ${message}` });
+  else record({ type: 'test', file, titles: test.titlePath(), status, message });
+}
+
+module.exports = class {
+  /** @param {import('node:events')} runner */
+  constructor(runner) {
+    runner.on('pass', (test) => recordTest(test, 'passed'));
+    runner.on('pending', (test) => recordTest(test, 'skipped'));
+    runner.on('fail', (test, error) => recordTest(test, 'failed', error));
+    runner.on('end', () => record({ type: 'finished' }));
+  }
+};
