@@ -87,6 +87,12 @@ def test_weakened(review, form, before, after):
             "assert.equal(f.calls[0], 3)",
             "",
         ),
+        (
+            script,
+            "t.throws(f({ a: 0, b: 50 }), E); t.true(n >= 0 && n <= 1)",
+            "t.throws(f({ a: 0, b: 60 }), E); t.is(n, 1)",
+            "",
+        ),
         (script, "assert.equal(f(3), 40)", EXPECT, ""),
         (script, "t.equal(f(3), true)", "t.ok(f(3))", ""),
         (script, "t.plan(1); t.equal(f(3), 40)", "t.equal(f(3), 40); t.end()", ""),

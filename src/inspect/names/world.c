@@ -5,7 +5,6 @@
 #include "common/words.h"
 #include "inspect/tree/project.h"
 
-#include <ctype.h>
 #include <string.h>
 
 const struct resolver *resolver_of(const struct language *language)
@@ -150,18 +149,4 @@ bool world_has_stem(struct world *world, const char *stem)
                 return true;
     }
     return false;
-}
-
-static bool continues_a_name(char character)
-{
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
-
-const char *find_word(const char *text, const char *from, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = strstr(from, word); at && length; at = strstr(at + 1, word))
-        if ((at == text || !continues_a_name(at[-1])) && !continues_a_name(at[length]))
-            return at;
-    return NULL;
 }

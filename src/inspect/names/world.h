@@ -1,6 +1,7 @@
 /* The project on one side of the patch, and how each language looks things up in it. */
 #pragma once
 
+#include "common/words.h"
 #include "inspect/names/claims.h"
 #include "inspect/source/review.h"
 
@@ -28,8 +29,7 @@ bool world_ignores(const struct world *world, const char *path);
 bool world_has_stem(struct world *world, const char *stem);
 /* The file's directory and those above it, ending with ".". */
 struct strings directories_above(const char *path);
-/* The next place where `word` stands as a whole name, or NULL. */
-const char *find_word(const char *text, const char *from, const char *word);
+
 const char *stem_of(const char *path);
 
 enum standing {

@@ -2,9 +2,6 @@
 #include "common/words.h"
 #include "inspect/testcode/tests.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #define ALIKE_WHEN_EDITED 0.5
 
 static bool is_weaker(enum strength new, enum strength old)
@@ -13,11 +10,23 @@ static bool is_weaker(enum strength new, enum strength old)
            (old == STRENGTH_NAMED_ERROR && new == STRENGTH_ANY_ERROR);
 }
 
-/* Its literals are what an assertion is about; without any, its names are. */
+/* Its literals are what an assertion is about, though 0 or 1 needs a name beside it to tell. */
 static bool is_told_by(const struct assertion *lost, const struct terms *terms)
 {
-    bool has_literals = terms_only(&lost->terms, TERM_LITERAL).count > 0;
-    return terms_within(&lost->terms, has_literals ? TERM_LITERAL | TERM_CALL : TERM_ANY, terms);
+    bool has_literal = false, is_distinct = false;
+    for (size_t i = 0; i < lost->terms.count; i++) {
+        const struct term *term = &lost->terms.items[i];
+        has_literal |= term->kind == TERM_LITERAL;
+        is_distinct |= term->kind == TERM_LITERAL ? !literal_is_boundary(term->text)
+                                                  : terms_count(terms, term->text) > 0;
+    }
+    return is_distinct &&
+           terms_within(&lost->terms, has_literal ? TERM_LITERAL | TERM_CALL : TERM_ANY, terms);
+}
+
+static bool mentions(const struct assertion *assertion, const char *subject)
+{
+    return subject && find_word(assertion->shape, assertion->shape, subject);
 }
 
 static bool takes_over(const struct assertion *lost, const struct assertion *new,
@@ -66,26 +75,13 @@ static bool lives_on(struct test_changes *changes, const struct assertion *lost)
     return false;
 }
 
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
-static bool mentions(const char *shape, const char *subject)
-{
-    for (const char *at = strstr(shape, subject); at && *subject; at = strstr(at + 1, subject))
-        if ((at == shape || !is_word_character(at[-1])) && !is_word_character(at[strlen(subject)]))
-            return true;
-    return false;
-}
-
 /* A new, looser assertion on the same value, where no new one on it is exact. */
 static const struct assertion *loosened_to(const struct assertion *lost, const struct test *new)
 {
     const struct assertion *loose = NULL;
     for (size_t i = 0; lost->subject && i < new->assertions.count; i++) {
         const struct assertion *other = &new->assertions.items[i];
-        if (other->kept || !mentions(other->shape, lost->subject))
+        if (other->kept || !mentions(other, lost->subject))
             continue;
         if (!is_weaker(other->strength, lost->strength))
             return NULL;
@@ -105,6 +101,8 @@ static const struct assertion *take_successor(const struct assertion *lost, cons
         /* Once the code is expected to raise, there is no result left to check. */
         bool is_free = !taken[i] || (other->strength == STRENGTH_NAMED_ERROR &&
                                      lost->strength != STRENGTH_NAMED_ERROR);
+        /* An exact value says all that any number of bounds on it did. */
+        is_free |= lost->strength == STRENGTH_LOOSE && mentions(lost, other->subject);
         if (other->kept || !is_free ||
             (edits_only && (is_weaker(other->strength, lost->strength) ||
                             terms_similarity(&lost->terms, &other->terms) < ALIKE_WHEN_EDITED)))
