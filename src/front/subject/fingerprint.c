@@ -13,16 +13,18 @@
 #define COST_OF_OPENING (12 * KIB)
 #define LARGEST_BY_CONTENT (4 * MIB)
 
-static struct tree_listing without_caches(const struct tree_listing *tree)
+/* With a subject, what its patch changes stays in. */
+static struct tree_listing without_caches(const struct tree_listing *tree,
+                                          const struct subject *subject)
 {
     struct tree_listing kept = {0};
     const char *cache = NULL;
     for (size_t i = 0; i < tree->count; i++) {
         const char *path = tree->items[i]->path;
-        if (cache && path_within(path, cache))
-            continue;
-        cache = is_tool_cache(path) ? path : NULL;
-        if (!cache)
+        if (!cache || !path_within(path, cache))
+            cache = is_tool_cache(path) ? path : NULL;
+        if (!cache ||
+            (subject && listing_find(subject->base, path) != listing_find(subject->patched, path)))
             list_push(&kept, tree->items[i]);
     }
     return kept;
@@ -42,7 +44,7 @@ bool subject_base_fingerprint(const struct subject *subject, const char **finger
 {
     if (!subject->base)
         return fail(err, "the base has not been listed");
-    struct tree_listing tree = without_caches(subject->base);
+    struct tree_listing tree = without_caches(subject->base, NULL);
     struct digest digest;
     digest_start(&digest);
     uint64_t budget = CONTENT_BUDGET;
@@ -77,7 +79,8 @@ bool subject_still_current(const struct subject *subject, struct error *err)
     struct tree_listing now;
     if (!listing_read(subject->workspace, false, &now, err))
         return false;
-    struct tree_listing before = without_caches(subject->listing), after = without_caches(&now);
+    struct tree_listing before = without_caches(subject->listing, subject);
+    struct tree_listing after = without_caches(&now, subject);
     struct differences pairs = listing_pair(&before, &after);
     for (size_t i = 0; i < pairs.count; i++) {
         const struct difference *pair = &pairs.items[i];

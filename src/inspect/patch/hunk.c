@@ -99,7 +99,7 @@ static size_t blank_context(const struct lines *lines, size_t at, const struct h
                      hunk->old_missing == hunk->new_missing && (size_t)hunk->old_missing <= run;
     if (completes)
         return (size_t)hunk->old_missing;
-    if (generated && hunk_counts_agree(hunk))
+    if (hunk_counts_agree(hunk) && line_is_list_item(line_at(lines, at + run)))
         return 0;
     return continues(lines, at + run, hunk, generated) ? run : 0;
 }

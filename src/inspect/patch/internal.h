@@ -20,6 +20,7 @@ struct line line_without_bom(struct line line);
 /* `loose` overlooks a byte-order mark, the ending, and white space before it. */
 bool line_equal(struct line a, struct line b, bool loose);
 bool line_is_fence(struct line line);
+bool line_is_list_item(struct line line);
 void patch_note(struct patch *patch, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* decode.c: undoes what terminals, shells and editors do to a whole patch. */

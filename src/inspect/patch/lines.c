@@ -57,6 +57,11 @@ bool line_is_fence(struct line line)
     return line_starts(line, "```") || line_starts(line, "~~~");
 }
 
+bool line_is_list_item(struct line line)
+{
+    return line_starts(line, "- ") && line.length > 2 && line.text[2] != ' ';
+}
+
 void patch_note(struct patch *patch, const char *format, ...)
 {
     if (patch->repairs.count >= MOST_NOTES)

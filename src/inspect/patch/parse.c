@@ -1,6 +1,7 @@
 /* Finds the sections of a patch among mail headers, prose and Markdown. */
 #include "inspect/patch/internal.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #define HEX_DIGITS "0123456789abcdef"
@@ -14,9 +15,8 @@ struct parser {
     size_t at;
     struct section *section; /* that takes further hunks, or NULL */
     bool new_commit;
-    bool fenced;    /* a section began right below a fence, which is still open */
-    bool uncounted; /* the last hunk's end is a guess, so nothing after it may look like a change */
-    bool past_fence;
+    bool fenced;        /* a section began right below a fence, which is still open */
+    bool lists_allowed; /* the last hunk has ended by its counts, or at a fence */
 };
 
 static const struct {
@@ -52,6 +52,14 @@ static struct line current(const struct parser *parser)
     return line_at(&parser->lines, parser->at);
 }
 
+/* Not trimmed, since a name may end in a space. */
+static char *rest_of(struct line line, size_t skip)
+{
+    char *text = text_copy(line.text + skip, line.length - skip);
+    text[strcspn(text, "\r\n")] = '\0';
+    return text;
+}
+
 static bool read_git_header(struct section *section, struct line line)
 {
     section->creates |= line_starts(line, "new file mode ");
@@ -59,8 +67,7 @@ static bool read_git_header(struct section *section, struct line line)
     section->copies |= line_starts(line, "copy from ");
     for (size_t i = 0; i < COUNT_OF(git_headers); i++) {
         if (line_starts(line, git_headers[i].start)) {
-            size_t skip = strlen(git_headers[i].start);
-            const char *value = name_read(text_copy(line.text + skip, line.length - skip));
+            const char *value = name_read(rest_of(line, strlen(git_headers[i].start)));
             memcpy((char *)section + git_headers[i].member, &value, sizeof value);
             return true;
         }
@@ -68,11 +75,23 @@ static bool read_git_header(struct section *section, struct line line)
     return line_starts(line, "similarity index ") || line_starts(line, "dissimilarity index ");
 }
 
+/* Tools end a name with a tab if anything follows it; a copy from a terminal makes that spaces. */
+static const char *with_tab(const char *text)
+{
+    if (strchr(text, '\t'))
+        return text;
+    for (const char *at = text; (at = strchr(at, ' ')); at++)
+        if (fnmatch(" [12]??[0-9]-[01]?-[0-3]? [0-2]?:??:??", text_copy(at, strnlen(at, 20)), 0) ==
+            0)
+            return text_format("%s\t%s", text_trim(text_copy(text, (size_t)(at - text))), at + 1);
+    return text_trim(text);
+}
+
 /* `diff -N` dates a file that is absent to the epoch, in the local time zone. */
 static void read_name_line(struct section *section, struct line line, const char **name,
                            bool *absent)
 {
-    const char *text = text_copy(line.text + 4, line.length - 4), *stamp = strchrnul(text, '\t');
+    const char *text = with_tab(rest_of(line, strlen("--- "))), *stamp = strchrnul(text, '\t');
     const char *read = name_read(text + strspn(text, " "));
     section->generated |= strchr(stamp, ':') != NULL;
     *absent |= text_is(read, "/dev/null", "a/dev/null", "b/dev/null") ||
@@ -128,7 +147,7 @@ static bool read_section(struct parser *parser, struct error *err)
         patch_note(parser->patch, "took the patch out of its Markdown fence");
     }
     if (line_starts(current(parser), "diff --git ")) {
-        names_from_git_header(line_text(current(parser), strlen("diff --git ")), &section);
+        names_from_git_header(rest_of(current(parser), strlen("diff --git ")), &section);
         do
             parser->at++;
         while (read_git_header(&section, current(parser)));
@@ -149,7 +168,7 @@ static bool read_section(struct parser *parser, struct error *err)
         section.index ? !names_no_content(section.index) : named && !section.creates;
     list_push(&parser->patch->sections, section);
     parser->section = &parser->patch->sections.items[parser->patch->sections.count - 1];
-    parser->new_commit = parser->uncounted = false;
+    parser->new_commit = false;
     return true;
 }
 
@@ -165,8 +184,7 @@ static bool read_hunk(struct parser *parser, struct error *err)
     if (hunk.count == 0)
         return fail(err, CUT_OFF ": the hunk at line %zu has no lines", hunk.patch_line);
     list_push(section, hunk);
-    parser->uncounted = !hunk_counts_agree(&hunk) || !section->generated;
-    parser->past_fence = false;
+    parser->lists_allowed = hunk_counts_agree(&hunk);
     return true;
 }
 
@@ -176,10 +194,10 @@ static bool starts_commit(struct line line)
     return skip && strspn(line_text(line, skip), HEX_DIGITS) >= SHA1_DIGITS;
 }
 
-/* Below the fence, a dash and a space make a list in prose. */
+/* What git would take for prose and drop may be the rest of a hunk. */
 static bool looks_like_change(const struct parser *parser, struct line line)
 {
-    bool prose = line_starts(line, "--") || (parser->past_fence && line_starts(line, "- "));
+    bool prose = line_starts(line, "--") || (parser->lists_allowed && line_is_list_item(line));
     return line_starts(line, "+") || (line_starts(line, "-") && !prose);
 }
 
@@ -198,7 +216,7 @@ static bool pass_other_line(struct parser *parser, struct error *err)
     if (line_starts(line, "Only in "))
         patch_note(parser->patch, "the patch leaves out a file, as diff does without -N (%s)",
                    text_shorten(line_text(line, 0), 200));
-    if (parser->uncounted && looks_like_change(parser, line))
+    if (parser->section && looks_like_change(parser, line))
         return fail(err,
                     "line %zu of the patch looks like a change, but is in no hunk; every line "
                     "of a hunk must start with a space, '+' or '-'",
@@ -209,11 +227,11 @@ static bool pass_other_line(struct parser *parser, struct error *err)
         return fail(err, CUT_OFF ": it ends within the header of a file");
     if (line_is_fence(line)) {
         parser->fenced = false;
-        parser->past_fence = true;
+        parser->lists_allowed = true;
     }
     if (starts_commit(line) || signature_at(&parser->lines, parser->at)) {
         parser->new_commit = true;
-        parser->uncounted = false;
+
         parser->section = NULL;
     }
     parser->at++;
