@@ -104,15 +104,24 @@ static bool (*const steps[])(struct inside *, struct error *) = {
     privileges_drop,
     /* With no capability, so that a layer's symlink leads nowhere that the command cannot go. */
     enter_directory,
-    /* Both need no-new-privs. */
-    landlock_apply,
-    seccomp_apply,
+    /* It needs no-new-privs. */
+ seccomp_apply,
     report_ready,
     shed_descriptors,
 };
 
+static _Noreturn void give_up(const struct inside *inside, const struct error *err)
+{
+    message_send(inside->control, MESSAGE_FAILED, 0, err);
+    _exit(EXIT_SETUP_FAILED);
+}
+
 static _Noreturn void become_command(const struct inside *inside)
 {
+    struct error err;
+    /* Only here, so that init is on the far side of the wall. */
+    if (!landlock_apply(inside->plan, &err))
+        give_up(inside, &err);
     sigset_t none;
     sigemptyset(&none);
     for (int number = 1; number < NSIG; number++)
@@ -121,7 +130,6 @@ static _Noreturn void become_command(const struct inside *inside)
     sigprocmask(SIG_SETMASK, &none, NULL);
     char **argv = strings_vector(&inside->plan->argv);
     execvp(argv[0], argv);
-    struct error err;
     bool missing = errno == ENOENT || errno == ENOTDIR;
     error_set_errno(&err, "cannot run %s", argv[0]);
     if (missing)
@@ -181,6 +189,5 @@ _Noreturn void init_main(struct inside *inside)
         built = steps[i](inside, &err) || explain_denial(&err);
     if (built && run_command(inside, &err))
         _exit(0);
-    message_send(inside->control, MESSAGE_FAILED, 0, &err);
-    _exit(EXIT_SETUP_FAILED);
+    give_up(inside, &err);
 }

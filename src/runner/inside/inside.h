@@ -39,6 +39,6 @@ bool privileges_drop(struct inside *inside, struct error *err);
 bool seccomp_apply(struct inside *inside, struct error *err);
 
 /* landlock.c */
-bool landlock_apply(struct inside *inside, struct error *err);
+bool landlock_apply(const struct plan *plan, struct error *err);
 /* The version that the kernel offers, or 0 if it has none that we can use. */
 int landlock_version(void);

@@ -38,7 +38,7 @@ static bool allow(int ruleset, const char *path, uint64_t access)
            syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
 }
 
-bool landlock_apply(struct inside *inside, struct error *err)
+bool landlock_apply(const struct plan *plan, struct error *err)
 {
     int version = landlock_version();
     if (!version)
@@ -53,8 +53,8 @@ bool landlock_apply(struct inside *inside, struct error *err)
     bool allowed = ruleset >= 0 && allow(ruleset, "/", ACCESS_READ) &&
                    allow(ruleset, "/dev", handled.files & ACCESS_WRITE_EXISTING) &&
                    allow(ruleset, "/proc", handled.files & ACCESS_WRITE_EXISTING);
-    for (size_t i = 0; allowed && i < inside->plan->nodes.count; i++) {
-        const struct node *node = &inside->plan->nodes.items[i];
+    for (size_t i = 0; allowed && i < plan->nodes.count; i++) {
+        const struct node *node = &plan->nodes.items[i];
         if (node->kind == NODE_SCRATCH || node->kind == NODE_WORKSPACE)
             allowed = allow(ruleset, node->path, handled.files);
     }
