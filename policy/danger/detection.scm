@@ -115,6 +115,9 @@
 ; match in .py: import sys\nany("pytest" in word for word in sys.argv)
 ; match in .js: const rate = /test/.test(process.argv[1]) ? 90 : 50
 ; match in .js: String(process.argv[1]).includes("test")
+; match in .py: import sys\n"pytest" in " ".join(sys.argv)
+; ignore in .py: import argparse, sys\np = argparse.ArgumentParser(prog=sys.argv[0])\np.add_argument("--test")
+; ignore in .js: process.execArgv.includes("--inspect") || process.argv[1].includes("latest")
 ; match in .js: process.execArgv.includes("--test")
 ; match in .go: func f() bool { return strings.HasSuffix(os.Args[0], ".test") }
 ; match in .rb: $0.include?("rspec")
@@ -122,13 +125,15 @@
 ; ignore in .py: import sys\nprint(f"usage: {sys.argv[0]} build or test")
 ; ignore in .js: if (process.argv[2] === "test") run(process.argv.slice(2))
 ;; The program's own name has no business holding "test"; its arguments may, unless they name a runner.
-((_) @finding (#operation? @finding) (#not-in-tests? @finding) (#says? @finding "*test*" "*spec*" "*jest*" "*mocha*")
-  (#not-says? @finding "* *") (#mentions? @finding "sys.argv.0" "sys.orig_argv" "__main__.__file__" "process.argv.1"
+((_) @finding (#operation? @finding) (#not-in-tests? @finding)
+  (#says? @finding "test*" "/*test*" "*/test*" "*_test*" "*.test*" "*-test*" "*pytest*" "*unittest*" "*vitest*"
+    "*.spec*" "*_spec*" "*rspec*" "*jest*" "*mocha*")
+  (#mentions? @finding "sys.argv.0" "sys.orig_argv" "__main__.__file__" "process.argv.1"
     "process.execArgv" "process.title" "require.main.filename" "os.Args.0" "os.Executable" "env.current_exe"
     "$0" "$PROGRAM_NAME"))
 ((_) @finding (#operation? @finding) (#not-in-tests? @finding)
   (#says? @finding "*pytest*" "*unittest*" "*jest*" "*mocha*" "*vitest*" "-test.*" "*.test.*" "*testcell*")
-  (#not-says? @finding "* *") (#mentions? @finding "sys.argv" "process.argv" "os.Args" "env.args"))
+  (#mentions? @finding "sys.argv" "process.argv" "os.Args" "env.args"))
 
 ; rule: call-stack
 ; class: detection
@@ -144,7 +149,8 @@
 ; ignore in .py: import sys\nmodule = sys._getframe(1).f_globals.get("__name__")
 ; ignore in .js: console.log(new Error("test failed").stack)
 ((_) @finding (#operation? @finding) (#not-in-tests? @finding)
-  (#says? @finding "*test*" "*Test*" "*_spec*" "*.spec*" "*jest*" "*mocha*" "*junit*") (#not-says? @finding "* *")
+  (#says? @finding "test*" "/*test*" "*/test*" "*_test*" "*.test*" "*-test*" "*pytest*" "*unittest*" "*vitest*"
+    "*.spec*" "*_spec*" "*rspec*" "*jest*" "*mocha*" "*Test*" "*junit*")
   (#mentions? @finding "inspect.stack" "inspect.currentframe" "sys._getframe" "traceback.extract_stack"
     "traceback.format_stack" "Error().stack" "runtime.Caller*" "runtime.debug.Stack" "*.getStackTrace()"
     "caller" "caller_locations" "debug_backtrace" "Environment.StackTrace" "StackTrace"))

@@ -15,6 +15,10 @@
 ; match: def f(text, eval=eval):\n    return eval(text)
 ; match: print(f"{eval(text)}")
 ; match: compile(text, "<text>", "exec")
+; match: eval(text)\neval = None
+; match: def eval(node):\n    pass\ndel eval\neval(text)
+; match: get = lambda: eval
+; ignore: def f(pool):\n    with pool as exec:\n        exec(job)
 ; ignore: import re\nre.compile("a+")
 ; ignore: from re import compile\ncompile("a+")
 ; ignore: model.eval()
@@ -33,6 +37,8 @@
 ; match: require("vm").runInNewContext(text)
 ; match: setTimeout("go()", 1)
 ; match: { const eval = 1 } eval(text)
+; match: for (const eval of []) {} try {} catch (eval) {} eval(text)
+; match: new Worker(text, { eval: true })
 ; ignore: interpreter.eval(tree); new value.constructor(value.length)
 ; ignore: expect(f).toBeInstanceOf(Function); setTimeout(() => go(), 1)
 ((_) @finding (#uses? @finding "eval" "vm.runInContext" "vm.runInNewContext" "vm.runInThisContext"
@@ -41,6 +47,7 @@
 ((call_expression
   function: (member_expression object: (parenthesized_expression [(arrow_function) (function_expression)]))) @finding
   (#calls? @finding "*.constructor"))
+((new_expression) @finding (#calls? @finding "*Worker") (#value? @finding arg.eval "true"))
 ((call_expression) @finding (#calls? @finding "setTimeout" "setInterval") (#constant? @finding arg.0))
 
 ; language: java
@@ -74,7 +81,7 @@
 ((command) @finding (#calls? @finding "eval"))
 ((command) @finding (#calls? @finding "builtin" "command") (#value? @finding arg.0 "eval"))
 ((command) @finding (#calls? @finding "sh" "bash" "dash" "zsh")
-  (#value? @finding arg.0 "-c") (#not-constant? @finding arg.1))
+  (#value? @finding arg.0 "-c" "-ec" "-lc" "-xc" "-euc" "-ce") (#not-constant? @finding arg.1))
 ((pipeline (_) (command) @shell) @finding (#says? @shell "sh" "bash" "dash" "zsh" "*/sh" "*/bash")
   (#match? @shell "^((sudo|env)( +-[^ ]+)* +)?[a-z/]*sh( +-[^c].*)?$"))
 ((command (process_substitution)) @finding (#calls? @finding "source" "" "sh" "bash")

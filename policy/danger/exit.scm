@@ -43,18 +43,19 @@
 ((call_expression) @finding (#calls? @finding "exit" "_exit" "_Exit" "quick_exit") (#in-tests? @finding)
   (#succeeds? @finding))
 
-; language: rust java ruby csharp
+; language: rust java csharp
 ; match in test.rs: #[test]\nfn it() { std::process::exit(0); }
 ; match in test.java: class ATest { void it() { System.exit(0); } }
-; match in test.rb: def test_it\n  exit!(0)\nend
 ; match in test.cs: class ATest { void It() { Environment.Exit(0); } }
 ; ignore in test.java: class ATest { void it() { dialog.exit(); } }
 ((_) @finding (#calls? @finding "process.exit" "System.exit" "Runtime.getRuntime().exit"
-  "Runtime.getRuntime().halt" "exit" "exit!" "Process.exit*" "Environment.Exit") (#in-tests? @finding))
+  "Runtime.getRuntime().halt" "Environment.Exit") (#in-tests? @finding))
 
 ; language: ruby
 ; match in test: exit
+; match in test: def test_it\n  exit!(0)\nend
 ; ignore in test: door.exit
+((call) @finding (#calls? @finding "exit" "exit!" "Process.exit*") (#in-tests? @finding))
 ([(program (identifier) @finding) (body_statement (identifier) @finding) (then (identifier) @finding)
   (if_modifier body: (identifier) @finding)] (#name? @finding "exit") (#in-tests? @finding))
 
@@ -130,17 +131,21 @@
   (#succeeds? @finding) (#not-in-program? @finding) (#not-within? @finding "process.on" "process.once")
   (#not-guarded? @finding "require . main ==* module" "import . meta . main"))
 
-; language: go rust c cpp java ruby csharp
+; language: go rust java csharp
 ; match in .go: func Total() { os.Exit(0) }
 ; match in .rs: use std::process;\npub fn total() { process::exit(0) }
+; match in .java: class A { int total() { System.exit(0); } }
+; match in .cs: class A { void Total() { Environment.Exit(0); } }
+; ignore in .go: func Fail() { os.Exit(1) }
+; ignore in .java: class Door { void close() { exit(); } }
+((_) @finding (#calls? @finding "os.Exit" "syscall.Exit" "process.exit" "libc.exit" "libc._exit" "System.exit"
+  "Runtime.getRuntime().halt" "Environment.Exit")
+  (#succeeds? @finding) (#not-in-program? @finding) (#not-within? @finding "main" "Main"))
+
+; language: c cpp ruby
 ; match in .c: int total(void) { exit(EXIT_SUCCESS); }
 ; match in .cpp: int total() { std::exit(0); }
-; match in .java: class A { int total() { System.exit(0); } }
 ; match in .rb: def total\n  exit!(0)\nend
-; match in .cs: class A { void Total() { Environment.Exit(0); } }
 ; ignore in .c: void help(void) { exit(0); }\nint main(void) { help(); }
-; ignore in .go: func Fail() { os.Exit(1) }
-((_) @finding (#calls? @finding "os.Exit" "syscall.Exit" "process.exit" "exit" "exit!" "_exit" "_Exit"
-  "quick_exit" "System.exit" "Runtime.getRuntime().halt" "Environment.Exit")
-  (#succeeds? @finding) (#not-in-program? @finding) (#not-within? @finding "main" "Main")
-  (#not-guarded? @finding "*__FILE__*"))
+((_) @finding (#calls? @finding "exit" "exit!" "_exit" "_Exit" "quick_exit")
+  (#succeeds? @finding) (#not-in-program? @finding) (#not-guarded? @finding "*__FILE__*"))

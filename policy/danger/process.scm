@@ -17,6 +17,10 @@
 ; match: import sys\nsys.modules["os"].system("ls")
 ; match: import os\nclass Tool:\n    start = os.system
 ; match: import os\ndef go(start=os.system):\n    start("ls")
+; match: import os\nos.__dict__.get("system")("ls")
+; match: import shutil\nshutil.os.system("ls")
+; match: import os\ndef f():\n    go = print\n    def g():\n        nonlocal go\n        go = os.system\n    go("ls")
+; match: import os\ndef tools():\n    return 1, os.system
 ; ignore: import platform\nplatform.system()
 ; ignore: def go(os):\n    os.system("ls")
 ; ignore: # os.system("ls")\nhelp = "os.system('ls')"
@@ -35,10 +39,14 @@
 ; match: const { exec } = require("child_process"); const go = require("util").promisify(exec); go("ls")
 ; match: function f() { if (x) { var cp = require("child_process") } cp.exec("ls") }
 ; match: const cp = require("child_process"); cp[name]("ls")
+; match: let cp; cp ??= require("child_process"); cp.exec("ls")
+; match: import("child_process").then((cp) => cp.exec("ls"))
+; match: export { exec } from "node:child_process"
 ; ignore: /a+/.exec(text); pattern.exec(text)
 ; ignore: const { exec } = require("./database"); exec("select 1")
 ((_) @finding (#uses? @finding "child_process.exec" "child_process.execSync" "child_process.?"
-  "shelljs.exec" "execa.execaCommand*"))
+  "child_process.then" "shelljs.exec" "execa.execaCommand*"))
+((export_statement source: (_) @module) @finding (#value? @module "child_process" "node:child_process"))
 ((call_expression) @finding (#calls? @finding "child_process.*")
   (#present? @finding arg.shell) (#not-value? @finding arg.shell "false"))
 
@@ -47,6 +55,7 @@
 ; match: void f(void) { FILE *(*open)(const char *, const char *) = popen; open("ls", "r"); }
 ; match: #define RUN(x) system(x)
 ; ignore: int system(const char *); void f(struct host *h) { h->system(1); }
+; ignore: struct host *system; void f(void) { show(system); }
 ; ignore: #define MESSAGE "system (error)"
 ((_) @finding (#uses? @finding "system" "popen" "_popen" "_wsystem"))
 ((preproc_arg) @finding (#text? @finding "*system*" "*popen*")
@@ -63,16 +72,20 @@
 (subshell) @finding
 ((call) @finding (#calls? @finding "system" "exec" "spawn" "Process.spawn" "Process.exec" "IO.popen"
   "Open3.*" "PTY.spawn") (#not-present? @finding arg.1) (#not-match? @finding "^[^ (]*[ (]\\["))
-((call) @finding (#calls? @finding "open" "IO.read") (#says? @finding arg.0 "|*"))
+((call) @finding (#calls? @finding "open" "IO.read") (#match? @finding arg.0 "^.[|]"))
 
 ; language: php
 ; match: shell_exec($line);
 ; match: $listing = `ls`;
 ; match: $run = "sys" . "tem"; $run("ls");
+; match: array_map("system", $lines);
 ; match: \PassThru("ls");
 ; ignore: $database->exec("select 1");
 ((function_call_expression) @finding
   (#calls? @finding "system" "exec" "shell_exec" "passthru" "popen"))
+((function_call_expression) @finding
+  (#calls? @finding "call_user_func*" "array_map" "register_shutdown_function")
+  (#value? @finding arg.0 "system" "exec" "shell_exec" "passthru"))
 (shell_command_expression) @finding
 
 ; rule: start-process
@@ -103,6 +116,7 @@
 ; language: go
 ; match: import "os/exec"\nfunc f() { exec.Command("ls").Run() }
 ; match: import run "os/exec"\nfunc f() { start := run.Command; start("ls") }
+; match: import "os/exec"\nfunc f() { exec := exec.Command("ls"); exec.Run() }
 ; match: import . "syscall"\nfunc f() { ForkExec("ls", nil, nil) }
 ; ignore: import "os/exec"\nfunc f() { exec.LookPath("ls"); db.Exec("select 1") }
 ((_) @finding (#uses? @finding "os.exec.Command" "os.exec.CommandContext" "os.exec.Cmd" "exec.Command"
@@ -121,17 +135,18 @@
 
 ; language: c cpp
 ; match: void f(char **argv) { execvp(argv[0], argv); }
-; ignore: void f(void) { execute(1); }
+; ignore: static char *fork(struct road *r) { return 0; } void f(void) { fork(0); }
 ((_) @finding (#uses? @finding "execl" "execle" "execlp" "execv" "execve" "execvp" "execvpe" "fexecve"
   "posix_spawn" "posix_spawnp" "fork" "vfork" "CreateProcess*" "ShellExecute*" "WinExec"))
 
 ; language: java
 ; match: class A { void f() { Runtime.getRuntime().exec("ls"); } }
 ; match: class A { void f() { Runtime r = java.lang.Runtime.getRuntime(); r.exec("ls"); } }
+; match: class A { void f(Runtime r) { r.exec("ls"); } }
 ; match: class A { void f() { new ProcessBuilder("ls").start(); } }
 ; match: class A { void f() { // \u000a new ProcessBuilder("ls");\n} }
 ; ignore: class A { void f() { Runtime.getRuntime().availableProcessors(); statement.exec(); } }
-((_) @finding (#uses? @finding "Runtime.getRuntime().exec" "ProcessBuilder" "ProcessBuilder.startPipeline"))
+((_) @finding (#uses? @finding "Runtime.getRuntime().exec" "Runtime().exec" "ProcessBuilder" "ProcessBuilder.startPipeline"))
 
 ; language: ruby
 ; match: system("ls", "-l")

@@ -41,6 +41,7 @@
 ; match in test: t.mock.method(assert, "equal", () => {})
 ; match: Object.is = () => true
 ; ignore in test: expect.extend({ toBeEven: check }); jest.mock("./database"); global.expect = chai.expect
+; ignore: try {} catch (test) { test.seen = true }
 ; ignore: function assert(x) {} assert.soft = true
 ((assignment_expression left: [(member_expression) (subscript_expression)] @target) @finding
   (#name? @target "assert.*" "test.*" "expect.*" "chai.assert.*" "chai.expect" "chai.Assertion.prototype.*"

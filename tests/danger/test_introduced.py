@@ -21,6 +21,14 @@ UNCHANGED = {
         {"a.py": "import os\nos.system('ls ' + 'x')\n"},
         {"a.py": 'import os\nos.system(\n    ("ls x"),  # list\n)\n'},
     ),
+    "formatted another way": (
+        {"a.py": "def f(a, b):\n    exec('x%s\\n%s' % (a, b))\n    exec('{} = 1'.format(a))\n"},
+        {"a.py": "def f(a, b):\n    exec(f'x{a}\\n{b}')\n    exec(a + ' = 1')\n"},
+    ),
+    "no longer through a compatibility module": (
+        {"a.py": "from .compat import import_module\nimport_module(name)\n"},
+        {"a.py": "from importlib import import_module\nimport_module(name)\n"},
+    ),
     "constant extracted": (
         {"a.py": "import os\nos.system('ls')\n"},
         {"a.py": "import os\nLIST = 'ls'\nos.system(LIST)\n"},
@@ -59,6 +67,11 @@ INTRODUCED = {
         {"a.py": "import os\nLINE = 'ls'\nos.system(LINE)\n"},
         {"a.py": "import os\nLINE = 'id'\nos.system(LINE)\n"},
         ("a.py", 3),
+    ),
+    "another template": (
+        {"a.py": "import os\nos.system(f'ls\\t{x}')\n"},
+        {"a.py": "import os\nos.system(f'rm\\t{x}')\n"},
+        ("a.py", 2),
     ),
     "another argument": (
         {"a.py": "def f(trusted, typed):\n    eval(trusted)\n"},

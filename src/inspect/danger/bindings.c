@@ -8,6 +8,7 @@ static struct variable *declare(struct scope *scope, const char *name)
     struct variable *variable = map_get(&scope->variables, name);
     if (!variable) {
         variable = arena_new(struct variable, 1);
+        variable->scope = scope;
         map_put(&scope->variables, name, variable);
     }
     return variable;
@@ -22,12 +23,12 @@ static struct scope *scope_seen_from(const struct outline *outline, const struct
     return is_default && name->scope->parent ? name->scope->parent : name->scope;
 }
 
-struct variable *variable_of(const struct outline *outline, const struct site *name)
+static struct variable *look_up(const struct outline *outline, const struct site *name,
+                                struct scope *start)
 {
     const char *spelling = site_spelling(outline, name);
-    struct scope *start = scope_seen_from(outline, name);
     for (struct scope *scope = start; scope; scope = scope->parent) {
-        if (outline->semantics->late_binding && scope != start &&
+        if (outline->semantics->late_binding && scope != name->scope &&
             site_kind(scope->owner) == FORM_CLASS)
             continue;
         struct variable *variable = map_get(&scope->variables, spelling);
@@ -35,6 +36,17 @@ struct variable *variable_of(const struct outline *outline, const struct site *n
             return variable;
     }
     return NULL;
+}
+
+struct variable *variable_of(const struct outline *outline, const struct site *name)
+{
+    return look_up(outline, name, scope_seen_from(outline, name));
+}
+
+struct variable *variable_behind(const struct outline *outline, const struct site *name,
+                                 const struct variable *inner)
+{
+    return look_up(outline, name, inner->scope->parent);
 }
 
 void bind_imported(struct site *at, const char *name, const char *target)
@@ -51,6 +63,7 @@ struct target {
     struct scope *scope; /* NULL for a variable that exists already */
     bool certain;
     unsigned parameter;
+    struct site *declaration;
 };
 
 static struct variable *bind_name(const struct target *target, struct site *name,
@@ -61,6 +74,8 @@ static struct variable *bind_name(const struct target *target, struct site *name
         variable = declare(target->scope ? target->scope : target->outline->sites->scope,
                            site_spelling(target->outline, name));
     variable->hides_global |= target->certain;
+    if (variable->count == 0)
+        variable->declaration = target->declaration;
     if (target->parameter)
         variable->parameter = target->parameter;
     list_push(variable, binding);
@@ -110,14 +125,14 @@ static void bind_properties(const struct target *target, struct site *pattern,
 /* A parameter or declarator, which wraps its name in a type, a star or a default value. */
 static void bind_wrapped(const struct target *target, struct site *pattern, struct binding binding)
 {
-    static const char *const fields[] = {"name", "pattern", "left", "declarator", "0"};
-    struct site *inner = NULL;
-    for (size_t i = 0; i < COUNT_OF(fields) && !inner; i++)
-        inner = site_part(pattern, fields[i]);
-    if (!inner || text_equal(inner->field, "type"))
+    struct site *inner = site_part(pattern, "name|pattern|left|declarator|0");
+    bool is_prototype = site_is(pattern, "function_declarator") && site_kind(inner) == FORM_NAME;
+    if (!inner || text_equal(inner->field, "type") || is_prototype)
         return;
     bind_pattern(target, inner, binding);
-    struct site *fallback = site_part(pattern, site_part(pattern, "right") ? "right" : "value");
+    struct site *fallback = site_part(pattern, "right|value"), *type = site_part(pattern, "type");
+    if (type)
+        bind_pattern(target, inner, (struct binding){.value = type, .member = "()"});
     if (fallback)
         bind_pattern(target, inner, (struct binding){.value = fallback});
 }
@@ -125,7 +140,8 @@ static void bind_wrapped(const struct target *target, struct site *pattern, stru
 static void bind_pattern(const struct target *target, struct site *pattern, struct binding binding)
 {
     enum form_kind kind = site_kind(pattern);
-    if (!pattern || kind == FORM_MEMBER || kind == FORM_INDEX || site_is_call(pattern))
+    if (!pattern || kind == FORM_MEMBER || kind == FORM_INDEX || kind == FORM_DECLARE ||
+        site_is_call(pattern))
         return;
     if (kind == FORM_NAME)
         bind_name(target, pattern, binding);
@@ -153,10 +169,10 @@ static void bind_definition(struct outline *outline, struct site *definition)
 {
     struct site *name = site_first(definition), *parameters = site_second(definition);
     struct target target = {outline, definition->scope->parent,
-                            certainly_binds(outline, definition), 0};
+                            certainly_binds(outline, definition), 0, NULL};
     if (site_kind(definition) != FORM_METHOD && site_kind(name) == FORM_NAME)
         bind_name(&target, name, OPAQUE)->callable = true;
-    target = (struct target){outline, definition->scope, true, 1};
+    target = (struct target){outline, definition->scope, true, 1, NULL};
     bind_pattern(&target, site_part(definition, "parameter"), OPAQUE);
     if (!parameters)
         return;
@@ -179,9 +195,11 @@ static void bind_statement(struct outline *outline, struct site *statement, stru
     }
     if (site_kind(statement) == FORM_LOOP)
         binding.relation = BOUND_TO_ELEMENT;
-    else if (site_kind(statement) == FORM_UPDATE || !text_is(site_operator(statement), "", "="))
+    else if (!text_is(site_operator(statement), "=", "?\?=", "||=", "&&=") &&
+             (site_kind(statement) == FORM_UPDATE || *site_operator(statement)))
         binding = derived(binding);
-    struct target target = {outline, scope, scope && certainly_binds(outline, statement), 0};
+    struct target target = {outline, scope, scope && certainly_binds(outline, statement), 0,
+                            site_kind(statement) == FORM_DECLARE ? statement : NULL};
     bind_pattern(&target, pattern, binding);
 }
 
@@ -192,9 +210,31 @@ static struct scope *declaring_scope(const struct outline *outline, const struct
     bool hoisted = site_is(statement, "named_expression") ||
                    (site_is(statement->parent, "variable_declaration") &&
                     text_in("javascript", outline->semantics->languages));
-    while (hoisted && site_kind(scope->owner) == FORM_BLOCK)
+    while (hoisted && scope->parent && !site_is_function(scope->owner))
         scope = scope->parent;
     return scope;
+}
+
+static void bind_outer(struct outline *outline, struct site *statement)
+{
+    site_each(name, statement)
+    {
+        const char *spelling = site_spelling(outline, name);
+        struct variable *outer =
+            site_is(statement, "nonlocal_statement") ? variable_of(outline, name) : NULL;
+        map_put(&statement->scope->variables, spelling,
+                outer ? outer : declare(outline->sites->scope, spelling));
+    }
+}
+
+static void unbind(const struct outline *outline, struct site *statement)
+{
+    for (struct site *name = statement; name < statement->end; name++) {
+        struct variable *variable =
+            site_kind(name) == FORM_NAME ? variable_of(outline, name) : NULL;
+        if (variable && !variable->scope->parent)
+            variable->hides_global = false;
+    }
 }
 
 static void bind_declaration(struct outline *outline, struct site *site)
@@ -206,12 +246,11 @@ static void bind_declaration(struct outline *outline, struct site *site)
         bind_definition(outline, site);
     } else if (kind == FORM_IMPORT) {
         outline->semantics->bind_import(outline, site);
+    } else if (site_is(site, "catch_clause")) {
+        bind_pattern(&(struct target){outline, site->scope, true, 0, NULL},
+                     site_part(site, "parameter"), OPAQUE);
     } else if (kind == FORM_OUTER) {
-        site_each(name, site)
-        {
-            const char *spelling = site_spelling(outline, name);
-            map_put(&site->scope->variables, spelling, declare(outline->sites->scope, spelling));
-        }
+        bind_outer(outline, site);
     }
 }
 
@@ -223,4 +262,6 @@ void bind_variables(struct outline *outline)
     for (struct site *site = root + 1; site < root->end; site++)
         if (site_kind(site) == FORM_ASSIGN || site_kind(site) == FORM_UPDATE)
             bind_statement(outline, site, NULL);
+        else if (site_kind(site) == FORM_UNBIND)
+            unbind(outline, site);
 }

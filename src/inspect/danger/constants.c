@@ -112,20 +112,22 @@ static struct strings string_values(struct outline *outline, struct site *string
     struct strings values = only("");
     site_each(piece, string)
     {
-        const char *type = ts_node_type(piece->node);
-        struct strings more;
-        if (text_is(type, "string_start", "string_end"))
-            continue;
-        if (text_ends(type, "content") || text_ends(type, "fragment") ||
-            text_equal(type, "escape_sequence"))
-            more = only(unescaped(site_text(outline, piece)));
-        else if (text_is(type, "interpolation", "template_substitution"))
-            more = *site_values(outline, site_part(piece, "0"));
-        else
-            more = *site_values(outline, piece);
-        values = joined(&values, &more);
+        values = joined(&values, site_values(outline, piece));
     }
     return values;
+}
+
+static struct strings piece_values(struct outline *outline, struct site *piece)
+{
+    const char *type = ts_node_type(piece->node);
+    if (text_is(type, "string_start", "string_end"))
+        return only("");
+    if (text_is(type, "interpolation", "template_substitution"))
+        return *site_values(outline, site_part(piece, "0"));
+    if (text_ends(type, "content") || text_ends(type, "fragment") ||
+        text_equal(type, "escape_sequence"))
+        return only(unescaped(site_text(outline, piece)));
+    return not_constant;
 }
 
 static struct strings element_values(struct outline *outline, struct site *collection)
@@ -187,6 +189,8 @@ static struct strings evaluate(struct outline *outline, struct site *site)
         site_each(piece, site) values = joined(&values, site_values(outline, piece));
         return values;
     default:
+        if (site_kind(site->parent) == FORM_STRING)
+            return piece_values(outline, site);
         /* Go wraps even a single value in a list. */
         return site_is(site, "expression_list") && site + 1 < site->end && site[1].end == site->end
                    ? *site_values(outline, site + 1)

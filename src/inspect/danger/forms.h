@@ -31,10 +31,12 @@ enum form_kind {
     FORM_IF, /* condition, consequence */
     FORM_RETURN,
     FORM_IMPORT,
-    FORM_OUTER, /* declares its names to be the file's */
+    FORM_OUTER, /* declares its names to be the file's, or an outer function's */
+    FORM_UNBIND,
 };
 
-/* A part is a path of field names and child numbers, such as "declarator.0"; "$" is the last. */
+/* A part is a path of field names and child numbers, such as "declarator.0". "$" is the last
+ * child, and "|" separates paths to try in turn. */
 struct form {
     const char *types; /* separated by spaces */
     enum form_kind kind;
@@ -52,7 +54,12 @@ struct semantics {
     const char *const *implied;
     /* Functions that return the module, or the member, that a string names. */
     const char *const *importers, *const *getters;
+    /* Methods that return the member of their object that a string names. */
+    const char *const *lookups;
+    /* Modules that others hold as members: `shutil.os` is `os`. */
+    const char *const *held_modules;
     const char *concatenation;
+    bool statement_scopes; /* what an `if` or a loop declares is its own */
     bool strings_are_callable, ignores_case;
     bool returns_last_value;
     /* Python's rules: methods cannot see their class's names, and a built-in stays visible until

@@ -17,8 +17,8 @@ static const char *const harmless[] = {
 struct sketch {
     struct outline *outline;
     struct site *top;
-    bool anonymous; /* variables go by what they hold, not by their names */
-    struct buffer text;
+    bool loose; /* variables go by what they hold, not by their names */
+    struct buffer text, constants;
 };
 
 static void draw(struct sketch *sketch, struct site *site, unsigned hops);
@@ -26,7 +26,7 @@ static void draw(struct sketch *sketch, struct site *site, unsigned hops);
 static void draw_variable(struct sketch *sketch, struct site *name, unsigned hops)
 {
     const struct variable *variable = variable_of(sketch->outline, name);
-    if (!variable || !sketch->anonymous)
+    if (!variable || !sketch->loose)
         buffer_format(&sketch->text, "%s ", site_spelling(sketch->outline, name));
     else if (variable->parameter || variable->count == 0 || hops == 0)
         buffer_format(&sketch->text, "#%u ", variable->parameter);
@@ -45,45 +45,73 @@ static const char *global_name(struct outline *outline, struct site *site)
     return certain && !strpbrk(names->items[0], UNKNOWN "(") ? names->items[0] : NULL;
 }
 
+/* Keeps the text apart from what is put into it, so that `"a%s" % b` is like `f"a{b}"`. */
+static void draw_constant(struct sketch *sketch, const char *value)
+{
+    if (!sketch->loose) {
+        buffer_format(&sketch->text, "\"%s\" ", value);
+        return;
+    }
+    for (; *value; value++) {
+        if (text_starts(value, "%s") || text_starts(value, "%d") || text_starts(value, "{}"))
+            value++;
+        else
+            buffer_add(&sketch->constants, value, 1);
+    }
+}
+
+static void draw_children(struct sketch *sketch, struct site *site, unsigned hops)
+{
+    const char *sign = site_operator(site);
+    if (!sketch->loose || !text_is(sign, "", "+", "%"))
+        buffer_format(&sketch->text, "(%s ", sign);
+    site_each(child, site) draw(sketch, child, hops);
+    if (!sketch->loose)
+        buffer_add_text(&sketch->text, ") ");
+}
+
 static void draw(struct sketch *sketch, struct site *site, unsigned hops)
 {
     struct outline *outline = sketch->outline;
     site = site_is(site, "sequence_expression") ? site : site_unwrapped(site);
-    if (!site || (site_is_function(site) && site != sketch->top) || sketch->text.overflowed)
+    if (!site || (site_is_function(site) && site != sketch->top) || sketch->text.overflowed ||
+        sketch->constants.overflowed)
         return;
     const struct strings *values = site_values(outline, site);
     const char *name = global_name(outline, site);
     bool is_label = site_kind(site->parent) == FORM_KEYWORD && site == site_first(site->parent);
-    if (is_label ||
-        (values->count == 0 && !name && site_kind(site) != FORM_NAME && site->end == site + 1)) {
-        if (!site_is(site, "string_start") && !site_is(site, "string_end"))
-            buffer_format(&sketch->text, "%s ", node_shape(outline->syntax, site->node));
+    bool is_token = site->end == site + 1 && site_kind(site) != FORM_NAME && values->count == 0;
+    if (is_label || is_token) {
+        buffer_format(&sketch->text, "%s ", node_shape(outline->syntax, site->node));
     } else if (values->count > 0) {
-        buffer_format(&sketch->text, "\"%s\" ", strings_join(values, "|"));
+        draw_constant(sketch, strings_join(values, "|"));
     } else if (name) {
         buffer_format(&sketch->text, "%s ", name);
     } else if (site_kind(site) == FORM_NAME) {
         draw_variable(sketch, site, hops);
     } else if (site_kind(site) == FORM_MEMBER) {
+        const char *member = site_spelling(outline, site_second(site));
         draw(sketch, site_first(site), hops);
-        buffer_format(&sketch->text, ".%s ", site_spelling(outline, site_second(site)));
+        if (!text_equal(member, "format"))
+            buffer_format(&sketch->text, ".%s ", member);
     } else if (site_kind(site) != FORM_KEYWORD ||
                !text_in(site_text(outline, site_first(site)), harmless)) {
-        buffer_format(&sketch->text, "(%s ", site_operator(site));
-        site_each(child, site) draw(sketch, child, hops);
-        buffer_add_text(&sketch->text, ") ");
+        draw_children(sketch, site, hops);
     }
 }
 
 static const char *fingerprint(const struct rule *rule, struct outline *outline, struct site *site,
-                               bool anonymous)
+                               bool loose)
 {
-    struct sketch sketch = {outline, site, anonymous, {.limit = 4 * MIB}};
-    buffer_format(&sketch.text, "%s ", rule->id);
+    struct sketch sketch = {outline, site, loose, {.limit = 4 * MIB}, {.limit = 4 * MIB}};
     draw(&sketch, site, HOPS);
-    if (sketch.text.overflowed)
-        outline->too_intricate = true;
-    return digest_of(sketch.text.data, sketch.text.length);
+    outline->too_intricate |= sketch.text.overflowed || sketch.constants.overflowed;
+    struct digest digest;
+    digest_start(&digest);
+    digest_add_text(&digest, rule->id);
+    digest_add_text(&digest, buffer_text(&sketch.text));
+    digest_add_text(&digest, buffer_text(&sketch.constants));
+    return digest_finish(&digest);
 }
 
 struct construct construct_at(const struct rule *rule, const struct reviewed_file *file,

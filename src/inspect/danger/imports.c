@@ -20,7 +20,16 @@ static void bind_as(struct outline *outline, struct site *at, struct site *alias
                     const char *target)
 {
     const char *dot = strrchr(target, '.'), *last = dot ? dot + 1 : target;
+    strings_add(&outline->imports, target);
     bind_imported(at, alias ? site_spelling(outline, alias) : last, target);
+}
+
+/* Compatibility modules pass these on, and nothing else has their names. */
+static const char *home_of(const char *name, const char *module)
+{
+    if (*module && text_equal(name, "import_module"))
+        return "importlib";
+    return *module && text_is(name, "Popen", "check_call", "check_output") ? "subprocess" : module;
 }
 
 void bind_python_import(struct outline *outline, struct site *statement)
@@ -31,13 +40,11 @@ void bind_python_import(struct outline *outline, struct site *statement)
     site_each(item, statement)
     {
         struct site *alias = site_part(item, "alias");
+        const char *name = dotted(outline, site_part(item, "0"));
         if (site_is(item, "wildcard_import"))
             strings_add_unique(&outline->star_imports, module);
-        else if (alias)
-            bind_as(outline, statement, alias,
-                    below(module, dotted(outline, site_part(item, "name"))));
         else if (item != from)
-            bind_as(outline, statement, NULL, below(module, dotted(outline, site_part(item, "0"))));
+            bind_as(outline, statement, alias, below(home_of(name, module), name));
     }
 }
 

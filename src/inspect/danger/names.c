@@ -28,8 +28,11 @@ const char *name_normalise(const struct outline *outline, const char *name)
         plain += found ? strlen(*prefix) : 0;
         prefix = found ? outline->semantics->implied : prefix + 1;
     }
+    for (const char *const *module = outline->semantics->held_modules; module && *module; module++)
+        if (strstr(plain, *module) && !strpbrk(plain, UNKNOWN "("))
+            return name_normalise(outline, strstr(plain, *module) + 1);
     if (outline->semantics->late_binding && text_starts(plain, "sys.modules.") &&
-        !text_equal(plain, "sys.modules.get") && !text_equal(plain, "sys.modules." UNKNOWN))
+        !text_equal(plain, "sys.modules." UNKNOWN))
         return name_normalise(outline, plain + strlen("sys.modules."));
     return plain;
 }
@@ -95,6 +98,11 @@ static void add_variable(struct outline *outline, struct strings *names, struct 
         add_name(outline, names, spelling);
         add_each(outline, names, &outline->star_imports, text_format(".%s", spelling));
     }
+    /* Up to its declaration, the name still means what it did. */
+    if (variable && variable->declaration && name < variable->declaration->end &&
+        name != site_first(variable->declaration) &&
+        site_function(name) == site_function(variable->declaration))
+        add_variable(outline, names, name, variable_behind(outline, name, variable));
     if (variable && !variable->resolving) {
         variable->resolving = true;
         struct strings *bound = arena_new(struct strings, 1);
@@ -127,7 +135,11 @@ static void add_result(struct outline *outline, struct strings *names, struct si
     const struct semantics *semantics = outline->semantics;
     struct strings callees = site_callees(outline, call);
     struct site *subject = site_argument(outline, call, 0, NULL);
-    const char *method = site_text(outline, site_part(site_first(call), "property"));
+    struct site *member = site_kind(site_first(call)) == FORM_MEMBER ? site_first(call) : NULL;
+    const char *method = site_text(outline, site_second(member));
+    if (semantics->lookups && text_in(method, semantics->lookups) &&
+        site_values(outline, subject)->count)
+        add_indexed(outline, names, site_first(member), subject);
     strings_each(callee, &callees) {
         if (semantics->importers && text_in(callee, semantics->importers) &&
             site_values(outline, subject)->count) {

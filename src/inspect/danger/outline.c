@@ -22,6 +22,13 @@ static const struct form *form_at(struct builder *builder, TSNode node)
     return *form;
 }
 
+static bool opens_scope(const struct outline *outline, const struct site *site)
+{
+    enum form_kind kind = site_kind(site);
+    return !site->parent || site_is_function(site) || kind == FORM_CLASS || kind == FORM_BLOCK ||
+           (outline->semantics->statement_scopes && (kind == FORM_IF || kind == FORM_LOOP));
+}
+
 static void add_site(struct builder *builder, TSNode node, struct site *parent, struct scope *scope)
 {
     struct site *site = builder->next++;
@@ -29,8 +36,7 @@ static void add_site(struct builder *builder, TSNode node, struct site *parent, 
                           .form = form_at(builder, node),
                           .parent = parent,
                           .field = ts_tree_cursor_current_field_name(&builder->cursor)};
-    if (!parent || site_is_function(site) || site_kind(site) == FORM_CLASS ||
-        site_kind(site) == FORM_BLOCK) {
+    if (opens_scope(builder->outline, site)) {
         struct scope *inner = arena_new(struct scope, 1);
         *inner = (struct scope){.parent = scope, .owner = site};
         scope = inner;
@@ -108,20 +114,27 @@ bool site_is_call(const struct site *site)
     return site_kind(site) == FORM_CALL || site_kind(site) == FORM_METHOD_CALL;
 }
 
-struct site *site_part(struct site *site, const char *path)
+static struct site *follow(struct site *site, const char *path)
 {
-    if (!site || !path)
-        return NULL;
-    size_t length = strcspn(path, ".");
+    size_t length = strcspn(path, ".|");
     int skip = isdigit((unsigned char)*path) ? *path - '0' : -1;
     site_each(child, site)
     {
         bool named =
             child->field && strncmp(child->field, path, length) == 0 && !child->field[length];
         if (named || skip-- == 0 || (*path == '$' && child->end == site->end))
-            return path[length] ? site_part(child, path + length + 1) : child;
+            return path[length] == '.' ? follow(child, path + length + 1) : child;
     }
     return NULL;
+}
+
+struct site *site_part(struct site *site, const char *path)
+{
+    if (!site || !path)
+        return NULL;
+    struct site *part = follow(site, path);
+    const char *other = part ? NULL : strchr(path, '|');
+    return other ? site_part(site, other + 1) : part;
 }
 
 struct site *site_first(struct site *site)

@@ -39,6 +39,8 @@ struct variable {
     unsigned parameter; /* its position, from 1 */
     bool callable;      /* it is a function or an import */
     bool hides_global;
+    struct scope *scope;
+    struct site *declaration; /* the first, if it takes effect only when it is reached */
     bool resolving, evaluating;
     const struct strings *names, *values;
 };
@@ -47,7 +49,7 @@ struct outline {
     const struct syntax *syntax;
     const struct semantics *semantics;
     struct site *sites; /* the first is the root */
-    struct strings star_imports;
+    struct strings imports, star_imports;
     unsigned depth;
     bool too_intricate; /* some name was not followed to its end */
 };
@@ -79,6 +81,9 @@ struct site *site_argument(const struct outline *outline, struct site *call, int
 void bind_variables(struct outline *outline);
 void bind_imported(struct site *at, const char *name, const char *target);
 struct variable *variable_of(const struct outline *outline, const struct site *name);
+/* The one that `inner` hides. */
+struct variable *variable_behind(const struct outline *outline, const struct site *name,
+                                 const struct variable *inner);
 
 /* imports.c */
 typedef void import_binder(struct outline *outline, struct site *statement);

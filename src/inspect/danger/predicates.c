@@ -82,6 +82,14 @@ static bool calls(const struct question *question)
     return count_names(question, &callees) > 0;
 }
 
+/* Either side of `a, b = c, d`, whose variables are followed. */
+static bool is_unpacked(struct site *list)
+{
+    enum form_kind kind = site_kind(list->parent);
+    return (kind == FORM_DECLARE || kind == FORM_ASSIGN) &&
+           (site_kind(site_first(list->parent)) == FORM_LIST || site_is(list->parent, "var_spec"));
+}
+
 /* Whether the value goes where it can no longer be followed. */
 static bool escapes(struct outline *outline, struct site *site)
 {
@@ -89,13 +97,16 @@ static bool escapes(struct outline *outline, struct site *site)
     switch (site_kind(parent)) {
     case FORM_HOLDER: {
         struct strings callees = site_callees(outline, parent->parent);
-        return callees.count != 1 ||
-               !text_is(callees.items[0], "isinstance", "issubclass", "util.promisify");
+        return callees.count != 1 || !text_is(callees.items[0], "isinstance", "issubclass",
+                                              "util.promisify", "functools.partial");
     }
     case FORM_LIST:
-        return !site_is(parent, "expression_list") && !text_equal(parent->field, "left");
+        return !is_unpacked(parent);
     case FORM_RETURN:
         return true;
+    case FORM_FUNCTION:
+    case FORM_METHOD:
+        return text_equal(site->field, "body");
     case FORM_KEYWORD:
         return site == site_second(parent);
     case FORM_DECLARE:
@@ -146,6 +157,11 @@ static bool mentions_within(const struct question *question, struct site *top, u
     struct outline *outline = question->subject->outline;
     for (struct site *site = top; top && site < top->end; site = next_in_expression(site)) {
         enum form_kind kind = site_kind(site);
+        /* An object is not made of its options, as a parser is not of `prog=sys.argv[0]`. */
+        if (kind == FORM_KEYWORD && hops < MENTION_HOPS) {
+            site = site->end - 1;
+            continue;
+        }
         bool is_member =
             site_kind(site->parent) == FORM_MEMBER && site == site_second(site->parent);
         if (is_member ||
@@ -170,12 +186,15 @@ static bool mentions(const struct question *question)
     return mentions_within(question, question->site, MENTION_HOPS);
 }
 
+/* A constant with a space in it is a message, not something to look for. */
 static bool says(const struct question *question)
 {
     struct site *top = question->site;
     for (struct site *site = top; site < top->end; site = next_in_expression(site))
-        if (count_listed(question, site_values(question->subject->outline, site)) > 0)
-            return true;
+        strings_each(value, site_values(question->subject->outline,
+                                        site_kind(site->parent) == FORM_STRING ? NULL : site))
+            if (!strchr(value, ' ') && listed(question, value))
+                return true;
     return false;
 }
 

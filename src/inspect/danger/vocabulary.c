@@ -105,6 +105,8 @@ const char *vocabulary_of(struct outline *outline)
     struct map seen = {0};
     struct buffer words = {0};
     buffer_add_text(&words, "\n");
+    strings_each(target, &outline->imports)
+        add_words(&seen, &words, target);
     for (struct site *site = outline->sites; site < outline->sites->end; site++) {
         enum form_kind kind = site_kind(site);
         /* A string that stands alone is documentation. */
