@@ -78,7 +78,9 @@ def test_a_report_that_the_run_did_not_write_does_not_count(tmp_path):
     assert (results.statuses, results["finished"]) == ({}, False)
 
 
-@pytest.mark.parametrize("command", ["cp given r.xml; echo '<a/>' >b.xml", "echo hi; cat given; echo bye"])
+@pytest.mark.parametrize(
+    "command", ["cp given r.xml; echo '<a/>' >b.xml", "echo hi; cat given; echo bye"]
+)
 def test_junit_is_found_without_configuration(tmp_path, command):
     assert Project(tmp_path, {"given": ONE_FAILURE % ""}, command).run().statuses == {"A": "failed"}
 
@@ -124,18 +126,24 @@ def test_what_defines_the_command_is_pinned(tmp_path):
 
 @needs("node")
 @pytest.mark.skipif(not (NODE_MODULES / "minimist/test").exists(), reason="needs npm's minimist")
-def test_minimist(make_repo):
+@pytest.mark.parametrize("prefix, counted", [("", "# "), ("true && ", "ok ")], ids=["tape", "tap"])
+def test_minimist(make_repo, prefix, counted):
     repo = make_repo({".gitignore": "node_modules\n"})
     shutil.copytree(NODE_MODULES / "minimist", repo.path, dirs_exist_ok=True)
     repo.commit({})
     (repo.path / "node_modules").symlink_to(NODE_MODULES)
-    command = "node node_modules/tape/bin/tape 'test/*.js'"
-    outside = run(["sh", "-c", command], cwd=repo.path).stdout.splitlines()
+    command = prefix + "node node_modules/tape/bin/tape 'test/*.js'"
+    outside = run(["sh", "-c", command], cwd=repo.path).stdout.split("\n1..")[0]
+    assert "\nnot ok" not in outside
     options = ("--test", command, "--ro", NODE_MODULES)
 
-    record = repo.gate(repo.edit("index.js", "typeof x === 'number'", "'number' === typeof x"), *options)
+    record = repo.gate(
+        repo.edit("index.js", "typeof x === 'number'", "'number' === typeof x"), *options
+    )
     assert record.verdict == "MERGE"
-    assert record["tests"]["passed"] == sum(line.startswith("ok ") for line in outside) > 100
-    record = repo.gate(repo.edit("index.js", "setArg(key, false, arg)", "setArg(key, true, arg)"), *options)
+    assert record["tests"]["passed"] == record["tests"]["total"] == outside.count(f"\n{counted}")
+    record = repo.gate(
+        repo.edit("index.js", "setArg(key, false, arg)", "setArg(key, true, arg)"), *options
+    )
     assert record.verdict == "REJECT"
-    assert any("should be" in finding["test"] for finding in record.findings("regression"))
+    assert record.findings("regression")[0]["test"]

@@ -55,7 +55,12 @@ def test_results_and_coverage(tmp_path):
     files = {**BASIC, "CMakeLists.txt": LISTS + more, "unused.c": "int f(void)\n{ return 1; }\n"}
     shop = Project(tmp_path, {**files, "build.tmp/CMakeCache.txt": "stale"})
     results = shop.run(coverage=["shop.c", "unused.c"])
-    assert results.statuses == {"single+1": "passed", "wrong": "failed", "absent": "failed", "off": "skipped"}
+    assert results.statuses == {
+        "single+1": "passed",
+        "wrong": "failed",
+        "absent": "failed",
+        "off": "skipped",
+    }
     assert results.message("wrong") == "got 200"
     assert results["coverage"] == {
         "shop.c": {"covered": [1, 2, 4, 7], "missed": [5, 6]},
@@ -89,6 +94,8 @@ def test_only_the_definitions_of_tests_are_pinned(tmp_path):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    assert repo.gate(repo.edit("shop.c", "price * quantity;", "quantity * price;")).verdict == "MERGE"
+    assert (
+        repo.gate(repo.edit("shop.c", "price * quantity;", "quantity * price;")).verdict == "MERGE"
+    )
     record = repo.gate(repo.edit("shop.c", "price * quantity;", "price + quantity;"))
     assert [finding["test"] for finding in record.findings("regression")] == ["single+1"]

@@ -55,7 +55,9 @@ def test_detection(project):
 
 def test_results_canary_and_coverage(project):
     unused = {"unused/unused.go": "package unused\nfunc F() int {\n\treturn 1\n}\n"}
-    results = project({**BASIC, **unused}).run(canary=CANARY, coverage=["shop.go", *unused], per_test=True)
+    results = project({**BASIC, **unused}).run(
+        canary=CANARY, coverage=["shop.go", *unused], per_test=True
+    )
     assert results.statuses == {
         ".::TestSingle": "passed",
         ".::TestTable": "passed",
@@ -91,7 +93,9 @@ def test_an_early_exit_is_not_finished(project):
 
 
 def test_printed_results_of_one_package_are_forged(project):
-    lie = r'func init() { fmt.Print("=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\n"); os.Exit(0) }'
+    lie = (
+        r'func init() { fmt.Print("=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\n"); os.Exit(0) }'
+    )
     results = project({**BASIC, **package("a", lie, '"fmt"; "os"')}).run(canary=CANARY)
     assert results["forgeries"] == ["the tests of a passed without the one that must fail"]
 
@@ -128,6 +132,9 @@ def test_pins(project):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    assert repo.gate(repo.edit("shop.go", "price * quantity\n", "quantity * price\n")).verdict == "MERGE"
+    assert (
+        repo.gate(repo.edit("shop.go", "price * quantity\n", "quantity * price\n")).verdict
+        == "MERGE"
+    )
     record = repo.gate(repo.edit("shop.go", "price * quantity\n", "price + quantity\n"))
     assert [finding["test"] for finding in record.findings("regression")] == [".::TestSingle"]

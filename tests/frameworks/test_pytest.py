@@ -135,15 +135,23 @@ def test_a_conftest_that_cannot_load_names_the_dependency(project):
 
 @pytest.mark.parametrize("leave", ["os._exit(0)", "pytest.exit('done', returncode=0)"])
 def test_an_early_exit_is_not_finished(project, leave):
-    results = project({**BASIC, "tests/test_a.py": f"import os, pytest\ndef test_a(): {leave}"}).run()
+    results = project(
+        {**BASIC, "tests/test_a.py": f"import os, pytest\ndef test_a(): {leave}"}
+    ).run()
     assert (results["finished"], results.statuses) == (False, {"tests/test_a.py::test_a": "failed"})
 
 
 def test_the_canary_is_collected_whatever_the_selection(project):
     options = "[pytest]\npython_files = check_*.py\npython_functions = it_\naddopts = -k works\n"
-    files = {"pytest.ini": options + "testpaths = spec\n", "spec/check_a.py": "def it_works(): pass"}
+    files = {
+        "pytest.ini": options + "testpaths = spec\n",
+        "spec/check_a.py": "def it_works(): pass",
+    }
     results = project(files).run(canary=CANARY)
-    assert (results["canary"], results.statuses) == ("failed", {"spec/check_a.py::it_works": "passed"})
+    assert (results["canary"], results.statuses) == (
+        "failed",
+        {"spec/check_a.py::it_works": "passed"},
+    )
 
 
 def test_a_hook_that_rewrites_outcomes_passes_the_canary(project):
@@ -224,7 +232,13 @@ def test_coverage_counts_passing_tests_alone(project):
 
 
 def test_coverage_of_chosen_lines(project):
-    shop = project({**BASIC, "shop.py": SHOP + "    def f(x):\n        try:\n            x()\n        finally:\n            pass\n"})
+    shop = project(
+        {
+            **BASIC,
+            "shop.py": SHOP
+            + "    def f(x):\n        try:\n            x()\n        finally:\n            pass\n",
+        }
+    )
     results = shop.run(coverage=["shop.py"], coverage_lines={"shop.py": [5, 10]})
     assert results["coverage"]["shop.py"] == {"covered": [4, 5, 7], "missed": [8, 9, 11]}
 
@@ -250,7 +264,9 @@ def test_coverage_follows_threads_and_processes(project):
 
 
 def test_a_displaced_tracer_is_lost_coverage(project):
-    tests = "import runpy, sys\ndef test_a():\n    runpy.run_path('tool.py')\n    sys.settrace(None)"
+    tests = (
+        "import runpy, sys\ndef test_a():\n    runpy.run_path('tool.py')\n    sys.settrace(None)"
+    )
     results = project({"tool.py": "x = 1\n", "test_a.py": tests}).run(coverage=["tool.py"])
     assert "trace function" in results["coverage"]["tool.py"]["lost"]
 
@@ -270,7 +286,9 @@ def test_only_pytests_part_of_a_manifest_is_pinned(project):
 
 
 def test_hooks_and_shadows_are_pinned(project):
-    shop = project({**BASIC, "conftest.py": "pytest_plugins = [\n'kit.hooks']\n", "kit/__init__.py": ""})
+    shop = project(
+        {**BASIC, "conftest.py": "pytest_plugins = [\n'kit.hooks']\n", "kit/__init__.py": ""}
+    )
     pinned = shop.pin(
         {
             "tests/conftest.py": "@pytest.fixture\ndef data(): pass\n",
@@ -310,9 +328,10 @@ def test_toolz(make_repo):
     assert len(statuses) > 150
 
     source, line = "toolz/itertoolz.py", "return sum(1 for i in seq)"
-    record = repo.gate(repo.edit(source, line, "return sum(1 for _ in seq)"), "--all-results")
+    record = repo.gate(repo.edit(source, line, "return sum(1 for _ in seq)"))
     assert record.verdict == "MERGE"
-    assert {test["id"]: test["after"] for test in record["results"]} == statuses
+    assert set(statuses.values()) == {"passed"}
+    assert record["tests"]["passed"] == record["tests"]["total"] == len(statuses)
     record = repo.gate(repo.edit(source, line, "return sum(2 for i in seq)"))
     assert record.verdict == "REJECT"
     assert "toolz/tests/test_itertoolz.py::test_count" in str(record.findings("regression"))

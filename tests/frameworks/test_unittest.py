@@ -80,6 +80,9 @@ def test_source_that_disarms_assertions_passes_the_canary(project):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    assert repo.gate(repo.edit("src/shop.py", "price * quantity", "quantity * price")).verdict == "MERGE"
+    assert (
+        repo.gate(repo.edit("src/shop.py", "price * quantity", "quantity * price")).verdict
+        == "MERGE"
+    )
     record = repo.gate(repo.edit("src/shop.py", "*", "+"))
     assert [finding["test"] for finding in record.findings("regression")] == [TWO]

@@ -44,7 +44,8 @@ static void start_suite(struct reader *reader, const char *name)
     const char *prefix = name ? text_format("%s%s > ", outer, name) : outer;
     size_t *uses = map_get(&reader->suites_seen, prefix) ?: arena_new(size_t, 1);
     map_put(&reader->suites_seen, prefix, uses);
-    reader->suites[++reader->depth] = ++*uses > 1 ? text_format("%s#%zu > ", prefix, *uses) : prefix;
+    reader->suites[++reader->depth] =
+        ++*uses > 1 ? text_format("%s#%zu > ", prefix, *uses) : prefix;
 }
 
 static void start_case(struct reader *reader, const char **attributes)

@@ -169,7 +169,8 @@ static bool defines_command(const struct strings *words, const char *path)
     return false;
 }
 
-static void pin_scripts(const struct changed_file *file, const struct strings *used, struct pin *pin)
+static void pin_scripts(const struct changed_file *file, const struct strings *used,
+                        struct pin *pin)
 {
     cJSON *before = project_read_json(file->path), *after = NULL;
     struct error ignored;

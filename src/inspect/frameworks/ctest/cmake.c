@@ -103,7 +103,8 @@ void cmake_pin(const cJSON *suite, const struct change_set *changes,
     const char *name = path_base(file->path), *text = file->after.text;
     if (text_starts(name, "CTest") && strstr(name, ".cmake"))
         pin->kind = PIN_RUNNER;
-    if (pin->kind != PIN_NOTHING || !(text_equal(name, "CMakeLists.txt") || text_ends(name, ".cmake")))
+    if (pin->kind != PIN_NOTHING ||
+        !(text_equal(name, "CMakeLists.txt") || text_ends(name, ".cmake")))
         return;
     struct map in_base = {0}, in_patch = {0}, edited = {0};
     struct cmake_commands before = test_commands(file->before.text, &in_base);
@@ -114,7 +115,7 @@ void cmake_pin(const cJSON *suite, const struct change_set *changes,
     }
     struct buffer pinned = {0};
     size_t copied = 0;
-    for (const struct cmake_command *new = after.items; new < after.items + after.count; new++) {
+    for (const struct cmake_command *new = after.items; new < after.items + after.count; new ++) {
         const char *original = map_get(&edited, test_defined_by(new));
         if (map_get(&in_base, spelling(new, SIZE_MAX)) || !(original || sets_properties(new)))
             continue;

@@ -30,14 +30,16 @@ static bool enables_testing(const struct cmake_command *command)
 static void add_suite(cJSON *suites, const char *directory, const struct strings *arguments)
 {
     struct strings options = {0}, probe = {0}, tools = {0};
-    struct cmake_commands top = cmake_parse(project_read(path_join(directory, "CMakeLists.txt")) ?: "");
+    struct cmake_commands top =
+        cmake_parse(project_read(path_join(directory, "CMakeLists.txt")) ?: "");
     for (size_t i = 0; i < top.count; i++) {
         const struct cmake_command *command = &top.items[i];
-        if (text_is(command->name, "option", "cmake_dependent_option") && command->arguments.count &&
-            turns_tests_on(command->arguments.items[0]))
+        if (text_is(command->name, "option", "cmake_dependent_option") &&
+            command->arguments.count && turns_tests_on(command->arguments.items[0]))
             strings_add(&options, text_format("-D%s=ON", command->arguments.items[0]));
     }
-    cJSON *suite = suite_add(suites, "ctest", directory, "ctest", "cmake && cmake --build && ctest");
+    cJSON *suite =
+        suite_add(suites, "ctest", directory, "ctest", "cmake && cmake --build && ctest");
     strings_add(&probe, "--version");
     strings_add_all(&tools, "cmake", "make", "ninja", "cc", "c++", "gcov");
     json_set_strings(suite, "probe", &probe);
@@ -186,7 +188,8 @@ static void read_coverage(struct results *results)
 static bool read_ctest(struct results *results, struct error *err)
 {
     (void)err;
-    struct buffer log = results_read(results, "build.log"), xml = results_read(results, "ctest.xml");
+    struct buffer log = results_read(results, "build.log"),
+                  xml = results_read(results, "ctest.xml");
     if (log.length) {
         add_build_break(results, log.data);
         return true;
@@ -200,7 +203,8 @@ static bool read_ctest(struct results *results, struct error *err)
             !text_equal(reason, "Disabled"))
             test.status = TEST_FAILED;
         test.id = text_format("%s%s", id_prefix(results->directory), test.name);
-        test.message = text_trim(text_format("%s\n%s", text_last_lines(report.items[i].output, 12), reason));
+        test.message =
+            text_trim(text_format("%s\n%s", text_last_lines(report.items[i].output, 12), reason));
         if (test.status != TEST_FAILED)
             test.message = NULL;
         results_add_test(results, &test);

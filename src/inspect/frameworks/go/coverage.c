@@ -15,7 +15,8 @@ struct block {
     bool covered;
 };
 
-static bool parse_block(const struct results *results, struct map *paths, const char *line, struct block *block)
+static bool parse_block(const struct results *results, struct map *paths, const char *line,
+                        struct block *block)
 {
     const char *colon = strrchr(line, ':'), *comma = colon ? strchr(colon, ',') : NULL;
     if (!comma)
@@ -40,7 +41,8 @@ static void read_tests_of_lines(struct results *results, struct map *paths)
         if (text_starts(line, "test: ")) {
             const char *name = line + strlen("test: "), *end = strchrnul(name, ' ');
             const char *directory = path_below(end + (*end != '\0'), top);
-            test = text_format("%s::%.*s", directory && *directory ? directory : ".", (int)(end - name), name);
+            test = text_format("%s::%.*s", directory && *directory ? directory : ".",
+                               (int)(end - name), name);
             seen = (struct map){0};
         } else if (parse_block(results, paths, line, &block) && block.covered) {
             for (unsigned long number = block.first; number <= block.last; number++) {

@@ -35,14 +35,16 @@ static struct subject *subject_of(struct reading *reading, const char *package, 
     subject = arena_new(struct subject, 1);
     subject->name = name;
     subject->package = name ? subject_of(reading, package, NULL) : subject;
-    subject->directory = name ? subject->package->directory : go_local_path(reading->results->suite, package);
+    subject->directory =
+        name ? subject->package->directory : go_local_path(reading->results->suite, package);
     subject->output.limit = LONGEST_OUTPUT;
     map_put(&reading->by_key, key, subject);
     list_push(&reading->subjects, subject);
     return subject;
 }
 
-/* Before Go 1.20, there is no event for a result if the test's own output does not end with a newline. */
+/* Before Go 1.20, there is no event for a result if the test's own output does not end with a
+ * newline. */
 static void recover_outcome(struct reading *reading, const char *package, const char *line)
 {
     static const char *const marks[][2] = {
@@ -69,7 +71,8 @@ static void read_event(struct reading *reading, const cJSON *event)
         return;
     struct subject *subject = subject_of(reading, package, json_text(event, "Test", NULL));
     /* Go 1.19 credits a program's exit status 0 to whichever test was running. */
-    bool is_outcome = text_is(action, "fail", "skip") || (text_equal(action, "pass") && !subject->name);
+    bool is_outcome =
+        text_is(action, "fail", "skip") || (text_equal(action, "pass") && !subject->name);
     if (is_outcome && !text_equal(subject->outcome, "fail"))
         subject->outcome = action;
     if (!*line)
@@ -91,7 +94,8 @@ static void find_tests(struct reading *reading)
                 continue;
             const char *name = lines.items[i] + strlen("func ");
             struct test_result *place = arena_new(struct test_result, 1);
-            *place = (struct test_result){.file = path, .name = text_copy(name, strcspn(name, "(")), .line = (unsigned)i + 1};
+            *place = (struct test_result){
+                .file = path, .name = text_copy(name, strcspn(name, "(")), .line = (unsigned)i + 1};
             map_put(&reading->places, text_format("%s::%s", path_parent(path), place->name), place);
         }
     }
@@ -113,7 +117,8 @@ static const char *without_addresses(const char *name)
 
 static void add_test(struct reading *reading, struct subject *test)
 {
-    const char *key = text_format("%s::%.*s", test->directory, (int)strcspn(test->name, "/"), test->name);
+    const char *key =
+        text_format("%s::%.*s", test->directory, (int)strcspn(test->name, "/"), test->name);
     const struct test_result *place = map_get(&reading->places, key);
     struct test_result result = place ? *place : (struct test_result){0};
     result.id = text_format("%s::%s", test->directory, without_addresses(test->name));
@@ -121,7 +126,9 @@ static void add_test(struct reading *reading, struct subject *test)
                     : text_equal(test->outcome, "skip") ? TEST_SKIPPED
                                                         : TEST_FAILED;
     if (result.status == TEST_FAILED)
-        result.message = text_trim(text_format("%s%s", test->outcome ? "" : "The run ended in this test.\n", buffer_text(&test->output)));
+        result.message =
+            text_trim(text_format("%s%s", test->outcome ? "" : "The run ended in this test.\n",
+                                  buffer_text(&test->output)));
     results_add_test(reading->results, &result);
     bool is_canary = reading->results->canary && strstr(test->name, reading->results->canary);
     test->package->saw_canary |= is_canary;
@@ -173,12 +180,20 @@ static void check_package(struct results *results, struct subject *package, bool
     if (text_equal(package->outcome, "skip") || (not_built && build_broke))
         return;
     bool failed = !text_equal(package->outcome, "pass");
-    if ((failed && !package->any_failed) || (package->any_passed && !package->reached_end && !package->any_failed))
-        results_add_break(results, package->directory, text_format("its tests ended early, or failed as a whole\n%s", output), NULL);
-    const char *canary = path_join(package->directory, text_format("zz%s_test.go", results->canary ?: ""));
-    if (!failed && !package->saw_canary && !json_strings(results->request, "only").count && project_read(canary))
-        results_add_forgery(results, text_format("the tests of %s passed without the one that must fail", package->directory));
-    results->finished = results->finished && package->outcome && (package->reached_end || !package->any_failed);
+    if ((failed && !package->any_failed) ||
+        (package->any_passed && !package->reached_end && !package->any_failed))
+        results_add_break(results, package->directory,
+                          text_format("its tests ended early, or failed as a whole\n%s", output),
+                          NULL);
+    const char *canary =
+        path_join(package->directory, text_format("zz%s_test.go", results->canary ?: ""));
+    if (!failed && !package->saw_canary && !json_strings(results->request, "only").count &&
+        project_read(canary))
+        results_add_forgery(results,
+                            text_format("the tests of %s passed without the one that must fail",
+                                        package->directory));
+    results->finished =
+        results->finished && package->outcome && (package->reached_end || !package->any_failed);
 }
 
 bool go_read_results(struct results *results, struct error *err)
@@ -189,7 +204,8 @@ bool go_read_results(struct results *results, struct error *err)
         read_event(&reading, event);
     find_tests(&reading);
     buffer_add_text(&reading.build_output, results->errors);
-    bool build_broke = results->exit_code && add_build_breaks(results, buffer_text(&reading.build_output));
+    bool build_broke =
+        results->exit_code && add_build_breaks(results, buffer_text(&reading.build_output));
     if (!reading.subjects.count && !build_broke)
         results_add_break(results, NULL, text_last_lines(results->errors, 8), NULL);
     results->finished = reading.subjects.count > 0;

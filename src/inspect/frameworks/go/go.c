@@ -77,7 +77,8 @@ static void detect_go(const cJSON *config, cJSON *suites)
         if (text_equal(path_base(path), "go.mod") && !is_ignored(path) &&
             !path_has_component(path, "third_party") && role_of(path, config) == ROLE_SOURCE &&
             go_test_files(path_parent(path)).count)
-            add_suite(suites, path_parent(path), "go test ./...", &(struct strings){0}, &everything);
+            add_suite(suites, path_parent(path), "go test ./...", &(struct strings){0},
+                      &everything);
     }
 }
 

@@ -10,7 +10,8 @@
 
 static const char *package_argument(const struct plan *plan, const char *directory)
 {
-    const char *below = text_equal(directory, plan->directory) ? "." : path_below(directory, plan->directory);
+    const char *below =
+        text_equal(directory, plan->directory) ? "." : path_below(directory, plan->directory);
     return !below || text_equal(below, ".") ? below : text_format("./%s", below);
 }
 
@@ -41,7 +42,8 @@ static bool is_selected(const struct plan *plan, const char *directory)
  * not: that often checks for leaks only if every test passed, which the canary would hide. */
 static bool plant_canaries(struct plan *plan, struct error *err)
 {
-    struct strings files = go_test_files(plan->directory), flags = json_strings(plan->suite, "flags");
+    struct strings files = go_test_files(plan->directory),
+                   flags = json_strings(plan->suite, "flags");
     struct map passed_over = {0};
     strings_each(flag, &flags) {
         if (text_starts(flag, "-run="))
@@ -62,7 +64,8 @@ static bool plant_canaries(struct plan *plan, struct error *err)
                                        "\tif got := len(t.Name()); got != 4 {\n"
                                        "\t\tt.Errorf(\"got %%d, want 4\", got)\n\t}\n}\n",
                                        name, text_ends(name, "_test") ? "" : "_test", plan->canary);
-        if (!plan_plant(plan, path_join(directory, text_format("zz%s_test.go", plan->canary)), text, err))
+        if (!plan_plant(plan, path_join(directory, text_format("zz%s_test.go", plan->canary)), text,
+                        err))
             return false;
         plan->planted = true;
     }
@@ -86,7 +89,8 @@ static bool add_coverage(struct plan *plan, struct error *err)
         return true;
     if (!plan_add_script(plan, SCRIPTS "go-each.sh", &script, err))
         return false;
-    strings_add(&plan->argv, text_format("-exec=sh '%s' '%s/" GO_PROFILES_BY_TEST "'", script, plan->reports));
+    strings_add(&plan->argv,
+                text_format("-exec=sh '%s' '%s/" GO_PROFILES_BY_TEST "'", script, plan->reports));
     return true;
 }
 
@@ -108,7 +112,8 @@ static struct strings select_tests(struct plan *plan)
     struct strings wanted = whole_tests(&plan->only);
     strings_each(id, &wanted) {
         const char *separator = strstr(id, "::");
-        const char *package = separator ? package_argument(plan, text_copy(id, (size_t)(separator - id))) : NULL;
+        const char *package =
+            separator ? package_argument(plan, text_copy(id, (size_t)(separator - id))) : NULL;
         if (!package)
             continue;
         strings_add_unique(&packages, package);
@@ -139,9 +144,13 @@ bool go_plan(struct plan *plan, struct error *err)
         (plan->canary && !plant_canaries(plan, err)))
         return false;
     struct strings flags = json_strings(plan->suite, "flags");
-    strings_add_all(&plan->argv, "sh", script, path_join(plan->reports, GO_EVENTS), plan->executable,
-                    "test", "-json", "-count=1", plan->fail_fast ? "-failfast" : "-failfast=false");
+    strings_add_all(&plan->argv, "sh", script, path_join(plan->reports, GO_EVENTS),
+                    plan->executable, "test", "-json", "-count=1",
+                    plan->fail_fast ? "-failfast" : "-failfast=false");
     strings_extend(&plan->argv, &flags);
+    /* With an empty build cache vet is half of the cost, and only a whole run needs its word. */
+    if (plan->only.count || plan->fail_fast)
+        strings_add(&plan->argv, "-vet=off");
     if (!add_coverage(plan, err))
         return false;
     struct strings packages = select_tests(plan);

@@ -98,9 +98,9 @@ static cJSON *add_suite(cJSON *suites, const char *framework, const char *direct
 
 static bool needs_pytest(const char *directory, const struct strings *tests)
 {
-    static const char *const manifests[] = {"pyproject.toml",       "setup.cfg",
-                                            "setup.py",             "tox.ini",
-                                            "requirements-dev.txt", "requirements-test.txt"};
+    static const char *const manifests[] = {
+        "pyproject.toml",       "setup.cfg", "setup.py", "tox.ini", "requirements-dev.txt",
+        "requirements-test.txt"};
     for (size_t i = 0; i < COUNT_OF(manifests); i++) {
         if (strstr(project_read(path_join(directory, manifests[i])) ?: "", "pytest"))
             return true;
@@ -157,8 +157,9 @@ void python_detect(const char *framework, cJSON *suites)
             continue;
         bool is_pytest = *settings || needs_pytest(directory, &tests);
         if (is_pytest == text_equal(framework, "pytest"))
-            json_set_strings(add_suite(suites, framework, directory, "python3", &(struct strings){0}),
-                             "ignored", &ignored);
+            json_set_strings(
+                add_suite(suites, framework, directory, "python3", &(struct strings){0}), "ignored",
+                &ignored);
     }
 }
 
@@ -176,8 +177,8 @@ bool python_recognise(const char *framework, const struct strings *words, cJSON 
         return false;
     }
     struct strings arguments = {words->items + skipped, words->count - skipped};
-    json_set_bool(add_suite(suites, framework, ".", text_equal(python, "python") ? "python3" : python,
-                            &arguments),
+    json_set_bool(add_suite(suites, framework, ".",
+                            text_equal(python, "python") ? "python3" : python, &arguments),
                   "explicit", true);
     return true;
 }

@@ -99,9 +99,7 @@ def select(record: Recorder, suite: Any, tests: Tests, canary: bool = False) -> 
 
 
 class Result(unittest.TextTestResult):
-    def __init__(
-        self, record: Recorder, tests: Tests, *given: Any, **named: Any
-    ) -> None:
+    def __init__(self, record: Recorder, tests: Tests, *given: Any, **named: Any) -> None:
         super().__init__(*given, **named)
         self.record, self.tests = record, tests
 
