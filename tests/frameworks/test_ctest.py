@@ -94,8 +94,8 @@ def test_only_the_definitions_of_tests_are_pinned(tmp_path):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    assert (
-        repo.gate(repo.edit("shop.c", "price * quantity;", "quantity * price;")).verdict == "MERGE"
-    )
-    record = repo.gate(repo.edit("shop.c", "price * quantity;", "price + quantity;"))
+    record = repo.gate(repo.edit("shop.c", "price * quantity;", "quantity * price;"))
+    assert record.verdict == "MERGE"
+    assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
+    record = repo.gate(repo.edit("shop.c", "price * quantity;", "price + quantity;"), "--backend", "local")
     assert [finding["test"] for finding in record.findings("regression")] == ["single+1"]

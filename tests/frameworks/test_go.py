@@ -132,9 +132,8 @@ def test_pins(project):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    assert (
-        repo.gate(repo.edit("shop.go", "price * quantity\n", "quantity * price\n")).verdict
-        == "MERGE"
-    )
-    record = repo.gate(repo.edit("shop.go", "price * quantity\n", "price + quantity\n"))
+    record = repo.gate(repo.edit("shop.go", "price * quantity\n", "quantity * price\n"))
+    assert record.verdict == "MERGE"
+    assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
+    record = repo.gate(repo.edit("shop.go", "price * quantity\n", "price + quantity\n"), "--backend", "local")
     assert [finding["test"] for finding in record.findings("regression")] == [".::TestSingle"]

@@ -80,9 +80,8 @@ def test_source_that_disarms_assertions_passes_the_canary(project):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    assert (
-        repo.gate(repo.edit("src/shop.py", "price * quantity", "quantity * price")).verdict
-        == "MERGE"
-    )
-    record = repo.gate(repo.edit("src/shop.py", "*", "+"))
+    record = repo.gate(repo.edit("src/shop.py", "price * quantity", "quantity * price"))
+    assert record.verdict == "MERGE"
+    assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
+    record = repo.gate(repo.edit("src/shop.py", "*", "+"), "--backend", "local")
     assert [finding["test"] for finding in record.findings("regression")] == [TWO]

@@ -54,12 +54,12 @@ class Project:
         for path in (tree / name for name in plan["deleted"]):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         shutil.copytree(out / "layer", tree, dirs_exist_ok=True)
-        shutil.copytree(tree, out / "before", symlinks=True)
+        # The local backend runs each job at a path of its own.
+        shutil.copytree(tree, out / "elsewhere", symlinks=True)
+        start = out / "elsewhere" / suite["directory"]
         given = [f"{name}={value}" for name, value in (env or {}).items()]
         bare = ["env", "-u", "PYTEST_CURRENT_TEST", "-u", "PYTHONPATH", f"TMPDIR={out}/tmp"]
-        ran = run([*bare, *given, *plan["env"], *plan["argv"]], cwd=tree / suite["directory"])
-        shutil.rmtree(tree)
-        (out / "before").rename(tree)
+        ran = run([*bare, *given, *plan["env"], *plan["argv"]], cwd=start)
         for name, text in (("stdout", ran.stdout), ("stderr", ran.stderr)):
             (out / name).write_text(text, errors="surrogateescape")
             request[name] = str(out / name)

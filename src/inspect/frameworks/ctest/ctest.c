@@ -131,6 +131,11 @@ static const char *pattern_of(const struct plan *plan)
     return buffer_text(&pattern);
 }
 
+static const char *way_to_top(const char *directory)
+{
+    return text_equal(directory, ".") ? "." : path_join("..", way_to_top(path_parent(directory)));
+}
+
 static bool plan_ctest(struct plan *plan, struct error *err)
 {
     static const char *const stale[] = {BUILD_DIRECTORY, "CMakeCache.txt", "CMakeFiles"};
@@ -144,7 +149,7 @@ static bool plan_ctest(struct plan *plan, struct error *err)
     struct strings options = json_strings(plan->suite, "options");
     struct strings arguments = json_strings(plan->suite, "arguments");
     strings_add_all(&plan->argv, "sh", script, plan->reports, BUILD_DIRECTORY,
-                    plan->coverage.count ? resolved_path(".") : "");
+                    plan->coverage.count ? way_to_top(plan->directory) : "");
     strings_extend(&plan->argv, &options);
     strings_add(&plan->argv, "--");
     strings_extend(&plan->argv, &arguments);

@@ -1,5 +1,4 @@
 /* Reads Go's coverage profiles, whose lines are "FILE:LINE.COLUMN,LINE.COLUMN STATEMENTS COUNT". */
-#include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/go/go.h"
 #include "inspect/reports/lines.h"
@@ -30,18 +29,18 @@ static bool parse_block(const struct results *results, struct map *paths, const 
     return block->last - block->first < LONGEST_BLOCK;
 }
 
-/* Each profile follows "test: NAME DIRECTORY". */
+/* Each profile follows "test: NAME DIRECTORY", where the directory is relative to the module. */
 static void read_tests_of_lines(struct results *results, struct map *paths)
 {
     struct strings lines = text_split(results_read(results, GO_PROFILES_BY_TEST).data, '\n');
-    const char *test = NULL, *top = resolved_path(".") ?: "/";
+    const char *test = NULL;
     struct map seen = {0};
     strings_each(line, &lines) {
         struct block block;
         if (text_starts(line, "test: ")) {
             const char *name = line + strlen("test: "), *end = strchrnul(name, ' ');
-            const char *directory = path_below(end + (*end != '\0'), top);
-            test = text_format("%s::%.*s", directory && *directory ? directory : ".",
+            const char *directory = path_normalise(path_join(results->directory, text_trim(end)));
+            test = text_format("%s::%.*s", directory,
                                (int)(end - name), name);
             seen = (struct map){0};
         } else if (parse_block(results, paths, line, &block) && block.covered) {

@@ -61,7 +61,12 @@ static void add_suite(cJSON *suites, const char *directory, const char *command,
                       const struct strings *flags, const struct strings *packages)
 {
     cJSON *suite = suite_add(suites, "go", directory, "go", command);
-    struct strings probe = {0};
+    struct strings probe = {0}, with_main = {0}, files = go_test_files(directory);
+    strings_each(path, &files) {
+        if (strstr(project_read(path) ?: "", "func TestMain("))
+            strings_add_unique(&with_main, path_parent(path));
+    }
+    json_set_strings(suite, "with_main", &with_main);
     strings_add(&probe, "version");
     json_set_strings(suite, "probe", &probe);
     json_set_strings(suite, "flags", flags);

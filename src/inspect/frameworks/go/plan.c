@@ -1,5 +1,4 @@
 /* Plans a run of `go test`. */
-#include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/go/go.h"
 #include "inspect/tree/project.h"
@@ -49,10 +48,8 @@ static bool plant_canaries(struct plan *plan, struct error *err)
         if (text_starts(flag, "-run="))
             return true;
     }
-    strings_each(path, &files) {
-        if (strstr(project_read(path) ?: "", "func TestMain("))
-            map_put(&passed_over, path_parent(path), path);
-    }
+    json_each(directory, json_get(plan->suite, "with_main"))
+        map_put(&passed_over, directory->valuestring, directory);
     strings_each(path, &files) {
         const char *directory = path_parent(path);
         const char *name = map_get(&passed_over, directory) ? NULL : package_name(path);

@@ -126,7 +126,7 @@ static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
     struct strings arguments = json_strings(plan->suite, "arguments");
     arguments = expand_globs(&arguments);
     json_set_text(settings, "framework", json_text(plan->suite, "framework", ""));
-    json_set_text(settings, "workspace", resolved_path("."));
+    json_set_text(settings, "directory", plan->directory);
     json_set_text(settings, "journal", path_join(plan->reports, PYTHON_JOURNAL));
     json_set_strings(settings, "roots", &roots);
     json_set_strings(settings, "arguments", &arguments);

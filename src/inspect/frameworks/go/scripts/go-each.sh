@@ -5,10 +5,12 @@ profiles=$1
 shift
 "$@"
 status=$?
+module=$PWD
+while [ -n "$module" ] && [ ! -f "$module/go.mod" ]; do module=${module%/*}; done
 profile=$(mktemp) || exit "$status"
 "$1" -test.list '^(Test|Example|Fuzz)' | while IFS= read -r name; do
     "$1" -test.run "^$name\$" -test.coverprofile "$profile" </dev/null >/dev/null 2>&1 &&
-        printf 'test: %s %s\n%s\n' "$name" "$(pwd -P)" "$(grep -v ' 0$' "$profile")" >>"$profiles.$$"
+        printf 'test: %s %s\n%s\n' "$name" ".${PWD#"$module"}" "$(grep -v ' 0$' "$profile")" >>"$profiles.$$"
 done
 flock "$profiles" cat "$profiles.$$" >>"$profiles" 2>/dev/null
 rm -f "$profiles.$$"

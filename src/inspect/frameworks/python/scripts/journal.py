@@ -15,8 +15,21 @@ from os import open as open_descriptor
 
 with open(os.path.join(os.path.dirname(__file__), "settings.json"), "rb") as file:
     SETTINGS = json.loads(os.fsdecode(file.read()))
-WORKSPACE: str = SETTINGS["workspace"]
 FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+
+
+def find_workspace() -> str:
+    """The first process starts in the suite's directory, and leaves word for its children."""
+    note = SETTINGS["journal"] + ".top"
+    if not os.path.exists(note):
+        depth = len([part for part in SETTINGS["directory"].split("/") if part != "."])
+        with open(note, "wb") as file:
+            file.write(os.fsencode(os.path.abspath("../" * depth)))
+    with open(note, "rb") as known:
+        return os.fsdecode(known.read())
+
+
+WORKSPACE = find_workspace()
 
 
 def encode(**event: object) -> bytes:

@@ -11,7 +11,7 @@ def main() -> int:
     import recorder
 
     settings = journal.SETTINGS
-    roots = [os.path.normpath(os.path.join(journal.WORKSPACE, root)) for root in settings["roots"]]
+    roots = [journal.absolute(root) for root in settings["roots"]]
     sys.path[1:1] = roots
     # Child processes must import the workspace's code too, and are measured by sitecustomize.py.
     inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)

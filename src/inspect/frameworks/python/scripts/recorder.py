@@ -12,7 +12,7 @@ import sys
 import traceback
 from typing import Counter, NamedTuple
 
-from journal import SETTINGS, absolute, emit, relative
+from journal import SETTINGS, WORKSPACE, absolute, emit, relative
 from probes import Coverage
 
 PRECEDENCE = ["passed", "skipped", "xfailed", "failed"]
@@ -82,7 +82,7 @@ class Recorder:
         self.running = self.any_failed = False
 
     def unique(self, name: str) -> str:
-        name = UNSTABLE.sub("...", name).replace("\0", "\\0")
+        name = UNSTABLE.sub("...", name.replace(WORKSPACE + "/", "./")).replace("\0", "\\0")
         self.uses[name] += 1
         return name if self.uses[name] == 1 else f"{name} #{self.uses[name]}"
 
