@@ -33,3 +33,5 @@ bool process_capture(struct spawn spawn, const struct buffer *input, size_t limi
                      struct captured *result, struct error *err);
 /* An anonymous file that holds the bytes, positioned at its start; -1 on failure. */
 int memory_file(const void *bytes, size_t length);
+/* Those that this process may use. */
+size_t processor_count(void);

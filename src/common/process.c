@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -136,4 +137,12 @@ bool process_capture(struct spawn spawn, const struct buffer *input, size_t limi
     if (!drained)
         error_set(err, EFBIG, "%s printed more than %zu bytes", spawn.argv.items[0], limit);
     return drained;
+}
+
+size_t processor_count(void)
+{
+    cpu_set_t processors;
+    return sched_getaffinity(0, sizeof processors, &processors) == 0
+               ? (size_t)CPU_COUNT(&processors)
+               : 1;
 }

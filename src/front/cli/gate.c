@@ -1,6 +1,6 @@
 /* The gate, check and scan commands. */
 #include "front/cli/command.h"
-#include "front/gate/judge.h"
+#include "front/cli/judging.h"
 #include "front/report/progress.h"
 #include "front/report/report.h"
 #include "front/subject/subject.h"
@@ -25,26 +25,18 @@ static const struct option_spec checkout_specs[] = {
     {0},
 };
 
-static const struct option_spec testing_specs[] = {
-    {"test", "COMMAND", OPTION_TEXT, REQUEST(test_command),
-     "run this in place of the detected tests", NULL},
-    {0},
-};
-
-static const struct option_spec leniency_specs[] = {
-    {"trust", NULL, OPTION_FLAG, REQUEST(trust), "make danger findings notes", NULL},
-    {"accept", "CODE", OPTION_LIST, REQUEST(accepted), "make findings with this code notes", NULL},
-    {0},
-};
-
+#define TESTING_GROUP                                                                              \
+    {                                                                                              \
+        testing_option_specs, offsetof(struct values, request)                                     \
+    }
 #define SHARED_GROUPS                                                                              \
-    {leniency_specs, 0}, {report_option_specs, offsetof(struct values, report)},                   \
-        SANDBOX_OPTION_GROUPS(REQUEST(sandbox))
+    {report_option_specs, offsetof(struct values, report)},                                        \
+        JUDGING_OPTION_GROUPS(offsetof(struct values, request))
 
 static const struct option_group gate_groups[] = {
-    {apply_specs, 0}, {testing_specs, 0}, SHARED_GROUPS, {0}};
+    {apply_specs, 0}, TESTING_GROUP, SHARED_GROUPS, {0}};
 static const struct option_group check_groups[] = {
-    {checkout_specs, 0}, {testing_specs, 0}, SHARED_GROUPS, {0}};
+    {checkout_specs, 0}, TESTING_GROUP, SHARED_GROUPS, {0}};
 static const struct option_group scan_groups[] = {SHARED_GROUPS, {0}};
 
 static int conclude(const struct values *values, const cJSON *record)

@@ -3,7 +3,7 @@
 
 #include "front/report/progress.h"
 
-static bool check_accepted_codes(const struct strings *accepted, struct error *err)
+bool check_accepted_codes(const struct strings *accepted, struct error *err)
 {
     struct strings known = {0};
     for (const struct finding_code *code = finding_codes; code->name; code++)
@@ -85,6 +85,8 @@ static bool run_gate(struct gate *gate, struct error *err)
     if (gate->subject.invalid || !gate->subject.changes.count)
         return true;
     check_paths(gate);
+    if (request->detailed && !describe_diff(gate, err))
+        return false;
     if (request->scan_only)
         return scan(gate, err);
     if (!inspect_and_test(gate, err))

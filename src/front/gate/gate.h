@@ -65,5 +65,9 @@ bool check_coverage(struct gate *gate, struct error *err);
 /* For changed files that no coverage tool measures. */
 bool check_unmeasured(struct gate *gate, const struct strings *paths, struct error *err);
 
+__attribute__((weak)) bool check_deep(struct gate *gate, struct error *err);
+/* Adds the diff to `extras`. */
+__attribute__((weak)) bool describe_diff(struct gate *gate, struct error *err);
+
 /* `cause` is NULL unless the gate stopped. */
 cJSON *gate_record(const struct gate *gate, const char *cause);

@@ -24,6 +24,7 @@ struct gate_request {
     bool detailed; /* also record every test's result, and the diff */
 };
 
+bool check_accepted_codes(const struct strings *accepted, struct error *err);
 /* Always gives a record: a failure is a STOPPED one. */
 cJSON *judge(const struct gate_request *request);
 cJSON *record_stopped(const char *cause);

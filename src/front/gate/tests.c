@@ -87,5 +87,7 @@ bool run_tests(struct gate *gate, struct error *err)
         if (!judge_trial(gate, &gate->trials[i], err))
             return false;
     check_required_tests(gate);
-    return gate_rejects(gate) || check_coverage(gate, err);
+    if (!gate_rejects(gate) && !check_coverage(gate, err))
+        return false;
+    return gate_rejects(gate) || !gate->request->deep || check_deep(gate, err);
 }

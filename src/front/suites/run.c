@@ -3,10 +3,9 @@
 #include "common/digest.h"
 #include "common/files.h"
 #include "common/path.h"
+#include "common/process.h"
 #include "common/units.h"
 #include "front/subject/subject.h"
-
-#include <sched.h>
 
 #define CANARY_LETTERS 12
 
@@ -127,10 +126,7 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
 
 bool suite_run_all(struct sandbox *sandbox, struct suite_run *runs, size_t count, struct error *err)
 {
-    cpu_set_t processors;
-    size_t width = sched_getaffinity(0, sizeof processors, &processors) == 0
-                       ? (size_t)CPU_COUNT(&processors)
-                       : 1;
+    size_t width = processor_count();
     for (size_t started = 0, finished = 0; finished < count;) {
         bool room = started < count && started - finished < width;
         if (!(room ? suite_run_start(sandbox, &runs[started++], err)

@@ -1,0 +1,176 @@
+"""testcell batch and merge-shards, on a project whose suite is one quick shell script."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import ROOT, TESTCELL, cli, run
+
+PROJECT = {
+    "greeting.txt": "hello\n",
+    "notes.txt": "",
+    "tests/run.sh": """
+        echo 1..2
+        grep -q hello greeting.txt || printf 'not '
+        echo ok 1 - greets
+        echo ok 2 - idles
+        """,
+}
+COMMAND = "sh tests/run.sh"
+
+
+@pytest.fixture
+def repo(make_repo):
+    return make_repo(PROJECT)
+
+
+def job(name, repo, change, **more):
+    return {
+        "id": name,
+        "repo": str(repo.path),
+        "patch": str(repo.patch(change)),
+        "test": COMMAND,
+        **more,
+    }
+
+
+def write_jobs(tmp_path, jobs):
+    path = tmp_path / "jobs.jsonl"
+    path.write_text("".join((j if isinstance(j, str) else json.dumps(j)) + "\n" for j in jobs))
+    return path
+
+
+def read_results(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def batch(jobs, *arguments, name="results.jsonl"):
+    result = cli("batch", jobs, "--results", jobs.with_name(name), *arguments)
+    assert result.returncode == 0, result.stderr
+    return result, {record["id"]: record for record in read_results(jobs.with_name(name))}
+
+
+def test_each_line_gets_its_own_verdict(repo, tmp_path):
+    good = job("good", repo, {"notes.txt": "a\n"})
+    bad = job("bad", repo, {"greeting.txt": "bye\n"})
+    lines = [
+        "\ufeff" + json.dumps(good) + "\r",
+        bad,
+        "",
+        "{not json",
+        good,
+        {**good, "id": 7, "repo": "repo", "patch": Path(good["patch"]).name},
+        {**good, "id": "typo", "bsae": "main"},
+        {**good, "id": "no-repo", "repo": "nowhere"},
+        {**good, "id": "listed", "must_pass": ["greets"]},
+        {**good, "id": "unlisted", "FAIL_TO_PASS": ["waves"]},
+    ]
+    result, results = batch(write_jobs(tmp_path, lines))
+    assert {name: record["verdict"] for name, record in results.items()} == {
+        "good": "MERGE",
+        "bad": "REJECT",
+        "line 4": "STOPPED",
+        "line 5": "STOPPED",
+        7: "MERGE",
+        "typo": "STOPPED",
+        "no-repo": "STOPPED",
+        "listed": "MERGE",
+        "unlisted": "REJECT",
+    }
+    assert 'did you mean "base"' in results["typo"]["cause"]
+    assert result.stdout.startswith("9 jobs: 3 MERGE, 0 REVIEW, 2 REJECT, 4 STOPPED")
+    assert "[9/9]" in result.stderr
+    suites = [record["suites"][0] for record in results.values() if record["suites"]]
+    assert [suite["base_cached"] for suite in suites].count(False) == 1
+
+
+def test_a_job_can_name_its_base(repo, tmp_path):
+    old = job("old", repo, {"greeting.txt": "hello again\n"}, base="HEAD~1")
+    repo.commit({"greeting.txt": "oh, hello\n"})
+    _, results = batch(write_jobs(tmp_path, [old, {**old, "id": "new", "base": None}]))
+    assert (results["old"]["verdict"], results["new"]["verdict"]) == ("MERGE", "REJECT")
+
+
+def test_it_continues_after_a_half_written_line(repo, tmp_path):
+    good = job("", repo, {"notes.txt": "a\n"})
+    jobs = write_jobs(tmp_path, [{**good, "id": name} for name in "abc"])
+    batch(jobs)
+    path = tmp_path / "results.jsonl"
+    first, second, _ = path.read_text().splitlines(keepends=True)
+    path.write_text(first + second[:40])
+    result, results = batch(jobs)
+    assert sorted(results) == ["a", "b", "c"] and len(read_results(path)) == 3
+    assert path.read_text().startswith(first) and "2 judged now" in result.stdout
+
+
+def test_killed_ten_times_it_ends_with_one_result_a_job(repo, tmp_path):
+    kinds = [job("", repo, {"notes.txt": "a\n"}), job("", repo, {"greeting.txt": "bye\n"})]
+    wanted = {f"job-{n}": "REJECT" if n % 8 == 0 else "MERGE" for n in range(40)}
+    jobs = write_jobs(tmp_path, [{**kinds[v == "REJECT"], "id": n} for n, v in wanted.items()])
+    path, chance = tmp_path / "results.jsonl", random.Random(1)
+    for _ in range(10):
+        argv = [TESTCELL, "batch", jobs, "--results", path, "--jobs", "2"]
+        with subprocess.Popen(
+            argv, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        ) as process:
+            time.sleep(chance.uniform(0.02, 0.5))
+            process.send_signal(chance.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGINT]))
+    batch(jobs)
+    assert sorted((r["id"], r["verdict"]) for r in read_results(path)) == sorted(wanted.items())
+
+
+def test_a_crashed_job_costs_only_itself(repo, tmp_path):
+    """The first job waits for ever on a patch that is a FIFO, until the test kills it."""
+    good = job("good", repo, {"notes.txt": "a\n"})
+    os.mkfifo(tmp_path / "stuck.diff")
+    jobs = write_jobs(tmp_path, [{**good, "id": "stuck", "patch": "stuck.diff"}, good])
+    argv = [TESTCELL, "batch", jobs, "--results", tmp_path / "results.jsonl", "--jobs", "1"]
+    with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
+        for _ in range(2):
+            with open(tmp_path / "stuck.diff", "w"):
+                children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+                worker = int(children.read_text().split()[-1])
+                os.kill(worker, signal.SIGKILL)
+                while str(worker) in children.read_text().split():
+                    time.sleep(0.01)
+    stuck, other = read_results(tmp_path / "results.jsonl")
+    assert process.returncode == 0 and "crashed" in stuck["cause"] and other["verdict"] == "MERGE"
+
+
+def test_shards_keep_a_base_together_and_merge_whole(make_repo, tmp_path):
+    goods = [job("", make_repo(PROJECT, name), {"notes.txt": "a\n"}) for name in "abc"]
+    jobs = write_jobs(tmp_path, [{**goods[n % 3], "id": n} for n in range(6)])
+    for task in ("1", "2"):
+        env = {"SLURM_ARRAY_TASK_ID": task, "SLURM_ARRAY_TASK_MAX": "2", "TESTCELL": TESTCELL}
+        assert (
+            run([ROOT / "src/slurm/testcell-batch.sbatch", jobs, tmp_path / "out"], env).returncode
+            == 0
+        )
+    shards = sorted((tmp_path / "out").iterdir())
+    assert [sorted(r["id"] for r in read_results(s)) for s in shards] == [[0, 2, 3, 5], [1, 4]]
+    merged = cli("merge-shards", jobs, *shards, shards[0])
+    assert [json.loads(line)["id"] for line in merged.stdout.splitlines()] == list(range(6))
+    partial = cli("merge-shards", jobs, shards[0])
+    assert (merged.returncode, partial.returncode) == (0, 2) and "2 jobs" in partial.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments, said",
+    [
+        (["--results", "jobs.jsonl"], "not a batch's result"),
+        (["--results", "out", "--shard", "0/2"], "I from 1 to N"),
+        (["--results", "out", "--policy", "absent.json"], "absent.json"),
+        ([], "--results"),
+    ],
+)
+def test_bad_usage_loses_nothing(repo, tmp_path, arguments, said):
+    jobs = write_jobs(tmp_path, [job("good", repo, {"notes.txt": "a\n"})])
+    before = jobs.read_text()
+    result = cli("batch", jobs, *arguments, cwd=tmp_path)
+    assert result.returncode == 2 and said in result.stderr
+    assert jobs.read_text() == before and not (tmp_path / "out").exists()
