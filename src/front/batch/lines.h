@@ -3,7 +3,7 @@
 
 #include "common/json.h"
 
-#include <stdint.h>
+#include <sys/types.h>
 
 #define LONGEST_ID 500
 
