@@ -28,8 +28,10 @@ static bool boots(const struct microvm_options *options, const struct image *ima
                   struct error *err)
 {
     struct sandbox_options chosen = {.backend = "microvm", .run.policy = options->policy};
-    cJSON *report = NULL;
-    return image_save(image, err) && sandbox_try(&chosen, &report, err);
+    struct trial trial = {0};
+    bool booted = image_save(image, err) && trial_open(&trial, &chosen, err);
+    trial_close(&trial);
+    return booted;
 }
 
 /* Inside another virtual machine, /dev/kvm may exist and still run no ordinary kernel. */

@@ -95,7 +95,7 @@ static int create(const char *workspace, const char **path)
     int lock = -1;
     for (size_t i = 0; i < COUNT_OF(candidates) && lock < 0; i++) {
         const char *parent = candidates[i] ? resolved_path(candidates[i]) : NULL;
-        if (parent && !path_within(parent, workspace))
+        if (parent && !(workspace && path_within(parent, workspace)))
             lock = create_in(parent, path);
     }
     return lock;
@@ -106,10 +106,8 @@ bool scratch_open(const char *workspace, const char **path, struct janitor **jan
 {
     SCOPED_FD lock = create(workspace, path);
     if (lock < 0)
-        return fail(err,
-                    "there is no temporary directory outside %s that can be written; "
-                    "set TMPDIR to one",
-                    workspace);
+        return fail(err, "there is no temporary directory to write to outside the workspace; "
+                         "set TMPDIR to one");
     int ends[2] = {-1, -1};
     pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
     if (pid == 0)

@@ -11,7 +11,7 @@ struct janitor {
     struct janitor *next; /* among those of this process */
 };
 
-/* A private directory that neither holds the workspace nor lies in it. */
+/* A private directory outside the workspace, which may be NULL. */
 bool scratch_open(const char *workspace, const char **path, struct janitor **janitor,
                   struct error *err);
 /* Returns once the space is gone. Does nothing in a forked child. Safe in a signal handler. */
