@@ -5,8 +5,8 @@
 #include "common/secrets.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 #define GUEST_OWN_MEMORY (192 * MIB)
 #define QEMU_OWN_MEMORY (768 * MIB)
@@ -71,14 +71,21 @@ static const char *option_value(const char *text)
     return strings_join(&pieces, ",,");
 }
 
+/* More than the host can run at once would only wait for each other. */
+static uint64_t guest_processors(const struct limits *limits)
+{
+    cpu_set_t allowed;
+    uint64_t most = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return !limits->cpus ? 1 : limits->cpus < most ? limits->cpus : most;
+}
+
 static struct strings qemu_command(const struct machine *machine, const struct limits *limits)
 {
     const struct image *image = &machine->image;
-    uint64_t online = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
     struct strings argv = {0};
     strings_add_all(&argv, machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
                     "-display", "none", "-machine", "microvm,rtc=on", "-smp",
-                    text_format("%" PRIu64, limits->cpus < online ? limits->cpus : online), "-m",
+                    text_format("%" PRIu64, guest_processors(limits)), "-m",
                     text_format("%" PRIu64, (limits->memory + GUEST_OWN_MEMORY) / MIB));
     if (image->kvm)
         strings_add_all(&argv, "-accel", "kvm", "-cpu", "host", "-append", kernel_options);
@@ -163,7 +170,7 @@ bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struc
                 .layers = job->run.layers,
                 .rootfs = job->run.rootfs ? "/" : NULL,
                 .policy = job->run.policy,
-                .limits = {.cpus = limits->cpus + 1,
+                .limits = {.cpus = guest_processors(limits) + 1,
                            .memory = limits->memory + GUEST_OWN_MEMORY + QEMU_OWN_MEMORY + disk,
                            .pids = 512,
                            .file_size = disk,
