@@ -46,7 +46,8 @@ static bool send_below(struct channel *channel, enum guest_tree tree, const char
         const char *target = header.kind == ENTRY_LINK ? link_target(AT_FDCWD, full) : NULL;
         struct buffer entry = {0};
         buffer_add(&entry, &header, sizeof header);
-        buffer_format(&entry, "%s%c%s%c", path, '\0', target ? target : "", '\0');
+        buffer_add(&entry, path, strlen(path) + 1);
+        buffer_add(&entry, target ? target : "", target ? strlen(target) + 1 : 1);
         channel_send(channel, FRAME_ENTRY, tree, entry.data, entry.length);
         if ((header.kind == ENTRY_FILE && !send_content(channel, full, err)) ||
             (S_ISDIR(status.st_mode) && !send_below(channel, tree, top, path, err)))

@@ -1,0 +1,122 @@
+/* What a hostile guest sends is refused, and never lands outside the directory that it is for. */
+#include "common/files.h"
+#include "common/path.h"
+#include "front/microvm/unpack.h"
+#include "unit/check.h"
+
+#include <string.h>
+
+static struct error err;
+
+static struct guest_progress running(void)
+{
+    return (struct guest_progress){
+        .stage = STAGE_RUNNING, .may_send = {true}, .bytes_left = 4, .entries_left = 8};
+}
+
+static struct frame entry(enum entry_kind kind, const char *path, const char *target)
+{
+    struct buffer bytes = {0};
+    buffer_add(&bytes, &(struct entry_header){.kind = kind, .mode = 06777},
+               sizeof(struct entry_header));
+    buffer_add(&bytes, path, strlen(path) + 1);
+    buffer_add(&bytes, target, strlen(target) + 1);
+    return (struct frame){FRAME_ENTRY, TREE_CHANGES, bytes.data, bytes.length};
+}
+
+static struct frame text(enum frame_type type, unsigned stream, const char *bytes)
+{
+    return (struct frame){type, stream, bytes, strlen(bytes)};
+}
+
+static bool accepts(struct guest_progress *progress, struct frame frame)
+{
+    struct guest_message message;
+    return guest_decode(progress, &frame, &message, &err);
+}
+
+static void test_refusals(void)
+{
+    struct frame other_tree = entry(ENTRY_FILE, "a", "");
+    other_tree.stream = TREE_COLLECTED;
+    const struct frame bad[] = {
+        entry(ENTRY_FILE, "../a", ""),
+        entry(ENTRY_FILE, "/a", ""),
+        entry(ENTRY_LINK, "a", ""),
+        entry(ENTRY_WHITEOUT + 1, "a", ""),
+        other_tree,
+        text(FRAME_ENTRY, 0, "short"),
+        text(FRAME_CONTENT, 0, "a"),
+        text(FRAME_READY, 0, ""),
+        text(FRAME_SIGNAL, 9, ""),
+        text(FRAME_CONNECT, FIRST_CONNECTION, ""),
+        text(FRAME_REPORT, 0, "{\"outcome\": \"great\", \"exit_code\": 0}"),
+        text(FRAME_REPORT, 0, "{\"outcome\": \"exited\", \"exit_code\": 256}"),
+    };
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        struct guest_progress progress = running();
+        CHECK(!accepts(&progress, bad[i]));
+    }
+    struct guest_progress progress = running();
+    CHECK(accepts(&progress, entry(ENTRY_FILE, "a", "")));
+    CHECK(accepts(&progress, text(FRAME_CONTENT, 0, "1234")));
+    CHECK(!accepts(&progress, text(FRAME_CONTENT, 0, "5")));
+    CHECK(accepts(&progress, text(FRAME_REPORT, 0, "{\"outcome\": \"exited\", \"exit_code\": 0}")));
+    CHECK(!accepts(&progress, entry(ENTRY_FILE, "b", "")));
+}
+
+static bool unpacks(struct unpacker *unpacker, struct frame frame)
+{
+    struct guest_progress progress = running();
+    struct guest_message message;
+    return guest_decode(&progress, &frame, &message, &err) &&
+           unpack_entry(unpacker, TREE_CHANGES, &message, &err);
+}
+
+static void test_links_are_not_followed(void)
+{
+    char *top = text_format("%s/guest-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    CHECK(mkdtemp(top) && make_directories(path_join(top, "tree"), 0700, &err));
+    SCOPED_FD tree = open(path_join(top, "tree"), O_PATH | O_CLOEXEC);
+    struct unpacker unpacker = {.tops = {tree}, .file = -1};
+    CHECK(unpacks(&unpacker, entry(ENTRY_LINK, "up", "..")));
+    CHECK(unpacks(&unpacker, entry(ENTRY_LINK, "file", "../escaped")));
+    CHECK(!unpacks(&unpacker, entry(ENTRY_FILE, "up/escaped", "")));
+    CHECK(!unpacks(&unpacker, entry(ENTRY_FILE, "file", "")));
+    CHECK(!unpacks(&unpacker, entry(ENTRY_DIRECTORY, "up", "")));
+    CHECK(!file_exists(path_join(top, "escaped")));
+    CHECK(remove_tree(AT_FDCWD, top, &err));
+}
+
+static bool feed(struct channel *channel, enum frame_type type, const char *bytes)
+{
+    struct channel peer;
+    channel_open(&peer, -1);
+    channel_send(&peer, type, 1, bytes, strlen(bytes));
+    return channel_feed(channel, peer.out.data, peer.out.length, &err);
+}
+
+static void test_streams_are_bounded(void)
+{
+    SCOPED_FD sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    struct channel channel;
+    channel_open(&channel, -1);
+    CHECK(!feed(&channel, FRAME_DATA, "to a closed stream"));
+
+    channel_open(&channel, -1);
+    channel.streams[1].sink = sink;
+    CHECK(feed(&channel, FRAME_DATA, "first"));
+    CHECK(!feed(&channel, FRAME_DATA, "before the first was taken"));
+
+    channel_open(&channel, -1);
+    channel.streams[1] = (struct stream){.sink = sink, .allowance = 4};
+    CHECK(!feed(&channel, FRAME_DATA, "12345"));
+}
+
+int main(void)
+{
+    test_refusals();
+    test_links_are_not_followed();
+    test_streams_are_bounded();
+    return 0;
+}
