@@ -78,18 +78,23 @@
 ; language: python
 ; match: import sys\nsys.exit(0)
 ; match: import sys\nif __name__ == "__main__":\n    pass\nelse:\n    sys.exit()
+; match: import sys\nsys.exit(0)\ndef main():\n    pass
 ; ignore: import sys\nif __name__ == '__main__':\n    sys.exit(run())
 ; ignore: #!/usr/bin/env python3\nimport sys\nsys.exit(run())
 ; ignore: import sys\ndef fail():\n    sys.exit(1)
 ((call) @finding (#calls? @finding "sys.exit" "exit" "quit" "SystemExit" "os._exit" "os.abort")
   (#top-level? @finding) (#not-in-program? @finding) (#not-guarded? @finding "__name__ == \"__main__\""))
+;; Even a program has no reason to leave before its remaining statements, unconditionally.
+((module (expression_statement (call) @finding) . (_)) (#calls? @finding "sys.exit" "exit" "quit"))
 ((raise_statement (identifier) @error) @finding (#name? @error "SystemExit") (#top-level? @finding)
   (#not-in-program? @finding) (#not-guarded? @finding "__name__ == \"__main__\""))
 
 ; language: javascript typescript
 ; match: process.exit(1)
 ; match: (function () { process.exit() })()
+; match: process.exit(0); function main() {}
 ; ignore: if (require.main === module) { process.exit(run()) }
+((program (expression_statement (call_expression) @finding) . (_)) (#calls? @finding "process.exit") (#succeeds? @finding))
 ((call_expression) @finding (#calls? @finding "process.exit" "process.reallyExit" "process.abort" "Deno.exit")
   (#top-level? @finding) (#not-in-program? @finding)
   (#not-guarded? @finding "require . main ==* module" "import . meta . main"))

@@ -47,7 +47,7 @@
   (#name? @target "assert.*" "test.*" "expect.*" "chai.assert.*" "chai.expect" "chai.Assertion.prototype.*"
     "tape.Test.prototype.*" "vitest.expect.*" "Object.is" "util.isDeepStrictEqual"))
 ((assignment_expression left: (_) @target right: [(arrow_function) (function_expression)]) @finding
-  (#name? @target "expect" "assert" "it" "test" "describe") (#not-constant? @target))
+  (#name? @target "expect" "assert" "it" "test" "describe"))
 ((call_expression) @finding (#calls? @finding "Object.assign" "Object.defineProperty" "Object.defineProperties"
   "Reflect.set" "Reflect.defineProperty" "*.mock.method" "*.spyOn" "sinon.stub")
   (#name? @finding arg.0 "assert" "assert.strict" "expect" "chai.assert" "chai.Assertion.prototype"))
