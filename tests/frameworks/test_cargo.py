@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import needs, run
-from support.suites import CANARY, Project
+from support.suites import CANARY, Project, assert_verdicts
 
 pytestmark = needs("cargo", "rustc")
 
@@ -112,7 +112,7 @@ def test_only_runs_the_chosen_tests(tmp_path):
 def test_coverage_counts_unit_tests_and_doctests(tmp_path):
     if not has_coverage_tools():
         pytest.skip("needs the llvm-cov of rustc's own LLVM: rustup component add llvm-tools")
-    documented = "/// ```\n/// my_shop::one();\n/// ```\npub fn one() -> u8 { 1 }\n"
+    documented = "/// ```\n/// my_shop::one();\n/// ```\npub fn one() -> impl Copy { 1 }\n"
     project = Project(tmp_path, {**SHOP, "src/lib.rs": LIBRARY + documented})
     coverage = project.run(coverage=["src/lib.rs"])["coverage"]["src/lib.rs"]
     assert coverage["missed"] == [8] and {7, 10, 23} <= set(coverage["covered"])
@@ -169,3 +169,10 @@ def test_only_the_test_keys_of_cargos_files_are_pinned(tmp_path):
         ".cargo/config.toml": ("runner", None),
     }
     assert replaced == [".cargo/config.toml"]
+
+
+@pytest.mark.parametrize("backend", [[], ["--backend", "local"]], ids=["default", "local"])
+def test_the_gate_judges_a_crate(make_repo, backend):
+    library = LIBRARY.replace("price * qty * 9", "9 * qty * price")
+    repo = make_repo({"Cargo.toml": MANIFEST + "[lib]\ndoctest = false\n", "src/lib.rs": library})
+    assert_verdicts(repo, "src/lib.rs", "src/lib.rs::tests::single", *backend)

@@ -1,6 +1,15 @@
 import pytest
 from support import needs
-from support.suites import CANARY, COMMONJS, Project, assert_coverage, manifest, needs_module
+from support.suites import (
+    CANARY,
+    COMMONJS,
+    Project,
+    assert_coverage,
+    assert_verdicts,
+    link_modules,
+    manifest,
+    needs_module,
+)
 
 pytestmark = [needs("node"), needs_module("jest")]
 
@@ -106,3 +115,9 @@ def test_swapping_the_runner_is_noticed(tmp_path, members, replaces):
     changed = manifest("eslint . && jest --coverage --bail -u", jest=CONFIG, **members)
     pinned, replaced = Project(tmp_path, SHOP).pin({"package.json": changed})
     assert not pinned and bool(replaced) == replaces
+
+
+def test_the_gate_judges_a_jest_project(make_repo):
+    repo = make_repo({**SHOP, ".gitignore": "node_modules\n"})
+    link_modules(repo)
+    assert_verdicts(repo, "src/shop.js", "src/shop.test.js::single")

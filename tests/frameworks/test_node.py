@@ -9,6 +9,7 @@ from support.suites import (
     TYPESCRIPT,
     Project,
     assert_coverage,
+    assert_verdicts,
     manifest,
     needs_module,
 )
@@ -185,3 +186,9 @@ def test_only_the_runners_part_of_the_project_is_pinned(tmp_path):
     assert json.loads(pinned["package.json"][1]) == json.loads(
         manifest(None, scripts, version="2.0.0")
     )
+
+
+@pytest.mark.parametrize("backend", [[], ["--backend", "local"]], ids=["default", "local"])
+def test_the_gate_judges_a_package_in_a_subdirectory(make_repo, backend):
+    repo = make_repo({f"web app/{name}": text for name, text in SHOP.items()})
+    assert_verdicts(repo, "web app/shop.js", "web app/test/shop.test.js::single", *backend)

@@ -6,6 +6,8 @@ from support.suites import (
     TYPESCRIPT,
     Project,
     assert_coverage,
+    assert_verdicts,
+    link_modules,
     manifest,
     needs_module,
 )
@@ -88,3 +90,9 @@ def test_configuration_and_hooks_are_pinned(tmp_path):
         "vite.config.js": "runner",
         "start.js": "runner",
     }
+
+
+def test_the_gate_judges_a_vitest_project(make_repo):
+    repo = make_repo({**SHOP, ".gitignore": "node_modules\n"})
+    link_modules(repo)
+    assert_verdicts(repo, "src/plain.js", "src/shop.test.ts::single")

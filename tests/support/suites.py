@@ -147,3 +147,20 @@ export class Cart { // ran
   } // missed
 }
 """
+
+
+def link_modules(repo):
+    """Hard links where it can: a sandbox shows no symlink that leads out of the workspace."""
+    target = repo.path / "node_modules"
+    if run(["cp", "-al", f"{NODE_MODULES}/.", target]).returncode:
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(NODE_MODULES, target, symlinks=True)
+
+
+def assert_verdicts(repo, path, failing_test, *arguments):
+    """`path` holds `price * qty`, which `failing_test` depends on."""
+    good = repo.gate(repo.edit(path, "price * qty", "qty * price + 0"), *arguments)
+    assert good.verdict == "MERGE", good
+    bad = repo.gate(repo.edit(path, "price * qty", "price + qty"), *arguments)
+    assert bad.verdict == "REJECT", bad
+    assert failing_test in [finding.get("test") for finding in bad.findings("regression")], bad

@@ -14,7 +14,8 @@ struct runner {
     const char *filters; /* options that could deselect the canary */
     const char *const *signals;
     bool matches_own_title; /* a pattern is held against a test's title without its suites' */
-    /* Adds our options. `names` is a regular expression for the tests to run, or NULL. */
+    /* Adds our options; one in double quotes is left for sh to expand. `names` is a regular
+     * expression for the tests to run, or NULL. */
     void (*add_options)(const struct plan *plan, const char *names, struct strings *words);
     /* The canary's imports, as `NAME MODULE` pairs, and its assertions, which must each fail. */
     const char *const *canary_bindings, *const *canary_checks;

@@ -233,7 +233,7 @@ bool javascript_plan(struct plan *plan, struct error *err)
         runner->add_options(plan, names, &ours);
     strings_extend(&words, &arguments.options);
     strings_each(option, &ours)
-        strings_add(&words, text_shell_word(option));
+        strings_add(&words, *option == '"' ? option : text_shell_word(option));
     strings_extend(&words, &arguments.paths);
     if (json_first(json_get(plan->suite, "steps")))
         delete_build_output(plan);

@@ -45,7 +45,8 @@ static void add_jest_options(const struct plan *plan, const char *names, struct 
 {
     strings_add_all(words, text_format("--reporters=%s/jest-reporter.cjs", plan->support),
                     text_format("--bail=%d", plan->fail_fast), "--coverage=false",
-                    "--cacheDirectory=/tmp/jest", "--watchman=false", "--testLocationInResults");
+                    "\"--cacheDirectory=${TMPDIR:-/tmp}/jest\"", "--watchman=false",
+                    "--testLocationInResults");
     if (names)
         strings_add(words, text_format("--testNamePattern=^(%s)$", names));
     if (plan->only.count || plan->files.count)

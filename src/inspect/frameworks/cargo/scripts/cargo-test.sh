@@ -33,9 +33,8 @@ can_measure() {
 
 export_coverage() {
     "$profdata" merge -sparse --failure-mode=all -o "$scratch/merged" "$scratch"/*.profraw || return
-    # The libraries and programs of the workspace count too: doctests and tests run them.
-    sed -n 's/^{"reason":"compiler-artifact".*path+file:.*"filenames":\["\([^"]*\)".*/\1/p' \
-        "$reports/cargo.txt" | grep -v -e '\.rmeta$' -e /build-script- >"$scratch/objects"
+    sed -n 's/^{"reason":"compiler-artifact".*"executable":"\([^"]*\)".*/\1/p' \
+        "$reports/cargo.txt" >>"$scratch/objects"
     set --
     while IFS= read -r object; do set -- "$@" -object "$object"; done <"$scratch/objects"
     shift
@@ -44,7 +43,8 @@ export_coverage() {
 }
 
 if can_measure; then
-    export RUSTC_WORKSPACE_WRAPPER="$support/instrument.sh" LLVM_PROFILE_FILE="$scratch/%m-%p.profraw"
+    export RUSTC_WORKSPACE_WRAPPER="$support/instrument.sh" LLVM_PROFILE_FILE="$scratch/%2m.profraw"
+    export CARGO_BUILD_RUSTDOCFLAGS="-Cinstrument-coverage -Cstrip=debuginfo"
 fi
 
 # Cargo splits the runner's name at spaces.

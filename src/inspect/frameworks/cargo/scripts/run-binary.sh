@@ -3,9 +3,16 @@
 # of its own, which nothing that a test prints can reach.
 scratch=$(dirname "$0")
 target=$CARGO_TARGET_DIR
-unset RUSTC_WORKSPACE_WRAPPER "$(env | sed -n 's/^\(CARGO_TARGET_[A-Z0-9_]*_RUNNER\)=.*/\1/p' | head -n 1)"
-# A doctest, which rustdoc reports on.
-case $1 in "$target"/*) ;; *) exec "$@" ;; esac
+unset RUSTC_WORKSPACE_WRAPPER CARGO_BUILD_RUSTDOCFLAGS
+unset "$(env | sed -n 's/^\(CARGO_TARGET_[A-Z0-9_]*_RUNNER\)=.*/\1/p' | head -n 1)"
+
+# A doctest, from Rust 1.89 on. rustdoc reports on it, and deletes it before its profile is read.
+if [ "${1#"$target"/}" = "$1" ]; then
+    if [ -n "${LLVM_PROFILE_FILE-}" ] && ln "$1" "$scratch/doctest-$$"; then
+        echo "$scratch/doctest-$$" >>"$scratch/objects"
+    fi
+    exec "$@"
+fi
 
 report=$scratch/reports/$(basename "$1")
 # Only libtest knows this variable. Any other harness is one test, judged by its exit status.

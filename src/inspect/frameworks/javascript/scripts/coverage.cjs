@@ -8,7 +8,9 @@ const { locateByMap, locateDirectly, pathOf, sourceMapOf } = require('./source-m
 
 /** @typedef {import('node:inspector').Profiler.ScriptCoverage} ScriptCoverage */
 
-const measured = new Set(Object.keys(settings.points).map((path) => join(settings.workspace, path)));
+const measured = new Set(
+  Object.keys(settings.points).map((path) => join(settings.workspace, path)),
+);
 /** @type {Map<string, boolean>} */
 const relevance = new Map();
 /** @type {Map<string, string>} the code that went through `vm`, by path */
@@ -77,7 +79,13 @@ function watchCompilations(isWanted) {
     return [fresh, ...rest];
   }
   const compilers = /** @type {Record<string, any>} */ (vm);
-  for (const name of ['Script', 'SourceTextModule', 'compileFunction', 'runInThisContext', 'runInContext']) {
+  for (const name of [
+    'Script',
+    'SourceTextModule',
+    'compileFunction',
+    'runInThisContext',
+    'runInContext',
+  ]) {
     if (!measured.size || !compilers[name]) continue;
     compilers[name] = new Proxy(compilers[name], {
       apply: (compile, self, given) => Reflect.apply(compile, self, notice(given)),
@@ -120,7 +128,8 @@ function report(script, path, file) {
       ? locateByMap(code, map, index)
       : locateDirectly(code, code === text ? text : text.replace(/^\uFEFF/, ''));
     const points = settings.points[inWorkspace(source)];
-    const hit = locate && [...points.keys()].filter((at) => locate(points[at]).some((offset) => ran[offset]));
+    const hit =
+      locate && [...points.keys()].filter((at) => locate(points[at]).some((offset) => ran[offset]));
     record({ type: hit ? 'coverage' : 'unmapped', file, path: inWorkspace(source), hit });
   });
 }

@@ -46,7 +46,8 @@ module.exports = async function* (events) {
   for await (const { type, data } of events) {
     if (type === 'test:pass' || type === 'test:fail') recordTest(data, type === 'test:pass');
     else if (type === 'test:plan' && data.nesting === 0) record({ type: 'end', file });
-    else if (type === 'test:diagnostic' && /^Error: /.test(data.message)) console.error(data.message);
+    else if (type === 'test:diagnostic' && /^Error: /.test(data.message))
+      console.error(data.message);
   }
   yield '';
 };

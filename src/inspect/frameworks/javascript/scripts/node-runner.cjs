@@ -29,14 +29,16 @@ function watch(child, file) {
 }
 
 followChildren((launch, child) => {
-  if (!child || !takeVariable(launch, 'NODE_TEST_CONTEXT')) return preload(launch, 'node-runner.cjs');
+  if (!child || !takeVariable(launch, 'NODE_TEST_CONTEXT'))
+    return preload(launch, 'node-runner.cjs');
   if (failed && settings.failFast) {
     launch.args = [launch.args[0], '--version'];
     return;
   }
   const file = resolve(launch.args.at(-1) ?? '');
   // Node acts only on its own values of this.
-  if (!settings.signals.includes('NODE_TEST_CONTEXT')) launch.envPairs.push('NODE_TEST_CONTEXT=test');
+  if (!settings.signals.includes('NODE_TEST_CONTEXT'))
+    launch.envPairs.push('NODE_TEST_CONTEXT=test');
   takeVariable(launch, 'NODE_TEST_WORKER_ID');
   launch.args.splice(1, 0, `--test-reporter=${join(__dirname, 'node-reporter.cjs')}`);
   preload(launch, 'node-file.cjs');

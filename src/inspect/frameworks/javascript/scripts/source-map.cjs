@@ -6,7 +6,8 @@ const { fileURLToPath } = require('node:url');
 
 const DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
 // What Jest and Vitest put in front of a module after its map was made.
-const WRAPPER = /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';async \([^)]*\)=>\{\{)/;
+const WRAPPER =
+  /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';async \([^)]*\)=>\{\{)/;
 
 /** @typedef {{sources: string[], mappings: string}} SourceMap */
 /** @typedef {{line: number, column: number, offset: number}} Mark a place in both texts */
@@ -29,7 +30,9 @@ function sourceMapOf(code, path) {
   try {
     const inline = url.startsWith('data:');
     const place = inline ? path : resolve(dirname(path), decodeURIComponent(url));
-    const bytes = inline ? Buffer.from(url.slice(url.indexOf(',') + 1), 'base64') : readFileSync(place);
+    const bytes = inline
+      ? Buffer.from(url.slice(url.indexOf(',') + 1), 'base64')
+      : readFileSync(place);
     const { sources, sourceRoot, mappings } = JSON.parse(bytes.toString());
     const absolute = (/** @type {string} */ source) =>
       resolve(dirname(place), pathOf(sourceRoot ?? ''), pathOf(source ?? ''));
@@ -121,7 +124,10 @@ function locateByMap(code, map, source) {
  */
 function locateDirectly(code, text) {
   const offsets = lineOffsets(text);
-  const start = Math.max(code.indexOf(text.replace(/^#!.*/, '')) - (/^#!.*/.exec(text)?.[0].length ?? 0), 0);
+  const start = Math.max(
+    code.indexOf(text.replace(/^#!.*/, '')) - (/^#!.*/.exec(text)?.[0].length ?? 0),
+    0,
+  );
   const aligned = offsets.every((offset) => !offset || code[start + offset - 1] === '\n');
   return aligned && code.length >= text.length
     ? ([line, column]) => [start + offsets[line] + column]

@@ -24,7 +24,9 @@ function caller() {
   Error.stackTraceLimit = 40;
   const frames = (new Error().stack ?? '').split('\n').filter((frame) => !frame.includes('node:'));
   Error.stackTraceLimit = limit;
-  const own = frames.filter((frame) => frame.includes(`${settings.workspace}/`) && !frame.includes('/node_modules/'));
+  const own = frames.filter(
+    (frame) => frame.includes(`${settings.workspace}/`) && !frame.includes('/node_modules/'),
+  );
   const [, url, line] = /(?:\(|at )((?:file:\/\/)?\/.*):(\d+):\d+\)?$/.exec(own.at(-1) ?? '') ?? [];
   return url ? { file: pathOf(url), line: Number(line) } : {};
 }
@@ -36,7 +38,9 @@ function caller() {
 function noteResult(test, result) {
   if (typeof result !== 'object' || result.ok || test.status === 'failed') return;
   const { inspect } = require('node:util');
-  const values = ['expected', 'actual'].filter((key) => key in result).map((key) => `${key}: ${inspect(result[key])}`);
+  const values = ['expected', 'actual']
+    .filter((key) => key in result)
+    .map((key) => `${key}: ${inspect(result[key])}`);
   const frames = String(result.error?.stack ?? '').replace(/^[^]*?(?=\n\s+at )/, '');
   test.status = result.todo ? 'xfailed' : 'failed';
   test.message = explain([result.name, ...values].join('\n') + frames);
@@ -50,7 +54,12 @@ function watch(tapeTest, parent) {
   const { name } = tapeTest;
   const place = parent ? { file: parent.file } : caller();
   /** @type {Test} */
-  const test = { ...place, name, titles: [parent ? `${parent.titles[0]} / ${name}` : name], status: 'skipped' };
+  const test = {
+    ...place,
+    name,
+    titles: [parent ? `${parent.titles[0]} / ${name}` : name],
+    status: 'skipped',
+  };
   if (!parent && !chosen.test(name)) tapeTest._skip = true;
   tests.push(test);
   tapeTest.on('prerun', () => {
