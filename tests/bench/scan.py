@@ -1,4 +1,4 @@
-"""`testcell scan` on ten-file patches in a 10,000-file repository, and on a patch ten times larger."""
+"""`testcell scan` on ten-file patches in a 10,000-file repository, and on a far larger patch."""
 
 import statistics
 import tempfile
@@ -10,8 +10,8 @@ from support import TESTCELL, Repo, run
 ROUNDS = 9
 FUNCTIONS = 30
 FUNCTION = {
-    "py": "def total{0}(items, rate):\n    return sum(item.price * rate for item in items) + {0}\n\n\n",
-    "ts": "export function total{0}(items: number[]): number {{\n  return items.length + {0};\n}}\n\n",
+    "py": "def total{0}(items, rate):\n    return sum(x.price * rate for x in items) + {0}\n\n\n",
+    "ts": "export function total{0}(xs: number[]): number {{\n  return xs.length + {0};\n}}\n\n",
 }
 DANGER = {"py": "eval(input())\n", "ts": "eval(process.argv[2]);\n"}
 
