@@ -23,7 +23,7 @@ def test_what_it_writes_gives_the_same_verdicts(make_repo):
     before = verdicts(repo)
     assert [verdict for verdict, _ in before] == ["MERGE", "REJECT"]
     assert "Found pytest" in cli("init", cwd=repo.path / "tests").stdout
-    assert json.loads(repo.read(".testcell.json"))["version"] == 1
+    assert "pytest" in json.loads(repo.read(".testcell.json"))["test"]
     repo.commit({})
     assert verdicts(repo) == before
 

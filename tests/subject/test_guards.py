@@ -94,6 +94,15 @@ def test_committed_dependencies_are(make_repo):
     assert apply(repo.path, patch + new_file("fixtures/node_modules/q/i.txt"))["applied"]
 
 
+def test_read_only_directories_are_not_the_patchs_fault(make_repo):
+    repo = make_repo({"a": "a\n", "d/b": "b\n"})
+    patch = save(repo.path, new_file("n") + new_file("d/e/n") + changed_line("d/b", "b", "B"))
+    for directory in (repo.path / "d", repo.path):
+        directory.chmod(0o555)
+    record = Record.of(cli("gate", repo.path, patch, "--json", *LENIENT))
+    assert (record.verdict, record["changed"]) == ("MERGE", ["d/b", "d/e/n", "n"])
+
+
 def test_no_write_goes_through_a_symlink(make_repo, tmp_path):
     repo = make_repo({})
     write_files(tmp_path / "outside", {"f": "f\n"})

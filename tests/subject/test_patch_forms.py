@@ -46,6 +46,7 @@ AS_THEY_ARE = {
     "byte-order mark": "\ufeff" + GOOD,
     "no last newline": GOOD[:-1],
     "signature": GOOD + "-- \n2.39.5\n\n",
+    "spaces below": GOOD + "   \n\n",
     "list below": GOOD + "\n- it is short\n- it works\n",
     "tabs lost": named(
         "f.txt.orig   2024-01-02 03:04:05 +0000", "f.txt  2024-01-02 03:04:06 +0000"
@@ -87,6 +88,7 @@ REFUSED = {
     "empty": ("", "empty"),
     "prose": ("I fixed it.\n", "no diff"),
     "not text": (bytes(range(256)), "no diff"),
+    "CR alone": (GOOD.replace("\n", "\r"), "CR alone"),
     "no names": (RANGE + BODY, "names no file"),
     "other content": (GOOD.replace("line 4", "line four"), "does not match"),
     "missing file": (GOOD.replace("f.txt", "g.txt"), "no such file"),

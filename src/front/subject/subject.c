@@ -36,7 +36,13 @@ bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, stru
         if (!stack_directory(&subject->base, layer, err))
             return false;
     subject->patched = subject->base;
-    return sandbox_new_directory(sandbox, &subject->patch_layer, err);
+    /* One level down: the runner masks credentials' names at the top of a directory that it shows.
+     */
+    const char *holder = NULL;
+    if (!sandbox_new_directory(sandbox, &holder, err))
+        return false;
+    subject->patch_layer = path_join(holder, "tree");
+    return make_directories(subject->patch_layer, 0755, err);
 }
 
 /* Runs a verb that edits the tree, and lists the layer that it leaves. */

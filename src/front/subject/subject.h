@@ -19,7 +19,7 @@ struct changes {
 
 struct subject {
     struct strings base_layers; /* on the workspace, they give the base */
-    const char *patch_layer;    /* on the base, it gives the patched tree */
+    const char *patch_layer;    /* on the base, it gives the patched tree; alone in its parent */
     struct changes changes;
     struct strings repairs; /* a sentence for each thing that was mended in the patch */
     const char *invalid;    /* why the patch cannot be used, or NULL */

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define LARGEST_PATCH (64 * MIB)
 #define LARGEST_TEXT_FILE (64 * MIB)
@@ -31,6 +32,23 @@ static bool read_target(const char *path, bool with_content, struct target *targ
            file_read_beneath(".", path, LARGEST_TEXT_FILE, &target->content, err);
 }
 
+/* git reports a directory that it cannot write as a missing file, which would blame the patch. */
+static bool unlock_directories(const struct strings *paths, struct error *err)
+{
+    strings_each(path, paths) {
+        const char *above = path_parent(path);
+        struct stat status = {0};
+        while ((lstat(above, &status) < 0 || !S_ISDIR(status.st_mode)) && !text_equal(above, "."))
+            above = path_parent(above);
+        if (access(above, W_OK | X_OK) < 0 && chmod(above, (status.st_mode & 0777) | S_IRWXU) < 0)
+            return fail_errno(err,
+                              "cannot write in the directory of %s, even in the sandbox; use a "
+                              "copy of the repository that you own",
+                              path);
+    }
+    return true;
+}
+
 /* The workspace's or the host's trouble, which is no evidence against the patch. */
 static bool is_environmental(const char *complaint)
 {
@@ -38,7 +56,7 @@ static bool is_environmental(const char *complaint)
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         if (strstr(complaint, text_format(": %s", strerror(causes[i]))))
             return true;
-    return false;
+    return strstr(complaint, "unable to write file") && strstr(complaint, strerror(ENOENT));
 }
 
 static const char *without_label(const char *complaint)
@@ -62,7 +80,8 @@ static bool apply_rounds(struct patch *patch, const char **invalid, struct error
         }
         if (round.length == 0)
             continue;
-        if (!git_try(&git, GIT_ARGUMENTS("apply", "--whitespace=nowarn", "-"), &round, &result,
+        if (!unlock_directories(&patch->touched, err) ||
+            !git_try(&git, GIT_ARGUMENTS("apply", "--whitespace=nowarn", "-"), &round, &result,
                      err))
             return false;
         /* git only warns of a file that it could not remove. */

@@ -108,6 +108,8 @@ bool patch_decode(const char *bytes, size_t length, struct patch *patch, struct 
     if (line_trimmed(all).length == 0)
         return fail(err, "the patch is empty; 'git diff HEAD' shows staged changes too, and new "
                          "files after 'git add -N'");
+    if (!memchr(all.text, '\n', all.length) && memchr(all.text, '\r', all.length))
+        return fail(err, "the patch's lines end in CR alone; save it with LF or CRLF");
     if (!lines_split(all.text, all.length, lines, err))
         return fail_context(err, "the patch is too large");
     size_t indent = 0;

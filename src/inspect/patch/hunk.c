@@ -87,13 +87,20 @@ static bool continues(const struct lines *lines, size_t at, const struct hunk *h
            (generated && hunk->old_missing == 1 && hunk->new_missing == 1);
 }
 
+/* Once the counts are met, a line of spaces may be no more than an empty one. */
+static bool is_gap(struct line line, const struct hunk *hunk)
+{
+    return is_blank(line) ||
+           (hunk_counts_agree(hunk) && line_starts(line, " ") && line_trimmed(line).length == 0);
+}
+
 /* Editors strip the space from an empty line of context. This says how many of the empty lines
  * at `at` are such lines, and not a gap after the hunk. */
 static size_t blank_context(const struct lines *lines, size_t at, const struct hunk *hunk,
                             bool generated)
 {
     size_t run = 0;
-    while (is_blank(line_at(lines, at + run)))
+    while (is_gap(line_at(lines, at + run), hunk))
         run++;
     bool completes = hunk->numbered && hunk->old_missing > 0 &&
                      hunk->old_missing == hunk->new_missing && (size_t)hunk->old_missing <= run;
@@ -121,8 +128,9 @@ struct hunk hunk_read(const struct lines *lines, size_t *at, bool generated)
     hunk.numbered = read_range(&header, '-', &hunk.old_start, &hunk.old_missing) &&
                     read_range(&header, '+', &new_start, &hunk.new_missing);
     for (;;) {
-        size_t count = is_blank(line_at(lines, *at)) ? blank_context(lines, *at, &hunk, generated)
-                                                     : continues(lines, *at, &hunk, generated);
+        size_t count = is_gap(line_at(lines, *at), &hunk)
+                           ? blank_context(lines, *at, &hunk, generated)
+                           : continues(lines, *at, &hunk, generated);
         if (count == 0)
             break;
         while (count-- > 0)

@@ -53,7 +53,8 @@ struct patch {
         struct section *items;
         size_t count;
     } sections;
-    size_t done; /* sections that have been handed out */
+    size_t done;            /* sections that have been handed out */
+    struct strings touched; /* the paths that the last round writes or removes */
     bool sha256;
     bool was_crlf;          /* throughout, so the endings of its lines say nothing */
     size_t comparisons;     /* of lines, so far */

@@ -122,6 +122,7 @@ bool patch_next_round(struct patch *patch, target_reader *read, struct buffer *r
                       struct error *err)
 {
     struct map written = {0};
+    patch->touched = (struct strings){0};
     for (size_t first = patch->done; patch->done < patch->sections.count; patch->done++) {
         struct section section = patch->sections.items[patch->done];
         if (section.starts_commit && patch->done > first)
@@ -133,6 +134,7 @@ bool patch_next_round(struct patch *patch, target_reader *read, struct buffer *r
             break;
         if (!write_section(patch, &section, read, round, err))
             return false;
+        strings_add_all(&patch->touched, section.to, section.copies ? NULL : section.from);
         if (!section.deletes)
             map_put(&written, section.to, section.to);
     }
