@@ -214,9 +214,17 @@ def test_a_project_cannot_choose_a_mount_through_its_virtualenv(home, project, i
         assert inside("python -c 'import extra'", "--ro", private).stdout == "extra\n"
 
 
-def test_a_link_in_a_project_directory_on_the_path_is_not_followed(home, project, inside):
+@pytest.mark.parametrize("entry", ["project/bin", "alias/bin", "home/bin"])
+def test_a_path_that_passes_through_the_project_is_not_followed(home, project, inside, entry):
     link(project / "bin/tool", install(home / "private", "tool", "canary"))
-    assert inside(f"tool; ls {home}", path=[project / "bin"]).stdout == ""
+    link(project.with_name("alias"), project)
+    link(home / "bin/tool", project / "bin/tool")
+    assert inside(f"tool; ls {home}", path=[project.parent / entry]).stdout == ""
+
+
+def test_a_project_cannot_widen_what_the_operator_shows(home, inside):
+    tool = install(home / "private", "tool", "canary")
+    assert inside(f"{tool}; ls {home}/private", "--ro", tool.parent).stdout == "bin\n"
 
 
 @pytest.mark.parametrize("target", ["/nowhere/python", "python"])

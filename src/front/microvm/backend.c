@@ -4,6 +4,7 @@
 #include "front/microvm/machine.h"
 #include "front/microvm/session.h"
 #include "front/toolchains/installation.h"
+#include "front/toolchains/links.h"
 #include "front/toolchains/trust.h"
 
 #include <time.h>
@@ -35,7 +36,7 @@ static bool find_qemu(const struct sandbox *sandbox, struct machine *machine, st
     struct strings path = search_path(sandbox);
     strings_each(bin, &path) {
         machine->qemu = path_join(bin, QEMU);
-        if (!path_within(bin, sandbox->workspace) && is_program(machine->qemu)) {
+        if (is_program(machine->qemu) && !leads_into_workspace(sandbox, machine->qemu)) {
             installation_show(sandbox, machine->qemu, &machine->exposure);
             return true;
         }

@@ -113,7 +113,10 @@ static bool follow_git_file(struct sandbox *sandbox, const char *named, struct e
         return refuse_link(".git", named, "is not a git directory that points back here", common,
                            err);
     show_history(&sandbox->links, common);
-    show_submodules(&sandbox->links, named, 0);
+    show_submodules(&sandbox->links, directory, 0);
+    /* For the links on the way. */
+    if (!leads_into_workspace(sandbox, named))
+        strings_add_unique(&sandbox->links.ro, path_join(named, "HEAD"));
     return check_alternates(sandbox, common, err);
 }
 

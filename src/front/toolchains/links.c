@@ -1,6 +1,7 @@
 #include "front/toolchains/links.h"
 
 #include "common/files.h"
+#include "common/follow.h"
 #include "common/path.h"
 
 #include <glob.h>
@@ -48,6 +49,12 @@ bool workspace_has(const struct sandbox *sandbox, const char *path)
 {
     struct stat status;
     return lstat(path_join(sandbox->workspace, path), &status) == 0;
+}
+
+const char *leads_into_workspace(const struct sandbox *sandbox, const char *path)
+{
+    const char *reached = follow_links(sandbox->workspace, path, OUTSIDE);
+    return reached ? path_below(reached, sandbox->workspace) : NULL;
 }
 
 bool already_shown(const struct sandbox *sandbox, const char *resolved)

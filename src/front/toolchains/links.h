@@ -17,6 +17,9 @@ bool links_ask(struct sandbox *sandbox, struct link_question *questions, size_t 
                struct error *err);
 /* Whether anything lies at this path of the workspace, and so whether a question is worth a job. */
 bool workspace_has(const struct sandbox *sandbox, const char *path);
+/* Where an operator's path enters the workspace, relative to it; NULL if it never does. Past that
+ * point the repository chooses where it leads. */
+const char *leads_into_workspace(const struct sandbox *sandbox, const char *path);
 /* Whether the workspace, or one of the operator's --ro paths, holds the resolved path. */
 bool already_shown(const struct sandbox *sandbox, const char *resolved);
 /* Always false. `remedy` is the path that --ro would have to name. */

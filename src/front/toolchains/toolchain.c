@@ -55,7 +55,7 @@ static bool show_interpreter(const struct search *search, const char *program,
                              struct exposure *exposure, struct error *err)
 {
     const char *interpreter = installation_interpreter(program);
-    if (interpreter && interpreter[0] == '/')
+    if (interpreter && interpreter[0] == '/' && !leads_into_workspace(search->sandbox, interpreter))
         installation_show(search->sandbox, interpreter, exposure);
     if (!interpreter || strchr(interpreter, '/') || search->depth == LONGEST_INTERPRETER_CHAIN)
         return true;
@@ -78,8 +78,7 @@ static bool add_installed(struct search *search, const char *program, struct err
         return true;
     struct exposure exposure = {0};
     installation_show(search->sandbox, program, &exposure);
-    if (!path_within(resolved, search->sandbox->workspace) &&
-        !show_interpreter(search, program, &exposure, err))
+    if (!show_interpreter(search, program, &exposure, err))
         return false;
     add(search, program, program, exposure);
     return true;
@@ -106,8 +105,9 @@ static bool add_from(struct search *search, const char *program, struct error *e
 {
     struct sandbox *sandbox = search->sandbox;
     const char *rootfs = sandbox->options.run.rootfs;
-    if (path_within(program, sandbox->workspace))
-        return add_own(search, path_below(program, sandbox->workspace), err);
+    const char *own = file_exists(program) ? leads_into_workspace(sandbox, program) : NULL;
+    if (own)
+        return add_own(search, own, err);
     if (rootfs && in_userland(program)) {
         const char *inside = text_format("%s%s", rootfs, program);
         struct stat status;
@@ -122,7 +122,7 @@ static bool add_from(struct search *search, const char *program, struct error *e
         !managers_resolve(sandbox, program, search->directory, &programs, err))
         return false;
     strings_each(real, &programs)
-        if (!add_installed(search, real, err))
+        if (!leads_into_workspace(sandbox, real) && !add_installed(search, real, err))
             return false;
     return true;
 }

@@ -51,10 +51,15 @@ static struct strings operator_directories(const struct sandbox *sandbox)
     return directories;
 }
 
+static bool provides(const struct sandbox *sandbox, const char *path, const char *resolved)
+{
+    return text_equal(resolved_path(path), resolved) && !leads_into_workspace(sandbox, path);
+}
+
 bool directory_trusted(const struct sandbox *sandbox, const char *directory)
 {
     const char *resolved = resolved_path(directory);
-    if (!resolved || in_userland(resolved) || already_shown(sandbox, resolved))
+    if (!resolved || in_userland(resolved))
         return resolved != NULL;
     struct strings path = operator_directories(sandbox);
     struct strings roots = managers_directories(&path);
@@ -62,12 +67,11 @@ bool directory_trusted(const struct sandbox *sandbox, const char *directory)
     strings_extend(&roots, &listed);
     strings_each(root, &roots) {
         const char *place = resolved_path(root);
-        if (place && path_within(resolved, place))
+        if (place && path_within(resolved, place) && !leads_into_workspace(sandbox, root))
             return true;
     }
-    /* A directory of the workspace may be on PATH, and may itself be a link to anywhere. */
     strings_each(entry, &path)
-        if (!path_within(entry, sandbox->workspace) && text_equal(resolved_path(entry), resolved))
+        if (provides(sandbox, entry, resolved))
             return true;
     return false;
 }
@@ -82,8 +86,8 @@ bool program_trusted(const struct sandbox *sandbox, const char *program)
     struct strings path = operator_directories(sandbox);
     const char *const names[] = {path_base(program), path_base(resolved), "python3"};
     strings_each(entry, &path)
-        for (size_t i = 0; i < COUNT_OF(names) && !path_within(entry, sandbox->workspace); i++)
-            if (text_equal(resolved_path(path_join(entry, names[i])), resolved))
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (provides(sandbox, path_join(entry, names[i]), resolved))
                 return true;
     return false;
 }

@@ -5,8 +5,8 @@
 
 /* The absolute directories to look for programs in, best first. */
 struct strings search_path(const struct sandbox *sandbox);
-/* Whether the program, wherever its links lead, is one that the operator's PATH, policy, options or
+/* Whether the program, wherever its links lead, is one that the operator's PATH, policy or
  * toolchain managers provide. */
 bool program_trusted(const struct sandbox *sandbox, const char *program);
-/* Whether it lies in one of the operator's directories as it is named, before any link. */
+/* Whether the directory is on the operator's PATH or in one of their toolchains. */
 bool directory_trusted(const struct sandbox *sandbox, const char *directory);

@@ -25,13 +25,16 @@ static bool show_interpreter(struct sandbox *sandbox, const char *source, const 
                              struct exposure *exposure, struct error *err)
 {
     const char *resolved = resolved_path(python);
-    if (!resolved || path_within(resolved, sandbox->workspace))
+    if (!resolved || leads_into_workspace(sandbox, python))
         return true;
-    if (!program_trusted(sandbox, python))
+    if (program_trusted(sandbox, python))
+        installation_show_target(sandbox, python, exposure);
+    else if (already_shown(sandbox, resolved))
+        strings_add_unique(&exposure->ro, python); /* for the links on the way */
+    else
         return refuse_link(
             source, python, NOT_PROVIDED,
             is_python(path_base(resolved)) ? path_parent(path_parent(resolved)) : resolved, err);
-    installation_show_target(sandbox, python, exposure);
     return true;
 }
 
@@ -40,7 +43,10 @@ static bool show_elsewhere(struct sandbox *sandbox, const char *source, const ch
                            struct exposure *exposure, struct error *err)
 {
     const char *bin = path_join(prefix, "bin");
-    if (!directory_trusted(sandbox, bin))
+    const char *resolved = resolved_path(prefix);
+    if (!resolved || leads_into_workspace(sandbox, path_join(bin, "python")))
+        return true;
+    if (!directory_trusted(sandbox, bin) && !already_shown(sandbox, resolved))
         return refuse_link(source, prefix, NOT_PROVIDED, prefix, err);
     installation_show(sandbox, path_join(bin, "python"), exposure);
     return true;

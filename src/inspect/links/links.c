@@ -1,40 +1,17 @@
 /* The `links` verb: reads the symlinks and small files by which a project points outside itself.
  * The front end decides whether to follow any of them. */
 #include "common/files.h"
+#include "common/follow.h"
 #include "common/path.h"
 #include "common/values.h"
 #include "inspect/verbs.h"
 
-#include <string.h>
-
 #define LARGEST_FILE (256 * KIB)
-#define MOST_LINKS 40
 #define MOST_VALUES 64
-
-/* Follows symlinks for as long as they lie in the workspace. NULL for a loop. */
-static const char *follow(const char *top, const char *path)
-{
-    const char *reached = path[0] == '/' ? "/" : top, *rest = path;
-    for (int links = 0; *rest;) {
-        size_t length = strcspn(rest, "/");
-        const char *next = path_normalise(path_join(reached, text_copy(rest, length)));
-        rest += length + (rest[length] == '/');
-        const char *target = path_within(next, top) ? link_target(AT_FDCWD, next) : NULL;
-        if (!target) {
-            reached = next;
-            continue;
-        }
-        if (++links > MOST_LINKS)
-            return NULL;
-        reached = target[0] == '/' ? "/" : reached;
-        rest = text_format("%s/%s", target, rest);
-    }
-    return reached;
-}
 
 static void answer(const char *top, const cJSON *question, cJSON *reply)
 {
-    const char *target = follow(top, json_text(question, "path", "."));
+    const char *target = follow_links(top, json_text(question, "path", "."), INSIDE);
     json_set_text(reply, "target", target);
     struct buffer content;
     struct error unreadable;

@@ -1,0 +1,29 @@
+#include "common/follow.h"
+
+#include "common/files.h"
+#include "common/path.h"
+
+#include <string.h>
+
+#define MOST_LINKS 40
+
+const char *follow_links(const char *top, const char *path, enum side side)
+{
+    const char *reached = path[0] == '/' ? "/" : top, *rest = path;
+    for (int links = 0; *rest;) {
+        size_t length = strcspn(rest, "/");
+        const char *next = path_normalise(path_join(reached, text_copy(rest, length)));
+        rest += length + (rest[length] == '/');
+        const char *target =
+            path_within(next, top) == (side == INSIDE) ? link_target(AT_FDCWD, next) : NULL;
+        if (!target) {
+            reached = next;
+            continue;
+        }
+        if (++links > MOST_LINKS)
+            return NULL;
+        reached = target[0] == '/' ? "/" : reached;
+        rest = text_format("%s/%s", target, rest);
+    }
+    return reached;
+}
