@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from support import NODE_MODULES, needs, run
-from support.adapter import Project
+from support.adapter import UNCONFINED, Project
 
 ONE_FAILURE = '<testsuite><testcase name="A"><failure>%s</failure></testcase></testsuite>'
 
@@ -147,3 +147,15 @@ def test_minimist(make_repo, prefix, counted):
     )
     assert record.verdict == "REJECT"
     assert record.findings("regression")[0]["test"]
+
+
+def test_gate_with_junit(make_repo):
+    report = "echo \"<testsuite><testcase name='sum'>$1</testcase></testsuite>\" >report.xml"
+    check = f'report() {{ {report}; }}\n[ "$(sh sum.sh)" = 3 ] && report || report "<failure/>"\n'
+    repo = make_repo({"sum.sh": "echo $((1 + 2))\n", "tests/check.sh": check})
+    options = ("--test", "sh tests/check.sh")
+    assert repo.gate(repo.edit("sum.sh", "1 + 2", "2 + 1"), *options).verdict == "MERGE"
+    record = repo.gate(
+        repo.edit("sum.sh", "+", "-"), *options, "--backend", "local", env=UNCONFINED
+    )
+    assert [finding["test"] for finding in record.findings("regression")] == ["sum"]

@@ -1,6 +1,6 @@
 import pytest
 from support import needs
-from support.adapter import Project
+from support.adapter import UNCONFINED, Project
 
 pytestmark = needs("cmake", "ctest", "make", "cc", "gcov")
 
@@ -97,5 +97,10 @@ def test_gate(make_repo):
     record = repo.gate(repo.edit("shop.c", "price * quantity;", "quantity * price;"))
     assert record.verdict == "MERGE"
     assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
-    record = repo.gate(repo.edit("shop.c", "price * quantity;", "price + quantity;"), "--backend", "local")
+    record = repo.gate(
+        repo.edit("shop.c", "price * quantity;", "price + quantity;"),
+        "--backend",
+        "local",
+        env=UNCONFINED,
+    )
     assert [finding["test"] for finding in record.findings("regression")] == ["single+1"]

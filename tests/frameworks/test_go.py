@@ -1,6 +1,6 @@
 import pytest
 from support import needs
-from support.adapter import CANARY, Project
+from support.adapter import CANARY, UNCONFINED, Project
 
 pytestmark = needs("go")
 
@@ -135,5 +135,10 @@ def test_gate(make_repo):
     record = repo.gate(repo.edit("shop.go", "price * quantity\n", "quantity * price\n"))
     assert record.verdict == "MERGE"
     assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
-    record = repo.gate(repo.edit("shop.go", "price * quantity\n", "price + quantity\n"), "--backend", "local")
+    record = repo.gate(
+        repo.edit("shop.go", "price * quantity\n", "price + quantity\n"),
+        "--backend",
+        "local",
+        env=UNCONFINED,
+    )
     assert [finding["test"] for finding in record.findings("regression")] == [".::TestSingle"]

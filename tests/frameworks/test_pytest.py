@@ -111,6 +111,18 @@ def test_the_projects_options_do_not_cut_the_run_short(project, plugins):
     assert (results["canary"], results["coverage"]["shop.py"]["missed"]) == ("failed", [])
 
 
+@pytest.mark.skipif(not hasattr(pytest, "Subtests"), reason="needs pytest 9")
+def test_subtests(project):
+    tests = """
+        def test_a(subtests):
+            for n in (1, 2):
+                with subtests.test(n=n):
+                    assert n == 1
+    """
+    statuses = project({"test_a.py": tests}).run().statuses
+    assert list(statuses.values()) == ["failed", "passed", "failed"]
+
+
 def test_a_file_that_cannot_load_is_one_break(project):
     results = project(
         {

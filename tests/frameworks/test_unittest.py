@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from support.adapter import CANARY, Project
+from support.adapter import CANARY, UNCONFINED, Project
 
 SHOP = "def total(price, quantity):\n    return price * quantity\n"
 TESTS = """
@@ -83,5 +83,5 @@ def test_gate(make_repo):
     record = repo.gate(repo.edit("src/shop.py", "price * quantity", "quantity * price"))
     assert record.verdict == "MERGE"
     assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
-    record = repo.gate(repo.edit("src/shop.py", "*", "+"), "--backend", "local")
+    record = repo.gate(repo.edit("src/shop.py", "*", "+"), "--backend", "local", env=UNCONFINED)
     assert [finding["test"] for finding in record.findings("regression")] == [TWO]

@@ -8,6 +8,7 @@ from pathlib import Path
 from support import LIBEXEC, run, write_files
 
 CANARY = "qzkwvhxj"
+UNCONFINED = {"TESTCELL_ALLOW_UNSAFE_LOCAL": "1"}  # for --backend local
 
 
 def ask(verb, directory, **request):

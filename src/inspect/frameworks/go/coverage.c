@@ -40,8 +40,7 @@ static void read_tests_of_lines(struct results *results, struct map *paths)
         if (text_starts(line, "test: ")) {
             const char *name = line + strlen("test: "), *end = strchrnul(name, ' ');
             const char *directory = path_normalise(path_join(results->directory, text_trim(end)));
-            test = text_format("%s::%.*s", directory,
-                               (int)(end - name), name);
+            test = text_format("%s::%.*s", directory, (int)(end - name), name);
             seen = (struct map){0};
         } else if (parse_block(results, paths, line, &block) && block.covered) {
             for (unsigned long number = block.first; number <= block.last; number++) {

@@ -107,7 +107,7 @@ static const char *without_addresses(const char *name)
     struct buffer stable = {0};
     for (const char *at = NULL; (at = strstr(name, "0x")); name = at) {
         size_t digits = strspn(at + 2, "0123456789abcdef");
-        bool is_address = digits == 10 && (text_starts(at, "0xc0") || text_starts(at, "0x40"));
+        bool is_address = digits >= 9 && digits <= 12;
         buffer_add(&stable, name, (size_t)(at - name) + 2 + (is_address ? 0 : digits));
         at += 2 + digits;
     }

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Reading every module of a huge tree would take seconds. */
+#define MOST_SURVEYED 5000
+
 static const char *const signals[] = {"PYTEST_CURRENT_TEST", "PYTEST_VERSION"};
 
 /* Whether a line of the text has both words. */
@@ -40,12 +43,15 @@ static void survey(cJSON *suite, const struct strings *options)
 {
     struct strings read = {0}, plugins = {0};
     bool doctests = strstr(strings_join(options, " "), "--doctest") != NULL, reads_argv = false;
+    size_t surveyed = 0;
     for (size_t i = 0; i + 1 < options->count; i++) {
         if (text_equal(options->items[i], "-p"))
             strings_add(&plugins, options->items[i + 1]);
     }
     strings_each(path, project_files()) {
-        if (!text_ends(path, ".py"))
+        const char *name = path_base(path);
+        bool is_likely = text_starts(name, "conf") || text_starts(name, "settings");
+        if (!text_ends(name, ".py") || (!is_likely && ++surveyed > MOST_SURVEYED))
             continue;
         bool found[COUNT_OF(signals)] = {0};
         struct arena_mark mark = arena_mark();
@@ -54,7 +60,7 @@ static void survey(cJSON *suite, const struct strings *options)
             found[i] = strstr(text, signals[i]) != NULL;
         reads_argv |= has_line_with(text, "sys.argv", "test");
         doctests |= strstr(text, "doctest") && role_is_testing(role_of(path, NULL));
-        if (text_equal(path_base(path), "conftest.py"))
+        if (text_equal(name, "conftest.py"))
             add_named_plugins(&plugins, text);
         else
             arena_rewind(mark);
