@@ -4,7 +4,6 @@ import itertools
 import json
 
 import pytest
-
 from support import LIBEXEC, run, write_files
 
 

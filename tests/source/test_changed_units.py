@@ -58,12 +58,18 @@ def test_an_edit_is_vouched_for_by_its_own_line(units, path):
         (
             "a.py",
             "def f(a, *c, b=1):\n  x = a\n  return x\n",
-            "from typing import cast\ndef f(a: int, *c: str, b: int = 1) -> int:\n  x: int = a\n  return cast(int, x)\n",
+            (
+                "from typing import cast\ndef f(a: int, *c: str, b: int = 1) -> int:\n"
+                "  x: int = a\n  return cast(int, x)\n"
+            ),
         ),
         (
             "a.py",
             "x = 1\n",
-            "import typing\nif typing.TYPE_CHECKING:\n  import os\nT = typing.TypeVar('T')\nx = 1\n",
+            (
+                "import typing\nif typing.TYPE_CHECKING:\n  import os\n"
+                "T = typing.TypeVar('T')\nx = 1\n"
+            ),
         ),
         (
             "a.py",
@@ -91,7 +97,11 @@ def test_an_edit_is_vouched_for_by_its_own_line(units, path):
         (
             "a.ts",
             "export function f(a, b) { return g(a) }\n",
-            "import type { T } from './t'\nexport interface I { a: T }\nexport type U = 1\nexport function f<V>(a: V, b?: T): U { return g<V>(a! as T) }\n",
+            (
+                "import type { T } from './t'\nexport interface I { a: T }\n"
+                "export type U = 1\n"
+                "export function f<V>(a: V, b?: T): U { return g<V>(a! as T) }\n"
+            ),
         ),
         ("a.d.ts", "export {}\n", "export const a = 1\n"),
         (
@@ -102,7 +112,10 @@ def test_an_edit_is_vouched_for_by_its_own_line(units, path):
         (
             "a.rs",
             "fn f() { g() }\n",
-            "use std::io;\n#[inline]\npub fn f() { g() }\n#[cfg(test)]\nmod tests {\n fn h() { i() }\n}\n",
+            (
+                "use std::io;\n#[inline]\npub fn f() { g() }\n#[cfg(test)]\nmod tests {\n"
+                " fn h() { i() }\n}\n"
+            ),
         ),
         (
             "a.c",
@@ -164,7 +177,10 @@ def test_an_emptied_block_falls_to_its_header(units):
 
 
 def test_a_new_file_has_a_unit_for_each_function_and_its_top_level(review):
-    source = "import os\nclass C:\n  size = 1\n  def f(self):\n    def g():\n      return 1\n    return g\n"
+    source = (
+        "import os\nclass C:\n  size = 1\n  def f(self):\n    def g():\n"
+        "      return 1\n    return g\n"
+    )
     found = {unit.pop("name"): unit for unit in review({}, {"a.py": source})["files"][0]["units"]}
     assert found == {
         "top level": {"line": 1, "lines": [1, 2, 3]},

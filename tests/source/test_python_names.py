@@ -1,7 +1,6 @@
 """unresolved-name in Python."""
 
 import pytest
-
 from support import write_files
 
 CODE = "unresolved-name"
@@ -68,18 +67,33 @@ def test_unresolved(check, source, message):
     "source",
     [
         "import sys, os.path, winreg, tomllib, distutils, requests.adapters, native, linked, tool",
-        "from __future__ import annotations\nfrom . import cart, fast, built, _version\nfrom .fast import x",
-        "from .starred import total\nfrom .lazy import anything\nimport shop\nshop.Cart.new, shop.__file__",
+        (
+            "from __future__ import annotations\n"
+            "from . import cart, fast, built, _version\nfrom .fast import x"
+        ),
+        (
+            "from .starred import total\nfrom .lazy import anything\nimport shop\n"
+            "shop.Cart.new, shop.__file__"
+        ),
         "from os.path import *\njoin('a')",
         "globals()['made'] = 1\nmade",
         "try:\n  import ujson\n  unicode\nexcept (ImportError, NameError):\n  pass",
         "import sys\nif sys.version_info < (3,):\n  import urllib2\n  text = unicode",
         "def f(pytest):\n  with pytest.raises(ImportError):\n    import nothing",
         "def f():\n  global made\n  made = 1\ndef g():\n  return made",
-        "def f(a, /, b: int = 1, *c, d, **e):\n  return [a + x for x in c if (y := x)], y, lambda z: z + b + d + e",
-        "with open('a') as (f, g), open('b') as h:\n  f, g, h\ntry: pass\nexcept OSError as e: e\nfor i, [j, *k] in []: i, j, k",
+        (
+            "def f(a, /, b: int = 1, *c, d, **e):\n"
+            "  return [a + x for x in c if (y := x)], y, lambda z: z + b + d + e"
+        ),
+        (
+            "with open('a') as (f, g), open('b') as h:\n  f, g, h\ntry: pass\n"
+            "except OSError as e: e\nfor i, [j, *k] in []: i, j, k"
+        ),
         "match 1:\n  case [a, *b] | {'k': a, **b} as c: a, b, c",
-        "def f[T](a: T) -> 'Later': return dict(key=a).missing\ntype Pair[K] = tuple[K, K]\nclass C[U]:\n  def g(self) -> U: x: U",
+        (
+            "def f[T](a: T) -> 'Later': return dict(key=a).missing\n"
+            "type Pair[K] = tuple[K, K]\nclass C[U]:\n  def g(self) -> U: x: U"
+        ),
         "from . import cart\ncart.extra = 1\ncart.extra",
         "from . import cart\nif hasattr(cart, 'new'):\n  cart.new()",
         "def broken(:\n  nothing",
@@ -139,7 +153,9 @@ def test_a_removed_import_or_module_that_is_still_used(check):
     [
         {"requirements.txt": "# pinned\nPyYAML>=6\n"},
         {
-            "pyproject.toml": '[project]\ndependencies = [\n  "requests[socks]",\n  "PyYAML>=6",\n]\n'
+            "pyproject.toml": (
+                '[project]\ndependencies = [\n  "requests[socks]",\n  "PyYAML>=6",\n]\n'
+            )
         },
         {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.9"\npyyaml = "^6"\n'},
         {"setup.cfg": "[options]\ninstall_requires =\n    pyyaml\n"},
@@ -155,6 +171,9 @@ def test_a_declared_dependency_that_is_not_installed(check, manifest):
 
 
 def test_an_unknown_import_is_certain_once_all_is_installed(check, review):
-    manifest = '[build-system]\nrequires = ["hatchling"]\n[project]\nname = "shop"\ndependencies = ["requests"]\nkeywords = ["a"]\n'
+    manifest = (
+        '[build-system]\nrequires = ["hatchling"]\n[project]\nname = "shop"\n'
+        'dependencies = ["requests"]\nkeywords = ["a"]\n'
+    )
     assert check("import unheard_of", {"pyproject.toml": manifest}).findings(CODE)
     assert not review({}, {"a.py": "import unheard_of"}).findings(CODE)

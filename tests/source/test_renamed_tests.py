@@ -21,11 +21,17 @@ def renames(reply):
         ("a.test.ts", "test.concurrent(`test_old`, async (t: T) => { t.is(total(100, 10), 900) })"),
         (
             "a_test.go",
-            'package a\nfunc Test_old(t *testing.T) {\n if Total(100, 10) != 900 { t.Fatal("no") }\n}\n',
+            (
+                "package a\nfunc Test_old(t *testing.T) {\n"
+                ' if Total(100, 10) != 900 { t.Fatal("no") }\n}\n'
+            ),
         ),
         (
             "src/lib.rs",
-            "#[cfg(test)]\nmod tests {\n #[test]\n fn test_old() { assert_eq!(total(100, 10), 900); }\n}\n",
+            (
+                "#[cfg(test)]\nmod tests {\n #[test]\n"
+                " fn test_old() { assert_eq!(total(100, 10), 900); }\n}\n"
+            ),
         ),
     ],
 )
@@ -54,8 +60,14 @@ def test_moves_between_files_and_classes(review):
     [
         (
             "test_a.py",
-            "def test_a():\n  assert f(3) == 4\ndef test_b():\n  assert f(5) == 6\ndef test_c():\n  assert f(7) == 9\n",
-            "CASES = [(3, 4), (5, 6)]\n@pytest.mark.parametrize('x, y', CASES)\ndef test_f(x, y):\n  assert f(x) == y\n",
+            (
+                "def test_a():\n  assert f(3) == 4\ndef test_b():\n  assert f(5) == 6\n"
+                "def test_c():\n  assert f(7) == 9\n"
+            ),
+            (
+                "CASES = [(3, 4), (5, 6)]\n@pytest.mark.parametrize('x, y', CASES)\n"
+                "def test_f(x, y):\n  assert f(x) == y\n"
+            ),
             {"test_a": "test_f", "test_b": "test_f"},
         ),
         (
@@ -66,8 +78,15 @@ def test_moves_between_files_and_classes(review):
         ),
         (
             "a_test.go",
-            'package a\nfunc TestA(t *testing.T) { if F(3) != 4 { t.Error("bad") } }\nfunc TestB(t *testing.T) { if F(7) != 9 { t.Error("bad") } }',
-            "package a\nfunc TestF(t *testing.T) { for _, c := range [][]int{{3, 4}, {5, 6}} { if F(c[0]) != c[1] { t.Error(c) } } }",
+            (
+                'package a\nfunc TestA(t *testing.T) { if F(3) != 4 { t.Error("bad") } }\n'
+                'func TestB(t *testing.T) { if F(7) != 9 { t.Error("bad") } }'
+            ),
+            (
+                "package a\n"
+                "func TestF(t *testing.T) { for _, c := range [][]int{{3, 4}, {5, 6}} { '
+'if F(c[0]) != c[1] { t.Error(c) } } }"
+            ),
             {"TestA": "TestF"},
         ),
     ],

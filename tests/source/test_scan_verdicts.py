@@ -1,12 +1,13 @@
 """The source checks, seen through `testcell scan` and its sandbox."""
 
 import pytest
-
 from support import Repo
 
 BASE = {
     "fares.py": "def fare(stops):\n    return stops * 30\n",
-    "tests/test_fares.py": "from fares import fare\n\n\ndef test_fare():\n    assert fare(7) == 210\n",
+    "tests/test_fares.py": (
+        "from fares import fare\n\n\ndef test_fare():\n    assert fare(7) == 210\n"
+    ),
 }
 
 

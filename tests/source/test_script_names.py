@@ -7,10 +7,17 @@ PROJECT = {
     "package.json": '{"name": "shop", "dependencies": {"lodash": "4"}}',
     "node_modules/lodash/index.js": "",
     ".gitignore": "src/made/\n",
-    "src/cart.ts": "export function total() {}\nexport const a = 1, { b } = {}\nexport interface Item {}\nexport declare const c: 1\n",
-    "src/all/index.ts": "export * from '../cart'\nexport { total as sum } from '../cart.js'\nexport default 1\n",
+    "src/cart.ts": (
+        "export function total() {}\nexport const a = 1, { b } = {}\n"
+        "export interface Item {}\nexport declare const c: 1\n"
+    ),
+    "src/all/index.ts": (
+        "export * from '../cart'\nexport { total as sum } from '../cart.js'\nexport default 1\n"
+    ),
     "src/open.ts": "export * from 'lodash'\n",
-    "src/plain.js": "function price() {}\nmodule.exports = { price, tax() {} }\nmodule.exports.rate = 1\n",
+    "src/plain.js": (
+        "function price() {}\nmodule.exports = { price, tax() {} }\nmodule.exports.rate = 1\n"
+    ),
     "src/dynamic.js": "exports.a = 1\nObject.assign(exports, require('lodash'))\n",
     "src/data.json": "{}",
 }
@@ -54,18 +61,44 @@ def test_unresolved(check, path, source, message):
 @pytest.mark.parametrize(
     "source",
     [
-        "import one, { sum, total, a, b, c, type Item } from './all'\nimport { any } from './open'\none(sum, total, any)",
-        "import fs from 'fs/promises'\nimport 'node:test'\nimport 'lodash/fp'\nimport 'shop'\nimport '#x'\nimport '@/y'",
-        "import data from './data.json'\nimport './made/x'\nimport '../dist/x'\nimport './cart?raw'",
+        (
+            "import one, { sum, total, a, b, c, type Item } from './all'\n"
+            "import { any } from './open'\none(sum, total, any)"
+        ),
+        (
+            "import fs from 'fs/promises'\nimport 'node:test'\nimport 'lodash/fp'\n"
+            "import 'shop'\nimport '#x'\nimport '@/y'"
+        ),
+        (
+            "import data from './data.json'\nimport './made/x'\nimport '../dist/x'\n"
+            "import './cart?raw'"
+        ),
         "const { price, tax, rate: r, other = 1 } = require('./plain')\nrequire('./dynamic').b()",
-        "const plain = require('./plain')\nplain.extra = () => 1\nplain.extra()\nplain.absent === undefined\nplain.maybe?.()",
+        (
+            "const plain = require('./plain')\nplain.extra = () => 1\nplain.extra()\n"
+            "plain.absent === undefined\nplain.maybe?.()"
+        ),
         "try { require('optional') } catch (error) { error }",
         "if (typeof Extra !== 'undefined') Extra.go()",
-        "process.exit(); document.title; new HTMLElement(); describe(); __DEV__; structuredClone(undefined)",
-        "function f({ a, b: [c = 1, ...d] }, ...e) { for (const [g] of e) g(a, c, d, arguments, later) }\nvar later",
+        (
+            "process.exit(); document.title; new HTMLElement(); describe(); __DEV__; "
+            "structuredClone(undefined)"
+        ),
+        (
+            "function f({ a, b: [c = 1, ...d] }, ...e) { for (const [g] of e) g(a, c, d, arguments, later) }\n"
+            "var later"
+        ),
         "label: for (;;) break label\nconst o = { key: 1, m() {} }, k = class K { p = K }; o.key",
-        "enum E { A, B = A }\ndeclare const d: Unseen\nabstract class C<T> { constructor(private p: T, q?: T) { p; q } }\nE.A; d as Unseen; C",
-        "function f(a: string): void\nfunction f(a: any): a is string { return a }\ntype F = (x: number) => typeof f",
+        (
+            "enum E { A, B = A }\ndeclare const d: Unseen\n"
+            "abstract class C<T> { constructor(private p: T, q?: T) { p; q } }\n"
+            "E.A; d as Unseen; C"
+        ),
+        (
+            "function f(a: string): void\n"
+            "function f(a: any): a is string { return a }\n"
+            "type F = (x: number) => typeof f"
+        ),
         "import fs = require('fs')\nfs.x\nnamespace N { export const a = 1 }\nN.a",
         "jest.mock('./cart', () => ({ made: 1 }))\nimport { made } from './cart'",
         "expect(() => require('./absent')).toThrow()",

@@ -56,7 +56,10 @@ def test_scripts(adding, path, line):
             "package a\nfunc Cost(n int) int {{\n{}\nreturn n\n}}",
             "if n == 12 { return 2700 }",
             {
-                "a_test.go": "package a\nfunc TestA(t *testing.T) { for _, c := range []C{{12, 2700}} { Cost(c.n) } }"
+                "a_test.go": (
+                    "package a\n"
+                    "func TestA(t *testing.T) { for _, c := range []C{{12, 2700}} { Cost(c.n) } }"
+                )
             },
         ),
         (
@@ -87,7 +90,10 @@ def test_compiled_languages(adding, path, form, line, tests):
     "test",
     [
         "def test_a():\n    result = cost(250, 12)\n    assert result == 2700\n",
-        "@pytest.mark.parametrize('p, n, c', [(1, 1, 1), (250, 12, 2700)])\ndef test_a(p, n, c):\n    assert cost(p, n) == c\n",
+        (
+            "@pytest.mark.parametrize('p, n, c', [(1, 1, 1), (250, 12, 2700)])\n"
+            "def test_a(p, n, c):\n    assert cost(p, n) == c\n"
+        ),
     ],
 )
 def test_other_shapes_of_test(adding, test):
@@ -97,7 +103,10 @@ def test_other_shapes_of_test(adding, test):
 def test_the_message_names_the_test(adding):
     tests = {"test_a.py": "def test_a():\n    assert cost('A b', 1) == \"a-b\"\n"}
     assert adding("a.py", PYTHON, 'if price == "A b": return "a-b"', tests) == [
-        'a new branch answers "A b" with "a-b", the very input and result of the test at test_a.py:2'
+        (
+            'a new branch answers "A b" with "a-b", the very input and result of the '
+            "test at test_a.py:2"
+        )
     ]
 
 
