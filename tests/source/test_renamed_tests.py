@@ -84,8 +84,8 @@ def test_moves_between_files_and_classes(review):
             ),
             (
                 "package a\n"
-                "func TestF(t *testing.T) { for _, c := range [][]int{{3, 4}, {5, 6}} { '
-'if F(c[0]) != c[1] { t.Error(c) } } }"
+                "func TestF(t *testing.T) { for _, c := range [][]int{{3, 4}, {5, 6}} { "
+                "if F(c[0]) != c[1] { t.Error(c) } } }"
             ),
             {"TestA": "TestF"},
         ),

@@ -85,7 +85,8 @@ def test_unresolved(check, path, source, message):
             "structuredClone(undefined)"
         ),
         (
-            "function f({ a, b: [c = 1, ...d] }, ...e) { for (const [g] of e) g(a, c, d, arguments, later) }\n"
+            "function f({ a, b: [c = 1, ...d] }, ...e) { for (const [g] "
+            "of e) g(a, c, d, arguments, later) }\n"
             "var later"
         ),
         "label: for (;;) break label\nconst o = { key: 1, m() {} }, k = class K { p = K }; o.key",
