@@ -98,7 +98,8 @@ static void bind_sequence(const struct target *target, struct site *pattern, str
     site_each(item, pattern)
     {
         bool has_value = value && value < values->end;
-        bind_pattern(target, item, has_value ? (struct binding){.value = value} : derived(binding));
+        struct binding own = {.value = value};
+        bind_pattern(target, item, has_value ? own : derived(binding));
         value = has_value ? value->end : NULL;
     }
 }
