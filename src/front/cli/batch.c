@@ -118,7 +118,7 @@ static int run(void *given, const struct strings *operands)
 const struct command batch_command = {
     .name = "batch",
     .operands = "JOBS.jsonl",
-    .summary = "Judge many patches, and continue after an interruption.",
+    .summary = "Judge many patches, and continue after an interruption",
     .groups = groups,
     .values_size = sizeof(struct values),
     .run = run,

@@ -68,7 +68,7 @@ static int run(void *values, const struct strings *operands)
 const struct command merge_command = {
     .name = "merge-shards",
     .operands = "JOBS.jsonl RESULTS...",
-    .summary = "Print the results of a batch's shards as one file.",
+    .summary = "Print the results of a batch's shards as one file",
     .groups = (const struct option_group[]){{0}},
     .run = run,
 };
