@@ -9,7 +9,7 @@
 #define CHANNEL_FD_LIMIT 2
 
 enum message_kind {
-    MESSAGE_GO,           /* inward: the identity is mapped */
+    MESSAGE_GO,           /* inward: the identity is mapped; with any copies of trees */
     MESSAGE_SIGNAL,       /* inward: `value` is for the command's process group */
     MESSAGE_READY,        /* with descriptors of the sandbox's /proc and scratch space */
     MESSAGE_FAILED,       /* `error` says which step */

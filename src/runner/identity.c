@@ -9,12 +9,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define NOBODY 65534
 
 /* Root of a rootless container is an ordinary user outside it, and has an ordinary user's powers.
  */
@@ -46,26 +43,6 @@ bool explain_denial(struct error *err)
     return false;
 }
 
-bool trees_open(const struct plan *plan, int **fds, struct error *err)
-{
-    *fds = arena_new(int, plan->trees.count);
-    for (size_t i = 0; i < plan->trees.count; i++) {
-        const char *path = plan->trees.items[i].path;
-        struct mount_attr attributes = {.propagation = MS_PRIVATE,
-                                        .attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID |
-                                                    MOUNT_ATTR_NODEV};
-        int fd = (*fds)[i] = open_tree(AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC);
-        if (fd < 0 && errno == EINVAL)
-            return fail(err,
-                        "cannot show %s, because other file systems are mounted below it; "
-                        "unmount them, or name a directory that holds none",
-                        path);
-        if (fd < 0 || mount_setattr(fd, "", AT_EMPTY_PATH, &attributes, sizeof attributes) < 0)
-            return fail_errno(err, "cannot take hold of %s", path);
-    }
-    return true;
-}
-
 static bool write_setting(const char *process, const char *name, const char *text,
                           struct error *err)
 {
@@ -91,45 +68,29 @@ static int open_user_namespace(pid_t pid)
     return open(text_format("/proc/%d/ns/user", pid), O_RDONLY | O_CLOEXEC);
 }
 
-/* A namespace that maps `owner` to the sandbox. It outlives the process that it was made for. */
-static int owner_namespace(struct ids owner)
+int identity_namespace_for(pid_t init, uid_t user, gid_t group)
 {
+    if (user == 0 && group == 0)
+        return open_user_namespace(init);
+    /* A namespace outlives the process that it was made for. */
     pid_t helper = (pid_t)syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0);
     if (helper == 0)
         _exit(0);
     if (helper < 0)
         return -1;
     struct error ignored;
-    bool mapped =
-        write_maps(text_format("%d", helper), owner, (struct ids){NOBODY, NOBODY}, true, &ignored);
+    bool mapped = write_maps(text_format("%d", helper), (struct ids){user, group},
+                             (struct ids){NOBODY, NOBODY}, true, &ignored);
     int fd = mapped ? open_user_namespace(helper) : -1;
     process_wait(helper);
     return fd;
 }
 
-/* A tree that cannot be mapped, as on NFS, is seen as any other user would see it. */
-static void map_owners(pid_t init, const struct plan *plan, const int *tree_fds)
+bool identity_map(pid_t init, bool from_root, struct error *err)
 {
-    SCOPED_FD roots = open_user_namespace(init);
-    for (size_t i = 0; i < plan->trees.count; i++) {
-        const struct stat *status = &plan->trees.items[i].status;
-        bool is_roots = status->st_uid == 0 && status->st_gid == 0;
-        SCOPED_FD others =
-            is_roots ? -1 : owner_namespace((struct ids){status->st_uid, status->st_gid});
-        struct mount_attr attributes = {.attr_set = MOUNT_ATTR_IDMAP,
-                                        .userns_fd = (uint64_t)(is_roots ? roots : others)};
-        mount_setattr(tree_fds[i], "", AT_EMPTY_PATH, &attributes, sizeof attributes);
-    }
-}
-
-bool identity_map(pid_t init, const struct plan *plan, const int *tree_fds, struct error *err)
-{
-    struct ids host = tree_fds ? (struct ids){NOBODY, NOBODY} : (struct ids){geteuid(), getegid()};
-    if (!write_maps(text_format("%d", init), (struct ids){0, 0}, host, tree_fds, err))
-        return explain_denial(err);
-    if (tree_fds)
-        map_owners(init, plan, tree_fds);
-    return true;
+    struct ids host = from_root ? (struct ids){NOBODY, NOBODY} : (struct ids){geteuid(), getegid()};
+    return write_maps(text_format("%d", init), (struct ids){0, 0}, host, from_root, err) ||
+           explain_denial(err);
 }
 
 bool identity_leave_groups(const struct plan *plan, struct error *err)

@@ -7,14 +7,15 @@
 
 #include "runner/plan/plan.h"
 
+#define NOBODY 65534
+
 bool caller_is_host_root(void);
 
-/* A detached, private mount of each of the plan's trees. */
-bool trees_open(const struct plan *plan, int **fds, struct error *err);
+/* From the supervisor. */
+bool identity_map(pid_t init, bool from_root, struct error *err);
+/* For root: a user namespace that maps this owner to the sandbox, or -1. */
+int identity_namespace_for(pid_t init, uid_t user, gid_t group);
 
-/* From the supervisor. With `tree_fds`, which only root has, each tree's files are also made to
- * look as if the sandbox owned them. */
-bool identity_map(pid_t init, const struct plan *plan, const int *tree_fds, struct error *err);
 /* For root, before the sandbox inherits them. */
 bool identity_leave_groups(const struct plan *plan, struct error *err);
 /* Gives a file that root made to the sandbox. */

@@ -12,6 +12,11 @@
 #define DEPTH_LIMIT 256
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
+struct place {
+    int parent;
+    const char *name;
+};
+
 static void close_listing(DIR **listing)
 {
     int saved = errno;
@@ -40,12 +45,13 @@ static const char *next_name(DIR *listing)
     return NULL;
 }
 
-static bool copy_file(int from, const char *name, const struct stat *status, int to)
+static bool copy_file(struct place from, const struct stat *status, struct place to)
 {
-    SCOPED_FD source = openat(from, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    SCOPED_FD source =
+        openat(from.parent, from.name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     mode_t mode = (status->st_mode & 0755) | S_IRUSR;
     SCOPED_FD target =
-        source < 0 ? -1 : openat(to, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        source < 0 ? -1 : openat(to.parent, to.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (target < 0 || fchmod(target, mode) < 0)
         return false;
     ssize_t sent = 1;
@@ -54,23 +60,24 @@ static bool copy_file(int from, const char *name, const struct stat *status, int
     return sent >= 0;
 }
 
-static bool copy_link(int from, const char *name, int to)
+static bool copy_link(struct place from, struct place to)
 {
     struct arena_mark mark = arena_mark();
-    const char *target = link_target(from, name);
-    bool copied = target && symlinkat(target, to, name) == 0;
+    const char *target = link_target(from.parent, from.name);
+    bool copied = target && symlinkat(target, to.parent, to.name) == 0;
     arena_rewind(mark);
     return copied;
 }
 
 static bool copy_entries(struct tree_copy *copy, DIR *listing, int to, unsigned depth);
 
-static bool copy_directory(struct tree_copy *copy, int from, const char *name, mode_t mode, int to,
+static bool copy_directory(struct tree_copy *copy, struct place from, mode_t mode, struct place to,
                            unsigned depth)
 {
-    SCOPED_LISTING listing = open_listing(from, name);
-    SCOPED_FD target =
-        !listing || mkdirat(to, name, 0700) < 0 ? -1 : openat(to, name, DIRECTORY_FLAGS);
+    SCOPED_LISTING listing = open_listing(from.parent, from.name);
+    SCOPED_FD target = !listing || mkdirat(to.parent, to.name, 0700) < 0
+                           ? -1
+                           : openat(to.parent, to.name, DIRECTORY_FLAGS);
     if (target < 0 || fchmod(target, (mode & 0755) | S_IRWXU) < 0)
         return false;
     char opaque = 0;
@@ -80,13 +87,13 @@ static bool copy_directory(struct tree_copy *copy, int from, const char *name, m
     return copy_entries(copy, listing, target, depth + 1);
 }
 
-static bool copy_entry(struct tree_copy *copy, int from, const char *name, int to, unsigned depth)
+static bool copy_entry(struct tree_copy *copy, struct place from, struct place to, unsigned depth)
 {
     struct stat status;
-    if (fstatat(from, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+    if (fstatat(from.parent, from.name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return false;
     if (S_ISCHR(status.st_mode) && status.st_rdev == 0 && copy->as_layer)
-        return mknodat(to, name, S_IFCHR | 0600, 0) == 0;
+        return mknodat(to.parent, to.name, S_IFCHR | 0600, 0) == 0;
     uint64_t size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     if (size > copy->budget || depth > DEPTH_LIMIT) {
         errno = EDQUOT;
@@ -95,22 +102,25 @@ static bool copy_entry(struct tree_copy *copy, int from, const char *name, int t
     copy->budget -= size;
     bool copied = false;
     if (S_ISREG(status.st_mode))
-        copied = copy_file(from, name, &status, to);
+        copied = copy_file(from, &status, to);
     else if (S_ISLNK(status.st_mode))
-        copied = copy_link(from, name, to);
+        copied = copy_link(from, to);
     else if (S_ISDIR(status.st_mode))
-        copied = copy_directory(copy, from, name, status.st_mode, to, depth);
+        copied = copy_directory(copy, from, status.st_mode, to, depth);
     else
         return true;
+    if (copied && copy->owner)
+        copied = fchownat(to.parent, to.name, copy->owner, copy->owner, AT_SYMLINK_NOFOLLOW) == 0;
     /* Build tools and bytecode caches compare these. */
     struct timespec times[] = {status.st_atim, status.st_mtim};
-    return copied && utimensat(to, name, times, AT_SYMLINK_NOFOLLOW) == 0;
+    return copied && utimensat(to.parent, to.name, times, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 static bool copy_entries(struct tree_copy *copy, DIR *listing, int to, unsigned depth)
 {
     for (const char *name = NULL; (name = next_name(listing));)
-        if (!copy_entry(copy, dirfd(listing), name, to, depth) &&
+        if (!copy_entry(copy, (struct place){dirfd(listing), name}, (struct place){to, name},
+                        depth) &&
             !(copy->skip_unreadable && errno == EACCES))
             return false;
     return errno == 0;
@@ -122,6 +132,13 @@ bool tree_copy(struct tree_copy *copy, int parent_fd, const char *name, const ch
     SCOPED_LISTING listing = open_listing(parent_fd, name);
     SCOPED_FD target = listing ? open(to, DIRECTORY_FLAGS) : -1;
     return (target >= 0 && copy_entries(copy, listing, target, 0)) ||
+           fail_errno(err, "cannot copy");
+}
+
+bool tree_copy_as(struct tree_copy *copy, const char *path, int parent_fd, const char *name,
+                  struct error *err)
+{
+    return copy_entry(copy, (struct place){AT_FDCWD, path}, (struct place){parent_fd, name}, 0) ||
            fail_errno(err, "cannot copy");
 }
 

@@ -14,6 +14,8 @@ from support import RUNNER, run, write_files
 
 PYTHON = "/usr/bin/python3"
 ORDINARY_ID = 61234
+# To try in turn: on a loaded machine a short one may end before the command has begun.
+TIMEOUTS = ["300ms", "3s", "30s"]
 
 
 def python(source):
@@ -94,7 +96,9 @@ class Box:
 
     @contextmanager
     def started(self, command, *flags, **options):
-        settings = self.settings({"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, **options})
+        settings = self.settings(
+            {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, **options}
+        )
         settings["env"] = {**os.environ, **settings["env"]}
         with subprocess.Popen(self.argv(command, flags), **settings) as process:
             try:
@@ -102,9 +106,18 @@ class Box:
             finally:
                 process.kill()
 
-    def strace(self, *arguments):
+    def strace(self, *arguments, follow=True):
         """A prefix for `run`. LeakSanitizer cannot work under a tracer."""
-        return ["strace", "-fqq", "--seccomp-bpf", "-E", "ASAN_OPTIONS=detect_leaks=0", "-o", self.path / "trace", *arguments]
+        return [
+            "strace",
+            "-qq",
+            *(["-f", "--seccomp-bpf"] if follow else []),
+            "-E",
+            "ASAN_OPTIONS=detect_leaks=0",
+            "-o",
+            self.path / "trace",
+            *arguments,
+        ]
 
 
 @contextmanager

@@ -34,8 +34,13 @@ def test_report_names_each_limit_and_its_mechanism(box):
     report = box.report
     assert report["schema"] == 1
     assert report["limits"] == {
-        "cpus": 2, "memory": 128 << 20, "pids": 512, "file_size": 512 << 20,
-        "disk": 1 << 30, "max_output": 2 << 20, "timeout": 30 * 60 * 1000,
+        "cpus": 2,
+        "memory": 128 << 20,
+        "pids": 512,
+        "file_size": 512 << 20,
+        "disk": 1 << 30,
+        "max_output": 2 << 20,
+        "timeout": 30 * 60 * 1000,
     }
     assert report["enforcement"].keys() == report["limits"].keys()
 
@@ -80,7 +85,12 @@ def test_no_command():
 
 def test_flags_beat_the_policy(box):
     shown = box.directory("shown", {"file": "shown"})
-    policy = {"version": 1, "limits": {"pids": 9, "disk": "1M"}, "env": ["A=1", "B=1"], "ro": [str(shown)]}
+    policy = {
+        "version": 1,
+        "limits": {"pids": 9, "disk": "1M"},
+        "env": ["A=1", "B=1"],
+        "ro": [str(shown)],
+    }
     (box.path / "policy.json").write_text(json.dumps(policy))
     flags = ["--policy", box.path / "policy.json", "--pids", "7", "--env", "B=2"]
     assert box.output(f"echo $A $B; cat {shown}/file", *flags) == "1 2\nshown"
@@ -90,7 +100,10 @@ def test_flags_beat_the_policy(box):
 def test_directory_and_path(box):
     box.write({"sub/file": ""})
     flags = ["--chdir", "sub", "--env", "PATH=/usr/bin:/bin", "--path", "/a", "--path", "/b"]
-    assert box.output("pwd; echo $PATH", *flags).split() == [f"{box.workspace}/sub", "/a:/b:/usr/bin:/bin"]
+    assert box.output("pwd; echo $PATH", *flags).split() == [
+        f"{box.workspace}/sub",
+        "/a:/b:/usr/bin:/bin",
+    ]
 
 
 def test_database_url_reaches_only_the_command(box):
@@ -115,7 +128,9 @@ def test_listener_is_handed_out_before_the_command_starts(box, answer):
             if answer:
                 with listener.accept()[0] as connection:
                     connection.sendall(b"hello")
-        assert (process.stdout.read(), process.wait()) == ((b"b'hello'\n", 0) if answer else (b"", 125))
+        assert (process.stdout.read(), process.wait()) == (
+            (b"b'hello'\n", 0) if answer else (b"", 125)
+        )
 
 
 def test_manual_has_every_option():

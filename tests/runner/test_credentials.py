@@ -10,9 +10,13 @@ CANARY = "canary-91be"
 
 
 def leak_tokens(repo):
-    repo.git("config", "http.https://example.invalid/.extraheader", f"AUTHORIZATION: basic {CANARY}")
+    repo.git(
+        "config", "http.https://example.invalid/.extraheader", f"AUTHORIZATION: basic {CANARY}"
+    )
     repo.git("config", "remote.origin.url", f"https://x:{CANARY}@example.invalid/a.git")
-    repo.git("config", f"url.https://{CANARY}@example.invalid/.insteadOf", "https://example.invalid/")
+    repo.git(
+        "config", f"url.https://{CANARY}@example.invalid/.insteadOf", "https://example.invalid/"
+    )
 
 
 def assert_no_canary(box, place, *flags, **options):
@@ -33,7 +37,9 @@ def test_well_known_files_are_hidden(box):
 def test_hide_and_show(box):
     box.write({"a/b/key": CANARY, "a/b/other": "", "private/key": CANARY, ".npmrc": "tracked"})
     (box.workspace / "link").symlink_to("a")
-    hides = [f"--hide={path}" for path in ("private/key", "a/b/key", "private", "absent/x", "link/b")]
+    hides = [
+        f"--hide={path}" for path in ("private/key", "a/b/key", "private", "absent/x", "link/b")
+    ]
     assert_no_canary(box, ".", *hides)
     assert box.output("cat .npmrc; ls link/b", *hides, "--show", ".npmrc") == "trackedother\n"
 
@@ -47,7 +53,9 @@ def test_a_layer_may_supply_a_hidden_name(box):
 def test_git_tokens_are_hidden_in_submodules_too(box):
     library = Repo(box.path / "library", {"file": ""})
     repo = Repo(box.workspace / "repo", {"file": ""})
-    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "deep/absorbed")
+    repo.git(
+        "-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "deep/absorbed"
+    )
     embedded = Repo(repo.path / "embedded", {"file": ""})
     repo.git("submodule", "add", "-q", "./embedded", "embedded")
     repo.commit({})
@@ -71,7 +79,9 @@ def test_worktree_with_its_git_directory_shown(box):
 
 
 def test_toolchain_credentials_are_hidden(box):
-    cargo = box.directory("home/.cargo", {"credentials.toml": CANARY, "credentials": CANARY, "bin/cargo": ""})
+    cargo = box.directory(
+        "home/.cargo", {"credentials.toml": CANARY, "credentials": CANARY, "bin/cargo": ""}
+    )
     node = box.directory("home/node", {"etc/npmrc": CANARY})
     for shown in (cargo, node):
         assert_no_canary(box, shown, "--ro", shown)

@@ -14,7 +14,9 @@ STEPS = """
     socketpair pipe2 fchown
 """.split()
 # Mere questions; the mapping of owners, which only widens access; and all but one of a kind.
-SKIPPED = re.compile(r"VERSION|CAPBSET_READ|prlimit64\(0, \w+, NULL|= -1 E|IDMAP|CAPBSET_DROP, (?!CAP_KILL)")
+SKIPPED = re.compile(
+    r"VERSION|CAPBSET_READ|prlimit64\(0, \w+, NULL|= -1 E|IDMAP|CAPBSET_DROP, (?!CAP_KILL)"
+)
 
 
 def injecting(box, call, when=1, error="EPERM"):
@@ -23,7 +25,14 @@ def injecting(box, call, when=1, error="EPERM"):
 
 def test_each_step(box):
     box.write({".env": ""})
-    flags = ["--layer", box.directory("layer"), "--ro", box.directory("shown"), "--collect", box.path / "out"]
+    flags = [
+        "--layer",
+        box.directory("layer"),
+        "--ro",
+        box.directory("shown"),
+        "--collect",
+        box.path / "out",
+    ]
     box.output(["true"], *flags, prefix=box.strace("-e", ",".join(f"?{call}" for call in STEPS)))
     seen, steps = collections.Counter(), set()
     for line in (box.path / "trace").read_text().splitlines():
@@ -46,7 +55,9 @@ def test_apparmor_is_named(box):
 
 
 def test_host_without_user_namespaces(box):
-    assert "user.max_user_namespaces" in box.refusal(prefix=injecting(box, "clone3", error="ENOSPC"))
+    assert "user.max_user_namespaces" in box.refusal(
+        prefix=injecting(box, "clone3", error="ENOSPC")
+    )
 
 
 def test_host_that_filters_clone3(box):

@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from runner.box import python
+from runner.box import TIMEOUTS, python
 from support import Repo, needs, run
 
 
@@ -18,7 +18,9 @@ def listing(root):
 def test_later_layers_win(box):
     box.write({"a": "0", "b": "0", "c": "0"})
     first, second = box.directory("1", {"b": "1", "c": "1"}), box.directory("2", {"c": "2"})
-    assert box.output("cat a b c; pwd", "--layer", first, "--layer", second) == f"012{box.workspace}\n"
+    assert (
+        box.output("cat a b c; pwd", "--layer", first, "--layer", second) == f"012{box.workspace}\n"
+    )
 
 
 def test_kept_changes_are_a_layer(box):
@@ -30,9 +32,21 @@ def test_kept_changes_are_a_layer(box):
         mkdir locked; touch locked/file; chmod 0 locked/file locked
     """
     box.output(script, "--keep-changes", kept)
-    assert listing(kept) == ["edited", "locked", "locked/file", "removed", "tool", "tree", "tree/link"]
+    assert listing(kept) == [
+        "edited",
+        "locked",
+        "locked/file",
+        "removed",
+        "tool",
+        "tree",
+        "tree/link",
+    ]
     tool = (kept / "tool").stat()
-    assert (stat.S_IMODE(tool.st_mode), tool.st_mtime, tool.st_uid) == (0o755, 1000000, box.path.stat().st_uid)
+    assert (stat.S_IMODE(tool.st_mode), tool.st_mtime, tool.st_uid) == (
+        0o755,
+        1000000,
+        box.path.stat().st_uid,
+    )
     assert (kept / "removed").is_char_device() and (kept / "tree/link").is_symlink()
     said = box.output("ls -A . tree; cat edited", "--layer", kept).split()
     assert said == [".:", "edited", "locked", "same", "tool", "tree", "tree:", "link", "new"]
@@ -40,14 +54,23 @@ def test_kept_changes_are_a_layer(box):
 
 def test_collect_survives_a_timeout(box):
     out = box.path / "out"
-    with box.started(f"ls -A {out}; mkdir {out}/d; echo x > {out}/d/f; echo ready; sleep 60", "--collect", out, "--timeout", "3s") as process:
-        assert (process.stdout.read(), process.wait()) == (b"ready\n", 124)
+    script = f"ls -A {out}; mkdir {out}/d; echo x > {out}/d/f; echo ready; sleep 600"
+    for timeout in TIMEOUTS:
+        shutil.rmtree(out, ignore_errors=True)
+        result = box.run(script, "--collect", out, "--timeout", timeout)
+        if result.stdout:
+            break
+    assert (result.stdout, result.returncode) == ("ready\n", 124)
     assert (out / "d/f").read_text() == "x\n"
 
 
 def test_attributes_are_not_saved(box):
     kept = box.path / "kept"
-    box.output(python("import os; open('f', 'w'); os.setxattr('f', 'user.a', b'1')"), "--keep-changes", kept)
+    box.output(
+        python("import os; open('f', 'w'); os.setxattr('f', 'user.a', b'1')"),
+        "--keep-changes",
+        kept,
+    )
     assert "user.a" not in os.listxattr(kept / "f")
 
 
@@ -68,17 +91,37 @@ def test_saving_is_bounded(box, script):
 
 def test_awkward_and_long_names(box):
     name = "a b,c:d\\é=\n" + "x" * 200
-    workspace, layer, shown = (box.directory(f"{name}/{kind}{name}", {kind: kind}) for kind in "wls")
+    workspace, layer, shown = (
+        box.directory(f"{name}/{kind}{name}", {kind: kind}) for kind in "wls"
+    )
     flags = ["--workspace", workspace, "--layer", layer, "--ro", shown]
     assert box.output(["cat", "w", "l", shown / "s"], *flags) == "wls"
 
 
 def test_private_directories_are_usable(box):
-    trees = [box.directory(name, {"d/f": name}) for name in ("workspace", "layer", "shown", "single")]
+    trees = [
+        box.directory(name, {"d/f": name}) for name in ("workspace", "layer", "shown", "single")
+    ]
     run(["chmod", "-R", "go=", box.path])
     script = f"cat d/f {trees[2]}/d/f {trees[3]}/d/f; echo > d/f; stat -c %U d/f {trees[2]}/d"
     flags = ["--layer", trees[1], "--ro", trees[2], "--ro", trees[3] / "d/f"]
     assert box.output(script, *flags) == "layershownsingleuser\nuser\n"
+
+
+@needs("strace")
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root maps owners")
+@pytest.mark.parametrize("box", ["root"], indirect=True)
+def test_file_system_that_root_cannot_map(box):
+    box.write({"d/f": "own", ".env": "secret"})
+    shown, single = (box.directory(name, {"f": name}) for name in ("shown", "single"))
+    run(["chmod", "-R", "go=", box.path])
+    # In the supervisor alone, the three calls that follow those that open the three trees.
+    prefix = box.strace("-e", "inject=mount_setattr:error=EINVAL:when=4..6", follow=False)
+    script = f"cat d/f {shown}/f {single}/f; echo > d/f; test ! -e .env; ! chmod 0 {single}/f"
+    assert (
+        box.output(script, "--ro", shown, "--ro", single / "f", prefix=prefix) == "ownshownsingle"
+    )
+    assert (box.path / "trace").read_text().count("INJECTED") == 3
 
 
 @needs("git")
@@ -88,7 +131,9 @@ def test_workspace_of_another_user(box):
     try:
         Repo(foreign, {"d/f": "old\n", "d/.env": ""}).write({".env": "secret"})
         run(["chown", "-R", "4242:4343", foreign])
-        assert box.output("echo new > d/f; git status --short", "--workspace", foreign) == " M d/f\n"
+        assert (
+            box.output("echo new > d/f; git status --short", "--workspace", foreign) == " M d/f\n"
+        )
     finally:
         shutil.rmtree(foreign)
 
@@ -107,7 +152,10 @@ def test_tool_behind_two_symlinks(box):
     (box.directory("profiles") / "1").symlink_to("../store/abc-tool")
     (box.path / "current").symlink_to(box.path / "profiles/1")
     path = box.path / "current/bin"
-    assert box.output(f"tool; {box.path}/profiles/1/bin/tool", "--ro", path, "--path", path) == "works\n" * 2
+    assert (
+        box.output(f"tool; {box.path}/profiles/1/bin/tool", "--ro", path, "--path", path)
+        == "works\n" * 2
+    )
 
 
 def test_another_userland(box):
@@ -124,11 +172,13 @@ def test_another_userland(box):
 def test_upper_layer_on_disk(box):
     """Failing the first fsetxattr makes the kernel look like one before 6.6."""
     box.write({"tree/old": ""})
-    prefix = box.strace( "-e", "fsetxattr,mkdir", "-e", "inject=fsetxattr:error=EOPNOTSUPP:when=1")
+    prefix = box.strace("-e", "fsetxattr,mkdir", "-e", "inject=fsetxattr:error=EOPNOTSUPP:when=1")
     box.output("rm -r tree; echo x > new", "--keep-changes", box.path / "kept", prefix=prefix)
     assert box.report["enforcement"]["disk"] == "polling"
     assert listing(box.path / "kept") == ["new", "tree"]
-    directory = re.search(r'mkdir\("(/[^"]*/testcell-run-\w+)"', (box.path / "trace").read_text().replace("/sys/", ""))
+    directory = re.search(
+        r'mkdir\("(/[^"]*/testcell-run-\w+)"', (box.path / "trace").read_text().replace("/sys/", "")
+    )
     assert not Path(directory[1]).exists()
     for script in (
         "mkdir d; head -c 2M /dev/zero > d/f; chmod 0 d",

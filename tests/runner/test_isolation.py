@@ -24,7 +24,11 @@ def assert_blocked(box, probe, *flags, **options):
 
 def test_host_environment(box):
     assert_blocked(box, 'test -n "$UNLISTED"', env={"UNLISTED": CANARY})
-    assert_blocked(box, "grep -qs UNLISTED= /proc/[0-9]*/environ || grep -qs UNLISTED= /proc/1/environ", env={"UNLISTED": CANARY})
+    assert_blocked(
+        box,
+        "grep -qs UNLISTED= /proc/[0-9]*/environ || grep -qs UNLISTED= /proc/1/environ",
+        env={"UNLISTED": CANARY},
+    )
 
 
 def test_environment_is_the_allowlist(box):
@@ -71,7 +75,9 @@ def test_shown_paths_are_read_only(box):
 
 def test_host_loopback(box):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        assert_blocked(box, python(f"import socket; socket.create_connection({server.getsockname()})"))
+        assert_blocked(
+            box, python(f"import socket; socket.create_connection({server.getsockname()})")
+        )
 
 
 @pytest.mark.parametrize("place", ["workspace", "shown", "abstract"])
@@ -125,14 +131,18 @@ def test_never_root_on_the_host_and_in_new_namespaces(box):
     kinds = ["user", "mnt", "pid", "net", "ipc", "uts", "cgroup"]
     with box.started(f"cd /proc/self/ns; readlink {' '.join(kinds)}; exec sleep 60") as process:
         for kind in kinds:
-            assert process.stdout.readline().decode().strip() != os.readlink(f"/proc/self/ns/{kind}")
+            assert process.stdout.readline().decode().strip() != os.readlink(
+                f"/proc/self/ns/{kind}"
+            )
         status = Path(f"/proc/{child_of(child_of(process.pid))}/status").read_text()
     for line in status.splitlines():
         assert not line.startswith(("Uid:", "Gid:")) or "0" not in line.split()
 
 
 def test_nothing_says_whose_sandbox_it_is(box):
-    said = box.output("env; uname -n; id; cd /proc; cat 1/cmdline 1/comm self/cgroup self/mountinfo /etc/passwd")
+    said = box.output(
+        "env; uname -n; id; cd /proc; cat 1/cmdline 1/comm self/cgroup self/mountinfo /etc/passwd"
+    )
     said = said.replace(str(box.path), "")
     assert "testcell" not in said and "sandbox" not in said
 

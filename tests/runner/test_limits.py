@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from runner.box import eventually, processes_with, python
+from runner.box import TIMEOUTS, eventually, processes_with, python
 
 HOGS = {
     "heap": "kept = [b'x' * (8 << 20) for _ in range(24)]",
@@ -15,13 +15,18 @@ HOGS = {
 
 
 def assert_ended_by(box, result, outcome, flag):
-    assert (box.report["outcome"], result.returncode) == (outcome, 124 if outcome == "timeout" else 137)
+    assert (box.report["outcome"], result.returncode) == (
+        outcome,
+        124 if outcome == "timeout" else 137,
+    )
     assert flag in box.report["message"] and box.report["message"] in result.stderr
 
 
 @pytest.mark.parametrize("kind", HOGS)
 def test_memory_hog(box, kind):
-    result = box.run(python(f"import mmap, os, time; {HOGS[kind]}; time.sleep(60)"), "--memory", "96M")
+    result = box.run(
+        python(f"import mmap, os, time; {HOGS[kind]}; time.sleep(200)"), "--memory", "96M"
+    )
     assert_ended_by(box, result, "memory", "--memory")
 
 
@@ -97,11 +102,14 @@ def test_timeout(box):
 
 def test_timeout_holds_while_nobody_reads_the_output(box):
     marker = f"stalled-{os.getpid()}"
-    with box.started(["sh", "-c", "exec yes $0-$0", marker], "--timeout", "1s") as process:
-        assert process.stdout.read(1)
-        assert eventually(lambda: not processes_with(f"{marker}-{marker}"))
-        process.stdout.read()
-        assert process.wait() == 124
+    for timeout in TIMEOUTS:
+        with box.started(["sh", "-c", "exec yes $0-$0", marker], "--timeout", timeout) as process:
+            if process.stdout.read(1):
+                assert eventually(lambda: not processes_with(f"{marker}-{marker}"), 90)
+                process.stdout.read()
+                assert process.wait() == 124
+                return
+    pytest.fail("the command never printed")
 
 
 @pytest.mark.parametrize("count", [100, 277, 278, 100_000])
@@ -109,11 +117,17 @@ def test_output_keeps_its_start_and_end(box, count):
     whole = "".join(f"{n}\n" for n in range(1, count + 1))
     result = box.run(f"seq {count}; echo short >&2", "--max-output", "1000")
     assert result.stderr == "short\n"
-    assert box.report["output"] == {"stdout_bytes": len(whole), "stderr_bytes": 6, "truncated": len(whole) > 1000}
+    assert box.report["output"] == {
+        "stdout_bytes": len(whole),
+        "stderr_bytes": 6,
+        "truncated": len(whole) > 1000,
+    }
     if len(whole) <= 1000:
         assert result.stdout == whole
     else:
-        marker = f"\n[... {len(whole) - 1000} bytes of output dropped; --max-output keeps more ...]\n"
+        marker = (
+            f"\n[... {len(whole) - 1000} bytes of output dropped; --max-output keeps more ...]\n"
+        )
         assert result.stdout == whole[:500] + marker + whole[-500:]
 
 
@@ -136,7 +150,9 @@ def test_unread_input_is_left_in_a_file(box):
 
 
 def test_one_destination_keeps_the_order_of_lines(box):
-    with box.started("for n in 1 3 5; do echo $n; echo $((n + 1)) >&2; done", stderr=subprocess.STDOUT) as process:
+    with box.started(
+        "for n in 1 3 5; do echo $n; echo $((n + 1)) >&2; done", stderr=subprocess.STDOUT
+    ) as process:
         assert process.stdout.read() == b"1\n2\n3\n4\n5\n6\n"
 
 

@@ -56,10 +56,17 @@ def test_shell(box):
 
 
 def test_orphans_are_reaped(box):
-    box.output("(true & echo $! > pid); while [ -e /proc/$(cat pid) ]; do sleep 0.01; done", "--timeout", "60s")
+    box.output(
+        "(true & echo $! > pid); while [ -e /proc/$(cat pid) ]; do sleep 0.01; done",
+        "--timeout",
+        "60s",
+    )
 
 
 @pytest.mark.skipif(not shutil.which("node", path="/usr/bin:/usr/local/bin"), reason="needs node")
 def test_node_falls_back_from_io_uring(box):
     program = "require('fs').promises.stat('.').then(() => console.log(1))"
-    assert box.output(["node", "-e", program], "--env", "UV_USE_IO_URING=1", "--memory", "256M") == "1\n"
+    assert (
+        box.output(["node", "-e", program], "--env", "UV_USE_IO_URING=1", "--memory", "256M")
+        == "1\n"
+    )

@@ -26,7 +26,10 @@ PACKAGES = """
     systemd-sysv dbus dbus-user-session libpam-systemd initramfs-tools procps git strace
     python3-pytest libcap2 libcjson1 libexpat1 libmnl0 libsodium23
 """.split()
-KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 panic=-1 cryptomgr.notests fsck.mode=skip"
+KERNEL_OPTIONS = (
+    "root=/dev/vda rw console=ttyS0 quiet panic=-1 cryptomgr.notests fsck.mode=skip mitigations=off"
+    " systemd.default_timeout_start_sec=600"
+)
 KVM_PATIENCE = 30
 
 

@@ -14,7 +14,11 @@ def box():
 
 def test_user_manager_gives_a_scope(box):
     script = "cd /sys/fs/cgroup; cat memory.max memory.swap.max pids.max"
-    assert box.output(script, "--policy", "strict", "--memory", "64M").split() == [str(64 << 20), "0", "513"]
+    assert box.output(script, "--policy", "strict", "--memory", "64M").split() == [
+        str(64 << 20),
+        "0",
+        "513",
+    ]
     assert CGROUP.items() <= box.report["enforcement"].items()
 
 

@@ -16,7 +16,9 @@ def box():
 
 def test_service_with_a_delegated_cgroup(box):
     service = ["systemd-run", "--quiet", "--pipe", "--wait", "--uid=tester", "-pDelegate=yes"]
-    twice = f"for n in 1 2; do {box.runner} --workspace /project/man --policy strict true || exit; done"
+    twice = (
+        f"for n in 1 2; do {box.runner} --workspace /project/man --policy strict true || exit; done"
+    )
     result = run([*service, "sh", "-c", f"{twice}; cat /proc/self/cgroup"])
     assert re.search(r"\.service/supervisor$", result.stdout), result.stderr
 

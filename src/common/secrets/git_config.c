@@ -90,7 +90,8 @@ static const char *header_end(const char *line)
 const char *git_config_scrub(const char *text)
 {
     struct buffer kept = {0};
-    struct strings lines = text_split(text + (text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), '\n');
+    struct strings lines =
+        text_split(text + (text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), '\n');
     const char *section = "", *header = "";
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = without_comment(lines.items[i]);

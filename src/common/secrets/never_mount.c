@@ -80,13 +80,14 @@ static void add_account_homes(struct strings *homes)
     struct error ignored;
     if (!file_read("/etc/passwd", PASSWD_LIMIT, &passwd, &ignored))
         return;
+    uid_t caller = getuid();
     struct strings lines = text_split(buffer_text(&passwd), '\n');
     strings_each(line, &lines) {
         struct strings fields = text_split(line, ':');
         if (fields.count <= PASSWD_HOME_FIELD)
             continue;
         unsigned long uid = strtoul(fields.items[2], NULL, 10);
-        if (uid == 0 || uid == getuid() || uid >= FIRST_PERSON_UID)
+        if (uid == 0 || uid == caller || uid >= FIRST_PERSON_UID)
             add_existing(homes, fields.items[PASSWD_HOME_FIELD]);
     }
 }

@@ -57,17 +57,21 @@ bool limits_apply(struct inside *inside, struct error *err)
 bool privileges_drop(struct inside *inside, struct error *err)
 {
     (void)inside;
-    /* The bounding set first, which takes a capability. A new user namespace has no ambient ones. */
+    /* The bounding set first, which takes a capability. A new user namespace has no ambient ones.
+     */
     bool dropped = true;
-    for (cap_value_t capability = 0; dropped && capability < (cap_value_t)cap_max_bits(); capability++)
+    for (cap_value_t capability = 0; dropped && capability < (cap_value_t)cap_max_bits();
+         capability++)
         dropped = cap_drop_bound(capability) == 0;
     cap_t none = cap_init();
-    dropped = dropped && none && cap_set_proc(none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+    dropped =
+        dropped && none && cap_set_proc(none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
     if (!dropped)
         error_set_errno(err, "cannot drop the capabilities");
     cap_free(none);
     /* The command has our uid, and must not reach our memory or the control socket. */
-    return dropped && (prctl(PR_SET_DUMPABLE, 0) == 0 || fail_errno(err, "cannot protect the sandbox's init"));
+    return dropped &&
+           (prctl(PR_SET_DUMPABLE, 0) == 0 || fail_errno(err, "cannot protect the sandbox's init"));
 }
 
 bool seccomp_apply(struct inside *inside, struct error *err)

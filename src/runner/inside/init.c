@@ -45,7 +45,7 @@ static bool forget_origin(struct inside *inside, struct error *err)
 static bool await_identity(struct inside *inside, struct error *err)
 {
     struct message go;
-    if (!receive_with_fds(inside->control, &go, sizeof go, NULL, 0))
+    if (!receive_with_fds(inside->control, &go, sizeof go, &inside->mounts.copies, 1))
         return fail(err, "the supervisor is gone");
     /* Only now are we sure to be in the cgroup that is to be its root. */
     if (unshare(CLONE_NEWCGROUP) < 0)
@@ -105,7 +105,7 @@ static bool (*const steps[])(struct inside *, struct error *) = {
     /* With no capability, so that a layer's symlink leads nowhere that the command cannot go. */
     enter_directory,
     /* It needs no-new-privs. */
- seccomp_apply,
+    seccomp_apply,
     report_ready,
     shed_descriptors,
 };

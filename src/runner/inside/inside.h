@@ -2,14 +2,14 @@
  * serves as its init. */
 #pragma once
 
-#include "runner/plan/plan.h"
+#include "runner/trees.h"
 
 struct inside {
     const struct plan *plan;
     int control;
     int streams[3];
-    int *tree_fds; /* opened by root beforehand, or NULL */
     bool from_root;
+    struct tree_mounts mounts;
     const char *disk_directory; /* holds the workspace's upper layer where tmpfs cannot */
     bool in_cgroup, cgroup_limits_cpu;
     char **own_argv;
@@ -27,7 +27,6 @@ bool stage_create(struct inside *inside, struct error *err);
 bool stage_mount_workspace(const struct inside *inside, const char *target, struct error *err);
 bool stage_mount_shown(const struct inside *inside, size_t tree, const char *target,
                        struct error *err);
-const char *stage_tree_path(size_t tree);
 
 /* network.c */
 bool loopback_raise(struct inside *inside, struct error *err);

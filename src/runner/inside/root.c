@@ -120,7 +120,7 @@ static bool mount_skeleton(const struct plan *plan, struct error *err)
             !create_node(skeleton, node, err))
             return false;
     const char *options = text_format("userxattr,lowerdir=skeleton:%s",
-                                      plan->rootfs ? stage_tree_path(plan->rootfs) : "empty");
+                                      plan->rootfs ? tree_name(plan->rootfs) : "empty");
     return mount("overlay", "root", "overlay", MS_RDONLY | MS_NOSUID | MS_NODEV, options) == 0 ||
            fail_errno(err, "cannot mount the root's overlay (it takes Linux 5.12 or later)");
 }

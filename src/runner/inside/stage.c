@@ -1,8 +1,6 @@
-/* The operator's trees, their masks and the scratch space, and the overlays made of them. Each gets
- * a short name here, so no path of the host's has to survive overlayfs's option syntax. */
+/* The operator's trees, their masks and the scratch space, and the overlays made of them. */
 #include "common/files.h"
 #include "common/path.h"
-#include "runner/identity.h"
 #include "runner/inside/inside.h"
 #include "runner/tree_copy.h"
 
@@ -15,11 +13,6 @@
 /* Any directory would do: this mount is seen by us alone, and goes with the old root. */
 #define STAGE "/tmp"
 #define SPARE_INODES 64
-
-const char *stage_tree_path(size_t tree)
-{
-    return text_format("t%zu", tree);
-}
 
 static const char *mask_path(size_t tree)
 {
@@ -52,18 +45,18 @@ bool stage_create(struct inside *inside, struct error *err)
     const struct plan *plan = inside->plan;
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
         return fail_errno(err, "cannot make the mounts private");
-    if (!inside->tree_fds && !trees_open(plan, &inside->tree_fds, err))
+    struct tree_mounts *mounts = &inside->mounts;
+    if (!inside->from_root && !trees_open(plan, inside->disk_directory, mounts, err))
         return false;
-    const char *disk = inside->disk_directory;
-    SCOPED_FD disk_fd = disk ? open_tree(AT_FDCWD, disk, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC) : -1;
-    if (disk && disk_fd < 0)
-        return fail_errno(err, "cannot take hold of %s", disk);
     if (mount("tmpfs", STAGE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") < 0 || chdir(STAGE) < 0 ||
-        (disk && !attach(disk_fd, "disk", true)))
+        (mounts->disk >= 0 && !attach(mounts->disk, "disk", true)) ||
+        (mounts->copies >= 0 && !attach(mounts->copies, "copies", true)))
         return fail_errno(err, "cannot mount a tmpfs");
     for (size_t i = 0; i < plan->trees.count; i++) {
         const struct tree *tree = &plan->trees.items[i];
-        if (!attach(inside->tree_fds[i], stage_tree_path(i), S_ISDIR(tree->status.st_mode)))
+        const char *name = tree_name(i), *copy = path_join("copies", name);
+        if (file_exists(copy) ? symlink(copy, name) < 0
+                              : !attach(mounts->fds[i], name, S_ISDIR(tree->status.st_mode)))
             return fail_errno(err, "cannot attach %s", tree->path);
     }
     return mount_scratch(inside, err);
@@ -83,7 +76,7 @@ static bool make_mask_directory(size_t tree, const char *path)
     const char *made = path_join(mask_path(tree), path);
     return is_directory(made) ||
            ((text_equal(path, ".") || make_mask_directory(tree, path_parent(path))) &&
-            make_like(made, path_join(stage_tree_path(tree), path)));
+            make_like(made, path_join(tree_name(tree), path)));
 }
 
 /* A layer of stand-ins, and of whiteouts for what is hidden. */
@@ -111,18 +104,14 @@ static bool writable_lower(const struct plan *plan, size_t index, const char **l
                            struct error *err)
 {
     struct stat status;
-    *lower = stage_tree_path(index);
+    *lower = tree_name(index);
     if (stat(*lower, &status) == 0 && status.st_uid == 0 && status.st_gid == 0)
         return true;
     struct tree_copy copy = {
         .budget = plan->limits.disk, .as_layer = true, .skip_unreadable = true};
     *lower = text_format("c%zu", index);
-    if (mkdir(*lower, 0755) < 0)
-        return fail_errno(err, "cannot create a directory");
-    return tree_copy(&copy, AT_FDCWD, stage_tree_path(index), *lower, err) ||
-           fail(err, "%s belongs to another user or group, so it has to be copied: %s%s",
-                plan->trees.items[index].path, strerror(err->number),
-                err->number == EDQUOT ? "; raise --disk" : "");
+    return tree_copy_as(&copy, tree_name(index), AT_FDCWD, *lower, err) ||
+           explain_copy_failure(&plan->trees.items[index], err);
 }
 
 bool stage_mount_workspace(const struct inside *inside, const char *target, struct error *err)
@@ -144,7 +133,7 @@ bool stage_mount_workspace(const struct inside *inside, const char *target, stru
     const char *upper = path_join(home, "upper"), *work = path_join(home, "work");
     const char *options = text_format("userxattr,volatile,lowerdir=%s,upperdir=%s,workdir=%s",
                                       strings_join(&lowers, ":"), upper, work);
-    if (!make_like(upper, stage_tree_path(0)) || mkdir(work, 0700) < 0 ||
+    if (!make_like(upper, tree_name(0)) || mkdir(work, 0700) < 0 ||
         mount("overlay", target, "overlay", MS_NOSUID | MS_NODEV, options) < 0)
         return fail_errno(err, "cannot mount the workspace's overlay (the kernel's log says why)");
     return true;
@@ -156,7 +145,7 @@ bool stage_mount_shown(const struct inside *inside, size_t index, const char *ta
                        struct error *err)
 {
     const struct tree *tree = &inside->plan->trees.items[index];
-    const char *original = stage_tree_path(index), *mask = mask_path(index);
+    const char *original = tree_name(index), *mask = mask_path(index);
     unsigned long flags = MS_RDONLY | MS_NOSUID | MS_NODEV;
     if (!write_masks(inside->plan, index, err))
         return false;

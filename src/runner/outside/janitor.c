@@ -1,6 +1,7 @@
 /* Mounts and processes go with their namespaces, but a cgroup or a directory would outlast a
  * supervisor that is killed. A run that has either also has this process. */
 #include "common/files.h"
+#include "common/path.h"
 #include "common/process.h"
 #include "runner/channel.h"
 #include "runner/outside/run.h"
@@ -24,7 +25,8 @@ static _Noreturn void janitor_main(const struct run *run, int socket)
         poll(&(struct pollfd){init_fd, POLLIN, 0}, 1, -1);
     cgroup_remove(&run->cgroup);
     struct error ignored;
-    _exit(run->disk_directory && !remove_tree(AT_FDCWD, run->disk_directory, &ignored));
+    _exit(run->disk_directory &&
+          !remove_tree(AT_FDCWD, path_parent(run->disk_directory), &ignored));
 }
 
 bool janitor_start(struct run *run, struct error *err)

@@ -33,10 +33,10 @@ static bool tmpfs_can_be_upper(void)
     return probe >= 0 && fsetxattr(probe, PROBE_ATTRIBUTE, "", 0, 0) == 0;
 }
 
-/* Not /tmp, which is often a tmpfs itself. Root's TMPDIR may be closed to the sandbox's user. */
-static const char *disk_parent(const struct plan *plan, bool from_root)
+/* Not /tmp, which is often a tmpfs itself. */
+static const char *disk_parent(const struct plan *plan)
 {
-    const char *variable = from_root ? NULL : getenv("TMPDIR");
+    const char *variable = getenv("TMPDIR");
     const char *chosen = variable ? resolved_path(variable) : NULL;
     struct statfs system;
     return chosen && statfs(chosen, &system) == 0 && system.f_type != TMPFS_MAGIC &&
@@ -45,15 +45,16 @@ static const char *disk_parent(const struct plan *plan, bool from_root)
                : "/var/tmp";
 }
 
+/* Its parent stays ours, and closed to whatever else runs as the sandbox's user. */
 static bool create_disk_directory(const char *path, bool from_root, struct error *err)
 {
-    SCOPED_FD fd =
-        mkdir(path, 0700) < 0 ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    bool made = mkdir(path_parent(path), 0700) == 0 && mkdir(path, 0700) == 0;
+    SCOPED_FD fd = made ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (fd < 0 || fsetxattr(fd, PROBE_ATTRIBUTE, "", 0, 0) < 0 || (from_root && !identity_give(fd)))
         return fail_errno(err,
                           "before Linux 6.6 the workspace's changes need a disk with extended "
                           "attributes; set TMPDIR to one. Cannot use %s",
-                          path_parent(path));
+                          path);
     return true;
 }
 
@@ -67,7 +68,7 @@ static bool claim_host_resources(struct run *run, bool from_root, struct error *
     if (!cgroup_find(&run->cgroup, name, run->plan->require_cgroup, err))
         return false;
     if (!tmpfs_can_be_upper())
-        run->disk_directory = path_join(disk_parent(run->plan, from_root), name);
+        run->disk_directory = text_format("%s/%s/changes", disk_parent(run->plan), name);
     if (!run->cgroup.path && !run->disk_directory)
         return true;
     return janitor_start(run, err) &&
@@ -133,12 +134,15 @@ static bool start_init(struct run *run, struct inside *inside, struct error *err
         close_fd(&run->janitor_socket);
         init_main(inside);
     }
-    return janitor_watch(run, err) &&
-           (in_cgroup || !run->cgroup.path || cgroup_enter(&run->cgroup, run->init, err)) &&
-           identity_map(run->init, run->plan, inside->tree_fds, err) &&
-           (inside->from_root || gain_access(run, err)) &&
-           (message_send(run->control, MESSAGE_GO, 0, NULL) ||
-            fail_errno(err, "cannot start the sandbox"));
+    struct tree_mounts *mounts = &inside->mounts;
+    if (!janitor_watch(run, err) ||
+        (!in_cgroup && run->cgroup.path && !cgroup_enter(&run->cgroup, run->init, err)) ||
+        !identity_map(run->init, inside->from_root, err) ||
+        !(inside->from_root ? trees_map(run->plan, run->init, mounts, err) : gain_access(run, err)))
+        return false;
+    struct message go = {.kind = MESSAGE_GO};
+    return send_with_fds(run->control, &go, sizeof go, &mounts->copies, mounts->copies >= 0) ||
+           fail_errno(err, "cannot start the sandbox");
 }
 
 static bool prepare_as_root(struct inside *inside, struct error *err)
@@ -148,7 +152,7 @@ static bool prepare_as_root(struct inside *inside, struct error *err)
         if (!identity_give(inside->streams[i]))
             return fail_errno(err, "cannot give the sandbox its pipes");
     if (identity_leave_groups(inside->plan, err) &&
-        trees_open(inside->plan, &inside->tree_fds, err))
+        trees_open(inside->plan, inside->disk_directory, &inside->mounts, err))
         return true;
     if (err->number == EPERM)
         error_prefix(
@@ -160,18 +164,22 @@ static bool prepare_as_root(struct inside *inside, struct error *err)
 bool launch(struct run *run, char **own_argv, struct error *err)
 {
     const struct plan *plan = run->plan;
-    struct inside inside = {.plan = plan, .from_root = caller_is_host_root(), .own_argv = own_argv};
+    struct inside inside = {.plan = plan,
+                            .from_root = caller_is_host_root(),
+                            .mounts.copies = -1,
+                            .own_argv = own_argv};
     if (!claim_host_resources(run, inside.from_root, err) ||
         !streams_open(&run->streams, plan->limits.max_output, inside.streams, err))
         return false;
+    inside.disk_directory = run->disk_directory;
     if (inside.from_root && !prepare_as_root(&inside, err))
         return false;
-    inside.disk_directory = run->disk_directory;
+
     inside.in_cgroup = run->cgroup.path;
     inside.cgroup_limits_cpu = run->cgroup.limits_cpu;
     bool started = start_init(run, &inside, err);
-    for (size_t i = 0; inside.tree_fds && i < plan->trees.count; i++)
-        close_fd(&inside.tree_fds[i]);
+    if (inside.from_root)
+        trees_close(plan, &inside.mounts);
     close_fd(&inside.streams[STDOUT_FILENO]);
     close_fd(&inside.streams[STDERR_FILENO]);
     close_fd(&(int){plan->listen_fd});

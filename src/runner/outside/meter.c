@@ -1,6 +1,5 @@
 /* Reads what the sandbox uses, for the limits that no cgroup or quota enforces by itself. */
 #include "common/files.h"
-#include "common/map.h"
 #include "common/path.h"
 #include "common/units.h"
 #include "runner/outside/kernel_files.h"
@@ -19,13 +18,13 @@
 /* Walking the upper layer may take this share of the time. */
 #define WALK_SHARE 10
 /* A reading must stay short, or a flood of descriptors would hold up the timeout. */
-#define DESCRIPTOR_LIMIT 8192
+#define DESCRIPTOR_LIMIT 4096
 
 struct census {
     uint64_t tasks, anonymous, shared;
     uint64_t memory_files, deleted_files; /* that only a descriptor keeps */
     size_t descriptors;
-    struct map seen;
+    struct strings seen;
 };
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -70,9 +69,9 @@ static void count_unnamed_files(int proc, const char *pid, struct census *census
         const char *key =
             text_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
         SCOPED_FD file = openat(proc, path, O_PATH | O_CLOEXEC);
-        if (map_get(&census->seen, key) || file < 0 || fstatfs(file, &system) < 0)
+        if (strings_contain(&census->seen, key) || file < 0 || fstatfs(file, &system) < 0)
             continue;
-        map_put(&census->seen, key, key);
+        strings_add(&census->seen, key);
         /* A memfd's file system has no size, and the scratch space counts its own. */
         if (system.f_blocks == 0)
             census->memory_files += (uint64_t)status.st_blocks * S_BLKSIZE;
@@ -147,11 +146,29 @@ enum outcome meter_read(struct run *run, uint64_t *wait_ms)
     return full ? OUTCOME_DISK : OUTCOME_PENDING;
 }
 
-enum outcome meter_read_final(struct run *run)
+/* The kernel's own totals, which miss neither a short peak nor a process that nobody reaped. */
+static void read_totals(struct run *run)
 {
-    uint64_t peak = run->cgroup.path ? cgroup_number(&run->cgroup, "memory.peak", "")
-                                     : (uint64_t)run->rusage.ru_maxrss * KIB;
-    run->peak.memory = larger(run->peak.memory, peak);
+    const struct cgroup *cgroup = &run->cgroup;
+    run->peak.memory = larger(run->peak.memory, cgroup_number(cgroup, "memory.peak", ""));
+    if (cgroup_number(cgroup, "pids.events", "max "))
+        run->peak.tasks = run->plan->limits.pids;
+    run->user_ms = cgroup_number(cgroup, "cpu.stat", "user_usec ") / 1000;
+    run->system_ms = cgroup_number(cgroup, "cpu.stat", "system_usec ") / 1000;
+}
+
+static uint64_t milliseconds(struct timeval time)
+{
+    return (uint64_t)(time.tv_sec * 1000 + time.tv_usec / 1000);
+}
+
+enum outcome meter_read_final(struct run *run, const struct rusage *reaped)
+{
+    run->peak.memory = larger(run->peak.memory, (uint64_t)reaped->ru_maxrss * KIB);
+    run->user_ms = milliseconds(reaped->ru_utime);
+    run->system_ms = milliseconds(reaped->ru_stime);
+    if (run->cgroup.path)
+        read_totals(run);
     run->next_walk_ms = 0;
     bool full = disk_is_full(run, 0);
     if (run->cgroup.path && cgroup_number(&run->cgroup, "memory.events", "oom_kill "))

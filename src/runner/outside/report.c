@@ -57,12 +57,6 @@ const char *run_message(const struct run *run)
     return NULL;
 }
 
-static double milliseconds(struct timeval time)
-{
-    return (double)(time.tv_sec * 1000 +
-                    time.tv_usec / 1000); /* NOLINT(bugprone-integer-division) */
-}
-
 static void describe_limits(const struct run *run, cJSON *report)
 {
     const struct limits *set = &run->plan->limits;
@@ -91,8 +85,8 @@ static void describe_use(const struct run *run, cJSON *report)
 {
     cJSON *times = json_object_at(report, "times"), *peak = json_object_at(report, "peak");
     json_set_number(times, "wall_ms", (double)run->wall_ms);
-    json_set_number(times, "user_ms", milliseconds(run->rusage.ru_utime));
-    json_set_number(times, "system_ms", milliseconds(run->rusage.ru_stime));
+    json_set_number(times, "user_ms", (double)run->user_ms);
+    json_set_number(times, "system_ms", (double)run->system_ms);
     json_set_number(peak, "memory", (double)run->peak.memory);
     json_set_number(peak, "disk", (double)run->peak.disk);
     json_set_number(peak, "pids", (double)run->peak.tasks);

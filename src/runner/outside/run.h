@@ -35,8 +35,7 @@ struct run {
     enum outcome outcome;
     int wait_status;
     struct error error; /* why the set-up failed, or the command could not be executed */
-    uint64_t started_ms, wall_ms;
-    struct rusage rusage;
+    uint64_t started_ms, wall_ms, user_ms, system_ms;
     struct usage peak;
 };
 
@@ -50,7 +49,7 @@ void supervise(struct run *run);
 
 /* meter.c: the limit that the run has broken, or OUTCOME_PENDING. */
 enum outcome meter_read(struct run *run, uint64_t *wait_ms);
-enum outcome meter_read_final(struct run *run);
+enum outcome meter_read_final(struct run *run, const struct rusage *reaped);
 
 /* janitor.c: removes the cgroup and the disk directory, however the supervisor ends. */
 bool janitor_start(struct run *run, struct error *err);

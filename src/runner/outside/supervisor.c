@@ -143,9 +143,13 @@ void supervise(struct run *run)
         settle(run, OUTCOME_SETUP_FAILED);
     /* Init cannot be reaped before every other process of its namespace has been. */
     kill(run->init, SIGKILL);
-    wait4(run->init, NULL, 0, &run->rusage);
+    struct rusage reaped = {0};
+    wait4(run->init, NULL, 0, &reaped);
+    /* If init failed first, its reason is the cause of ours. */
+    for (struct deadlines past = {0}; take_message(run, &past);)
+        continue;
     run->wall_ms = monotonic_ms() - run->started_ms;
-    settle(run, meter_read_final(run));
+    settle(run, meter_read_final(run, &reaped));
     if (run->outcome == OUTCOME_PENDING && run->proc_fd < 0) {
         error_set(&run->error, 0, "the sandbox ended while it was being built");
         settle(run, OUTCOME_SETUP_FAILED);
