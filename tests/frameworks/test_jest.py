@@ -36,7 +36,7 @@ def test_results_coverage_and_canary(tmp_path):
           it.todo('todo');
         });
         test('set up', () => expect(started).toBe(true));
-        test('signals', () => expect(Object.keys(process.env).join()).not.toMatch(/JEST_|NODE_OPT/));
+        test('signals', () => expect(`${Object.keys(process.env)}`).not.toMatch(/JEST_|NODE_OP/));
         test('snapshot', () => expect(1).toMatchSnapshot());
         test.failing('failing', () => expect(1).toBe(2));
     """

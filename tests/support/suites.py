@@ -159,8 +159,9 @@ def link_modules(repo):
 
 def assert_verdicts(repo, path, failing_test, *arguments):
     """`path` holds `price * qty`, which `failing_test` depends on."""
-    good = repo.gate(repo.edit(path, "price * qty", "qty * price + 0"), *arguments)
+    env = {"TESTCELL_ALLOW_UNSAFE_LOCAL": "1"} if "local" in arguments else {}
+    good = repo.gate(repo.edit(path, "price * qty", "qty * price + 0"), *arguments, env=env)
     assert good.verdict == "MERGE", good
-    bad = repo.gate(repo.edit(path, "price * qty", "price + qty"), *arguments)
+    bad = repo.gate(repo.edit(path, "price * qty", "price + qty"), *arguments, env=env)
     assert bad.verdict == "REJECT", bad
     assert failing_test in [finding.get("test") for finding in bad.findings("regression")], bad
