@@ -5,6 +5,7 @@
  *   database  {host, port} or {socket}: forward each connection there
  *   outbound  {pid_file}: also attach pasta
  *   probe     only see whether the database answers */
+#include "common/descriptors.h"
 #include "common/files.h"
 #include "common/process.h"
 #include "net/confine.h"
@@ -14,7 +15,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,24 +62,6 @@ static bool serve(const cJSON *settings, int listener, struct error *err)
     }
 }
 
-/* -1 if the runner ended first; it then says why itself. */
-static int receive_listener(void)
-{
-    char byte = 0;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    if (TEMP_FAILURE_RETRY(recvmsg(RUNNER_FD, &message, MSG_CMSG_CLOEXEC)) <= 0)
-        return -1;
-    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
-    int listener = -1;
-    if (header && header->cmsg_type == SCM_RIGHTS && header->cmsg_len == CMSG_LEN(sizeof(int)))
-        memcpy(&listener, CMSG_DATA(header), sizeof listener);
-    return listener;
-}
-
 /* pasta ends with the process that started it, which must therefore keep the right to signal it.
  * That process stays behind and handles no bytes; this returns in its child. */
 static bool leave_keeper_behind(int listener, struct error *err)
@@ -102,7 +84,8 @@ static bool work(const cJSON *settings, struct error *err)
     bool keep_user = json_get(database, "socket") != NULL;
     if (json_true(settings, "probe"))
         return confine(keep_user, err) && connect_database(database, err) >= 0;
-    int listener = receive_listener();
+    int listener = descriptor_receive(RUNNER_FD);
+    /* The runner ended first, and says why itself. */
     if (listener < 0)
         return true;
     if (outbound &&

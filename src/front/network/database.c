@@ -104,7 +104,8 @@ bool database_parse(const char *text, struct database *database, struct error *e
     if (!url_split(text, &url))
         return fail(err, "it does not have the form SCHEME://USER:PASSWORD@HOST:PORT/NAME");
     /* Such a password would be taken for the host or the path, and be shown as one. */
-    if (!*url.userinfo && strchr(text, '@') && (!strchr(url.query, '=') || strchr(url.path, '@')))
+    if (strchr(url.path, '@') || strchr(strchrnul(text, '#'), '@') ||
+        memchr(url.query, '@', strcspn(url.query, "=")))
         return fail(err, "percent-encode any / ? # or @ in its password and path");
     const char *colon = strchr(url.userinfo, ':');
     add_secret(database, colon ? colon + 1 : "");

@@ -68,7 +68,9 @@ def describe(project: dict[str, Any]) -> None:
         if not launcher.exists():
             first = function.split(".")[0]
             launcher.write_text(
-                LAUNCHER.format(python=sys.executable, module=module, first=first, function=function)
+                LAUNCHER.format(
+                    python=sys.executable, module=module, first=first, function=function
+                )
             )
             launcher.chmod(0o755)
 
