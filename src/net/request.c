@@ -74,9 +74,11 @@ bool request_parse(const char *head, size_t length, struct request *request, str
                fail(err, "CONNECT needs HOST:PORT");
     if (!text_is(request->method, "GET", "HEAD"))
         return fail(err, "an install may only use GET, HEAD and CONNECT");
+    /* Go takes no proxy to a loopback address, and is pointed at /HOST:PORT/PATH instead. */
+    const char *place = words.items[1];
     struct url url;
-    if (!url_split(words.items[1], &url) || !text_equal(url.scheme, "http") ||
-        !url_web_endpoint(&url, &request->target))
+    if (!url_split(*place == '/' ? text_format("http:/%s", place) : place, &url) ||
+        !text_equal(url.scheme, "http") || !url_web_endpoint(&url, &request->target))
         return fail(err, "this is a proxy, and needs a whole http:// URL");
     request->resource =
         text_format("%s%s%s", *url.path ? url.path : "/", *url.query ? "?" : "", url.query);

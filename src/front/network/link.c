@@ -14,7 +14,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define PROXY_PORT 3128
 #define MOST_NOTES 20
 
 struct network_helper {
@@ -93,8 +92,7 @@ static bool plan_proxy(struct sandbox *sandbox, const struct job *job, cJSON *pr
     link->ro = registries.exposure.ro;
     link->env = registries.exposure.env;
     for (size_t i = 0; i < COUNT_OF(proxy_variables); i++)
-        strings_add(&link->env,
-                    text_format("%s=http://127.0.0.1:%d", proxy_variables[i], PROXY_PORT));
+        strings_add(&link->env, text_format("%s=" PROXY_URL, proxy_variables[i]));
     return choose_upstream(proxy, "http_proxy", "HTTP_PROXY", registries.proxy, err) &&
            choose_upstream(proxy, "https_proxy", "HTTPS_PROXY", registries.proxy, err);
 }

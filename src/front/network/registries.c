@@ -165,6 +165,7 @@ bool registries_read(struct sandbox *sandbox, const struct strings *command,
 {
     *registries = (struct registries){0};
     struct strings env = neutral_environment(sandbox->workspace), managers = managers_for(command);
+    environment_set(&env, "TESTCELL_PROXY", PROXY_URL);
     struct spawn spawn = {.env = &env, .directory = "/"};
     strings_add_all(&spawn.argv, "/bin/sh", "-c", embedded_find(SCRIPT)->content, "registries");
     strings_extend(&spawn.argv, &managers);

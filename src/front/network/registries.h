@@ -3,6 +3,9 @@
 
 #include "front/sandbox/sandbox.h"
 
+#define PROXY_PORT 3128
+#define PROXY_URL "http://127.0.0.1:3128"
+
 struct registries {
     struct strings configured, defaults; /* HOST:PORT, or a pattern */
     struct exposure exposure;            /* the same settings for a sandbox, without credentials */

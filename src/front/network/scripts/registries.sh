@@ -10,6 +10,8 @@
 #   show DIRECTORY      a local source of packages
 #   proxy URL           an upstream proxy
 #   credentials yes     the manager has some, which the install will lack
+#
+# TESTCELL_PROXY is the URL of the proxy in the sandbox.
 set -f
 
 say() { [ -z "$2" ] || printf '%s %s\n' "$1" "$2"; }
@@ -125,7 +127,9 @@ ask_go() {
     done
     sums=$(go env GOSUMDB)
     [ "$sums" = off ] || say default "${sums%%[+ ]*}"
-    assign GOPROXY "$proxies"
+    # Go would look for a mirror on this machine in the sandbox, whatever http_proxy says.
+    assign GOPROXY "$(printf '%s' "$proxies" |
+        sed "s#http://\(localhost\|127\.\|\[::1]\)#$TESTCELL_PROXY/\1#g")"
     assign GOSUMDB "$sums"
     assign GONOSUMDB "$(go env GONOSUMDB)"
 }

@@ -3,7 +3,7 @@
 # TESTCELL_SCRIPTS is 1 if packages may run their own code; TESTCELL_PYTHON is the interpreter.
 # shellcheck disable=SC2317 # the steps call these functions
 set -eu
-top=$PWD support=$PWD/.testcell-install store=$PWD/.testcell-deps
+top=$PWD support=$PWD/.testcell-install store=$PWD/.testcell-deps borrowed=$HOME/borrowed
 export CI=1 CARGO_HOME="$store/cargo" GOMODCACHE="$store/go" GOFLAGS=-modcacherw GOTOOLCHAIN=local
 export npm_config_audit=false npm_config_fund=false npm_config_update_notifier=false
 export npm_config_fetch_retries=1 npm_config_fetch_retry_mintimeout=1000 npm_config_loglevel=error
@@ -80,22 +80,26 @@ install_yarn() {
     note_skipped_scripts
 }
 
-enter_virtualenv() {
-    export VIRTUAL_ENV="$store/python" UV_PROJECT_ENVIRONMENT="$store/python"
-    export PATH="$VIRTUAL_ENV/bin:$PATH"
-    [ -d "$VIRTUAL_ENV" ] || "$TESTCELL_PYTHON" -I -m venv --without-pip "$VIRTUAL_ENV"
+# Borrowing the host's pip saves seconds. It lies outside the virtualenv, so the tests do not get it.
+provide_pip() {
+    pip=$("$TESTCELL_PYTHON" -I -c 'import pip; print(*pip.__path__)' 2>/dev/null) || pip=
+    if [ -z "$pip" ]; then
+        python -I -m ensurepip --default-pip
+        return
+    fi
+    mkdir -p "$borrowed/bin"
+    ln -s "$pip" "$borrowed/pip"
+    for site in "$VIRTUAL_ENV"/lib/*/site-packages; do echo "$borrowed" >"$site/borrowed_pip.pth"; done
+    printf '#!/bin/sh\nexec python -I -m pip "$@"\n' | tee "$borrowed/bin/pip" >"$borrowed/bin/pip3"
+    chmod +x "$borrowed"/bin/*
 }
 
-own_pip() { python -I -m pip --version >/dev/null 2>&1 || python -I -m ensurepip --default-pip; }
-
-# Borrowing the host's pip saves seconds, where it is new enough to lend itself.
-pip_install() {
-    if "$TESTCELL_PYTHON" -I -m pip --help 2>/dev/null | grep -q -e --python; then
-        "$TESTCELL_PYTHON" -I -m pip --python "$VIRTUAL_ENV/bin/python" install "$@"
-    else
-        own_pip
-        python -I -m pip install "$@"
-    fi
+enter_virtualenv() {
+    export VIRTUAL_ENV="$store/python" UV_PROJECT_ENVIRONMENT="$store/python"
+    export PATH="$VIRTUAL_ENV/bin:$borrowed/bin:$PATH"
+    [ ! -d "$VIRTUAL_ENV" ] || return 0
+    "$TESTCELL_PYTHON" -I -m venv --without-pip "$VIRTUAL_ENV"
+    provide_pip
 }
 
 python_by_pip() {
@@ -106,8 +110,8 @@ python_by_pip() {
         echo "That requirement has to be built from source." >&2
         return 1
     fi
-    [ ! -s "$1/hashed.txt" ] || pip_install -r "$1/hashed.txt"
-    [ ! -s "$1/plain.txt" ] || pip_install -r "$1/plain.txt" -c "$1/constraints.txt"
+    [ ! -s "$1/hashed.txt" ] || pip install -r "$1/hashed.txt"
+    [ ! -s "$1/plain.txt" ] || pip install -r "$1/plain.txt" -c "$1/constraints.txt"
 }
 
 # Many projects leave their test runner out of what they declare.
@@ -115,7 +119,7 @@ provide_pytest() {
     has_pytest='import importlib.util, sys; sys.exit(not importlib.util.find_spec("pytest"))'
     if python -I -c "$has_pytest"; then return; fi
     sed -i 's/^\(include-system-site-packages = \)false/\1true/' "$VIRTUAL_ENV/pyvenv.cfg"
-    python -I -c "$has_pytest" || pip_install --quiet --retries 0 pytest || true
+    python -I -c "$has_pytest" || pip install --quiet --retries 0 pytest || true
 }
 
 install_python() {
@@ -156,7 +160,6 @@ install_by_command() {
 
 install_by_command_with_python() {
     enter_virtualenv
-    case $1 in *pip*) own_pip ;; esac
     install_by_command "$1"
     for own in venv .venv; do
         if [ -x "$own/bin/python" ]; then export VIRTUAL_ENV="$top/$own" PATH="$top/$own/bin:$PATH"; fi
