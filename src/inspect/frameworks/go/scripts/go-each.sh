@@ -12,6 +12,6 @@ profile=$(mktemp) || exit "$status"
     "$1" -test.run "^$name\$" -test.coverprofile "$profile" </dev/null >/dev/null 2>&1 &&
         printf 'test: %s %s\n%s\n' "$name" ".${PWD#"$module"}" "$(grep -v ' 0$' "$profile")" >>"$profiles.$$"
 done
-flock "$profiles" cat "$profiles.$$" >>"$profiles" 2>/dev/null
+flock "$0" cat "$profiles.$$" >>"$profiles" 2>/dev/null
 rm -f "$profiles.$$"
 exit "$status"

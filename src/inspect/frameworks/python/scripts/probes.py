@@ -77,7 +77,7 @@ def wanted_lines(tree: ast.AST, changed: list[int] | None) -> set[int] | None:
         around = [body for body in bodies if line in body]
         if not around:
             return None
-        wanted.update(min(around, key=len))
+        wanted.update(around[-1])  # the walk meets the innermost last
     return wanted
 
 

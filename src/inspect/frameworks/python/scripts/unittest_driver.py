@@ -51,6 +51,8 @@ def load_files(record: Recorder, paths: list[str]) -> unittest.TestSuite:
 class Loading(unittest.TestProgram):
     """Finds the tests that unittest's own command line names."""
 
+    test: Any
+
     def runTests(self) -> None:
         pass
 
