@@ -40,7 +40,7 @@ static size_t colour_length(struct line line, size_t at)
     if (at + 2 >= line.length || line.text[at] != '\033' || line.text[at + 1] != '[')
         return 0;
     size_t end = at + 2;
-    while (end < line.length && memchr("0123456789;", line.text[end], 11))
+    while (end < line.length && byte_in(line.text[end], "0123456789;"))
         end++;
     return end < line.length && line.text[end] == 'm' ? end + 1 - at : 0;
 }

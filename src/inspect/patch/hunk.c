@@ -15,7 +15,7 @@ bool names_at(const struct lines *lines, size_t at)
 
 static bool is_body(struct line line)
 {
-    return line.length > 0 && memchr(" +-\\", line.text[0], 4);
+    return line.length > 0 && byte_in(line.text[0], " +-\\");
 }
 
 static bool is_blank(struct line line)

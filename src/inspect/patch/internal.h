@@ -12,6 +12,7 @@ bool lines_split(const char *bytes, size_t length, struct lines *lines, struct e
 struct line line_at(const struct lines *lines, size_t at);
 bool line_starts(struct line line, const char *prefix);
 bool line_ends(struct line line, const char *suffix);
+bool byte_in(char byte, const char *set);
 /* Without its ending and the white space before that. */
 struct line line_trimmed(struct line line);
 /* The trimmed text after the first `skip` bytes. */

@@ -39,9 +39,14 @@ bool line_ends(struct line line, const char *suffix)
     return line.length >= length && memcmp(line.text + line.length - length, suffix, length) == 0;
 }
 
+bool byte_in(char byte, const char *set)
+{
+    return byte != '\0' && strchr(set, byte);
+}
+
 struct line line_trimmed(struct line line)
 {
-    while (line.length > 0 && memchr(" \t\r\n", line.text[line.length - 1], 4))
+    while (line.length > 0 && byte_in(line.text[line.length - 1], " \t\r\n"))
         line.length--;
     return line;
 }
