@@ -9,14 +9,16 @@
 #include <string.h>
 
 #define GUEST_OWN_MEMORY (192 * MIB)
+#define PAGE_TABLE_SHARE 32
 #define QEMU_OWN_MEMORY (768 * MIB)
 #define MOST_SHARES 16
 #define UNLIMITED_OUTPUT (1024 * GIB)
 #define TRANSFER_MS (5 * 60 * 1000)
 
+/* The guest has little more memory than the limit, and only the cgroup should enforce that. */
 static const char kernel_options[] =
     "console=ttyS0 quiet loglevel=3 panic=-1 reboot=t cryptomgr.notests no_timer_check "
-    "init_on_alloc=0 LD_LIBRARY_PATH=/libraries";
+    "init_on_alloc=0 sysctl.vm.overcommit_memory=1 LD_LIBRARY_PATH=/libraries";
 
 uint64_t machine_boot_ms(const struct machine *machine)
 {
@@ -71,6 +73,11 @@ static const char *option_value(const char *text)
     return strings_join(&pieces, ",,");
 }
 
+static uint64_t guest_memory(const struct limits *limits)
+{
+    return limits->memory + limits->memory / PAGE_TABLE_SHARE + GUEST_OWN_MEMORY;
+}
+
 /* More than the host can run at once would only wait for each other. */
 static uint64_t guest_processors(const struct limits *limits)
 {
@@ -86,7 +93,7 @@ static struct strings qemu_command(const struct machine *machine, const struct l
     strings_add_all(&argv, machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
                     "-display", "none", "-machine", "microvm,rtc=on", "-smp",
                     text_format("%" PRIu64, guest_processors(limits)), "-m",
-                    text_format("%" PRIu64, (limits->memory + GUEST_OWN_MEMORY) / MIB));
+                    text_format("%" PRIu64, guest_memory(limits) / MIB));
     if (image->kvm)
         strings_add_all(&argv, "-accel", "kvm", "-cpu", "host", "-append", kernel_options);
     else /* An emulated processor does not speculate, and cannot measure its own clock. */
@@ -171,7 +178,7 @@ bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struc
                 .rootfs = job->run.rootfs ? "/" : NULL,
                 .policy = job->run.policy,
                 .limits = {.cpus = guest_processors(limits) + 1,
-                           .memory = limits->memory + GUEST_OWN_MEMORY + QEMU_OWN_MEMORY + disk,
+                           .memory = guest_memory(limits) + QEMU_OWN_MEMORY + disk,
                            .pids = 512,
                            .file_size = disk,
                            .disk = disk,
