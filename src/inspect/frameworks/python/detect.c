@@ -148,7 +148,9 @@ void python_detect(const char *framework, cJSON *suites)
     strings_each(directory, &separate) {
         const char *settings = pytest_settings_of(directory);
         bool has_paths = pytest_setting(settings, "testpaths").count > 0;
-        struct strings ignored = has_paths ? (struct strings){0} : python_foreign_tests(directory);
+        struct strings ignored = {0};
+        if (!has_paths)
+            ignored = python_foreign_tests(directory);
         size_t foreign = ignored.count;
         strings_each(other, &separate) {
             if (other != directory && path_within(other, directory))
