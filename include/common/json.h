@@ -13,7 +13,7 @@ cJSON *json_first(const cJSON *container);
 bool json_parse(const char *text, size_t length, const char *what, cJSON **value,
                 struct error *err);
 bool json_read_file(const char *path, size_t limit, cJSON **value, struct error *err);
-/* On one line, and valid UTF-8 whatever the strings hold. */
+/* On one line, valid UTF-8 and safe in a terminal, whatever the strings hold. */
 char *json_print(const cJSON *value);
 char *json_print_pretty(const cJSON *value);
 /* Keeps the bytes of strings as they are, so that any file name survives between our programs. */

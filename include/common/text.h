@@ -14,6 +14,7 @@ bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 char *text_trim(const char *text);
+char *text_substitute(const char *text, const char *old, const char *new);
 /* Whether `text` is in a NULL-terminated table. */
 bool text_in(const char *text, const char *const *table);
 #define text_is(text, ...) text_in((text), (const char *const[]){__VA_ARGS__, NULL})
@@ -22,8 +23,8 @@ const char *plural(size_t count);
 
 /* Valid UTF-8 with no NUL: each byte that is neither becomes U+FFFD. */
 char *text_valid_utf8(const char *bytes, size_t length);
-/* Outside text made safe for a terminal: escapes, other controls (but for newline and tab) and
- * bidirectional overrides are spelled out. */
+/* Outside text made safe for a terminal or a CI log: escapes, other controls (but for newline and
+ * tab), bidirectional overrides and the start of a workflow command are spelled out. */
 char *text_printable(const char *text);
 /* The same on one line. */
 char *text_printable_line(const char *text);

@@ -50,7 +50,10 @@ char *json_print_exact(const cJSON *value)
 char *json_print(const cJSON *value)
 {
     const char *text = json_print_exact(value);
-    return text_valid_utf8(text, strlen(text));
+    /* What text_printable spells out beyond these, it spells as JSON does. */
+    text = text_substitute(text_substitute(text, "##[", "#\\u0023["), "##vso[", "#\\u0023vso[");
+    text = text_substitute(text, "\x7F", "\\u007f");
+    return text_printable_line(text_valid_utf8(text, strlen(text)));
 }
 
 char *json_print_pretty(const cJSON *value)

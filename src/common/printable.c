@@ -51,14 +51,22 @@ static bool steers_display(uint32_t point)
            (point >= 0x2066 && point <= 0x2069);
 }
 
+/* CI runners obey "::command::" at the start of a line, and "##[command]" anywhere in it. */
+static bool starts_ci_command(const char *text, bool line_is_blank)
+{
+    return (line_is_blank && text_starts(text, "::")) || text_starts(text, "##[") ||
+           text_starts(text, "##vso[");
+}
+
 static char *spell_out(const char *text, bool keep_lines)
 {
     struct buffer shown = {0};
     size_t length = strlen(text);
+    bool line_is_blank = true;
     for (size_t at = 0; at < length;) {
         uint32_t point = 0;
         size_t size = decode(text + at, length - at, &point);
-        if (size == 0)
+        if (size == 0 || starts_ci_command(text + at, line_is_blank))
             buffer_format(&shown, "\\x%02x", (unsigned char)text[at]);
         else if (!steers_display(point) || (keep_lines && (point == '\n' || point == '\t')))
             buffer_add(&shown, text + at, size);
@@ -66,6 +74,7 @@ static char *spell_out(const char *text, bool keep_lines)
             buffer_add_text(&shown, "\\n");
         else if (!(keep_lines && point == '\r' && text[at + 1] == '\n'))
             buffer_format(&shown, point < 0x80 ? "\\x%02x" : "\\u%04x", point);
+        line_is_blank = point == '\n' || (line_is_blank && (point <= ' ' || point >= 0x80));
         at += size ? size : 1;
     }
     return buffer_text(&shown);

@@ -57,6 +57,15 @@ char *text_trim(const char *text)
     return text_copy(text, length);
 }
 
+char *text_substitute(const char *text, const char *old, const char *new)
+{
+    struct strings pieces = {0};
+    for (const char *found = NULL; (found = strstr(text, old)); text = found + strlen(old))
+        strings_add(&pieces, text_copy(text, (size_t)(found - text)));
+    strings_add(&pieces, text);
+    return strings_join(&pieces, new);
+}
+
 bool text_in(const char *text, const char *const *table)
 {
     for (; *table; table++)
@@ -97,6 +106,5 @@ const char *text_shell_word(const char *word)
         plain = plain && (isalnum((unsigned char)*at) || strchr("_-+=./:,@%", *at));
     if (plain)
         return word;
-    struct strings pieces = text_split(word, '\'');
-    return text_format("'%s'", strings_join(&pieces, "'\\''"));
+    return text_format("'%s'", text_substitute(word, "'", "'\\''"));
 }

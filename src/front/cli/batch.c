@@ -111,8 +111,7 @@ static int run(void *given, const struct strings *operands)
                   "testcell batch jobs.jsonl --results results.jsonl");
     else if (run_batch(values, operands->items[0], &err))
         return 0;
-    error_print("testcell", &err);
-    return EXIT_STOPPED;
+    return command_status(false, &err);
 }
 
 const struct command batch_command = {

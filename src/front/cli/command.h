@@ -20,3 +20,6 @@ struct command {
 
 extern const struct command *const commands[];
 extern const size_t command_count;
+
+/* 0, or EXIT_STOPPED once the error has been printed. */
+int command_status(bool succeeded, const struct error *err);

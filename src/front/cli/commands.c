@@ -16,3 +16,11 @@ const struct command *const commands[] = {
     &serve_command, &mcp_command,   &report_command, &completions_command,
 };
 const size_t command_count = COUNT_OF(commands);
+
+int command_status(bool succeeded, const struct error *err)
+{
+    if (succeeded)
+        return 0;
+    error_print("testcell", err);
+    return EXIT_STOPPED;
+}

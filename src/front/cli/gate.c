@@ -60,6 +60,11 @@ static int refuse(void *values, const struct error *err)
 
 static int run_judge(struct values *values)
 {
+    struct error err;
+    if (!report_prepare(&values->report, &err)) {
+        values->report.out = NULL;
+        return stop(values, err.message);
+    }
     values->request.detailed = report_wants_detail(&values->report);
     progress_listen(progress_on_terminal);
     return conclude(values, judge(&values->request));

@@ -43,11 +43,9 @@ static int run(void *values, const struct strings *operands)
 {
     struct mcp_settings *settings = values;
     struct error err;
-    if (check_accepted_codes(&settings->gate.accepted, &err) &&
-        resolve_roots(settings, operands, &err) && mcp_serve(settings, &err))
-        return 0;
-    error_print("testcell", &err);
-    return EXIT_STOPPED;
+    return command_status(check_accepted_codes(&settings->gate.accepted, &err) &&
+                              resolve_roots(settings, operands, &err) && mcp_serve(settings, &err),
+                          &err);
 }
 
 const struct command mcp_command = {

@@ -59,10 +59,7 @@ static int run(void *values, const struct strings *operands)
 {
     (void)values;
     struct error err;
-    if (merge(operands, &err))
-        return 0;
-    error_print("testcell", &err);
-    return EXIT_STOPPED;
+    return command_status(merge(operands, &err), &err);
 }
 
 const struct command merge_command = {

@@ -67,7 +67,7 @@ bool check_unmeasured(struct gate *gate, const struct strings *paths, struct err
 
 __attribute__((weak)) bool check_deep(struct gate *gate, struct error *err);
 /* Adds the diff to `extras`. */
-__attribute__((weak)) bool describe_diff(struct gate *gate, struct error *err);
+bool describe_diff(struct gate *gate, struct error *err);
 
 /* `cause` is NULL unless the gate stopped. */
 cJSON *gate_record(const struct gate *gate, const char *cause);

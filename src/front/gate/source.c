@@ -89,3 +89,13 @@ bool check_source(struct gate *gate, struct error *err)
                                            .mild = json_true(found, "mild")});
     return true;
 }
+
+bool describe_diff(struct gate *gate, struct error *err)
+{
+    struct job job;
+    cJSON *request = gate_change_request(gate, &job), *reply = NULL;
+    if (!inspect(&gate->sandbox, &job, "diff", request, &reply, err))
+        return false;
+    json_set(gate->extras, "diff", json_copy(json_get(reply, "diff")));
+    return true;
+}

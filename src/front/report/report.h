@@ -6,13 +6,19 @@
 #include "common/options.h"
 
 struct report_options {
-    bool json;
+    bool json, detailed;
+    const char *format, *out;
 };
 
 extern const struct option_spec report_option_specs[];
 
 /* Whether the format needs a detailed record. */
 bool report_wants_detail(const struct report_options *options);
+/* Finds out early that the file cannot be written. */
+bool report_prepare(const struct report_options *options, struct error *err);
+/* With a file, standard output still gets the text, or the JSON. */
 bool report_write(const struct report_options *options, const cJSON *record, struct error *err);
+/* Whether standard output is a terminal whose user wants colour. */
+bool report_in_colour(void);
 
 void format_text(const cJSON *record, bool colour, struct buffer *out);

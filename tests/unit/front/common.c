@@ -1,5 +1,6 @@
 /* The shared library's handling of outside text, paths and trees. */
 #include "common/files.h"
+#include "common/json.h"
 #include "common/path.h"
 #include "common/units.h"
 #include "unit/check.h"
@@ -14,6 +15,9 @@ static void check_text(void)
     CHECK_TEXT(text_printable_line("a\nb\rc"), "a\\nb\\x0dc");
     CHECK_TEXT(text_valid_utf8("a\0\xED\xA0\x80", 2), "a\xEF\xBF\xBD");
     CHECK_TEXT(text_valid_utf8("\xC0\xAF", 2), "\xEF\xBF\xBD\xEF\xBF\xBD");
+    CHECK_TEXT(text_printable("a::b\n \xC2\xA0::c ##[d]"), "a::b\n \xC2\xA0\\x3a:c \\x23#[d]");
+    const char *hostile = "###[a ##vso[\x7F\xC2\x9B";
+    CHECK_TEXT(cJSON_Parse(json_print(cJSON_CreateString(hostile)))->valuestring, hostile);
     CHECK_TEXT(text_shorten("aéb", 2), "a...");
     CHECK_TEXT(text_last_lines("1\n2\n3\n\n", 2), "2\n3");
     CHECK_TEXT(text_shell_word("it's"), "'it'\\''s'");

@@ -1,0 +1,55 @@
+#include "front/report/formats.h"
+
+#include <string.h>
+
+const char *markup_text(const char *text)
+{
+    static const char *const escapes[][2] = {
+        {"&", "&amp;"},
+        {"<", "&lt;"},
+        {">", "&gt;"},
+        {"\"", "&quot;"},
+        {"'", "&#39;"},
+        {"\n", "&#10;"},
+        {"\t", "&#9;"},
+        {"\xEF\xBF\xBE", "\\ufffe"},
+        {"\xEF\xBF\xBF", "\\uffff"},
+    };
+    text = text_printable(text);
+    for (size_t i = 0; i < COUNT_OF(escapes); i++)
+        if (strstr(text, escapes[i][0]))
+            text = text_substitute(text, escapes[i][0], escapes[i][1]);
+    return text;
+}
+
+const char *finding_explanation(const cJSON *finding)
+{
+    static const char *const keys[] = {"message", "detail", "hint"};
+    struct strings parts = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_text(finding, keys[i], NULL))
+            strings_add(&parts, json_text(finding, keys[i], NULL));
+    return strings_join(&parts, "\n");
+}
+
+const char *finding_place(const cJSON *finding)
+{
+    const char *path = json_text(finding, "path", "");
+    int line = json_int(finding, "line", 0);
+    return *path && line ? text_format("%s:%d", path, line) : path;
+}
+
+const char *by_severity(const cJSON *finding, const char *reject, const char *review,
+                        const char *note)
+{
+    const char *severity = json_text(finding, "severity", "");
+    if (text_equal(severity, "note"))
+        return note;
+    return text_equal(severity, "review") ? review : reject;
+}
+
+const char *finding_file(const cJSON *record, const cJSON *finding)
+{
+    return json_text(finding, "path",
+                     cJSON_GetStringValue(json_first(json_get(record, "changed"))));
+}

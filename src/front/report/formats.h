@@ -1,0 +1,23 @@
+/* The views of a record. Adding one is a file, and a row in report.c. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/json.h"
+
+typedef void record_format(const cJSON *record, struct buffer *out);
+
+record_format format_markdown, format_sarif, format_junit, format_html, format_github,
+    format_gitlab;
+
+/* Outside text for XML or HTML, in an element or an attribute. It never starts a line. */
+const char *markup_text(const char *text);
+#define markup_field(object, key) markup_text(json_text((object), (key), ""))
+/* A finding's message, with its detail and hint on further lines. */
+const char *finding_explanation(const cJSON *finding);
+/* "path:line", "path" or "". */
+const char *finding_place(const cJSON *finding);
+/* One of the three words, by the finding's severity. */
+const char *by_severity(const cJSON *finding, const char *reject, const char *review,
+                        const char *note);
+/* For formats that need a file: the finding's own, else the first changed one, else NULL. */
+const char *finding_file(const cJSON *record, const cJSON *finding);

@@ -1,0 +1,7 @@
+/* The parts of the HTML page. */
+#pragma once
+
+#include "front/report/formats.h"
+
+void html_add_finding(const cJSON *finding, struct buffer *out);
+void html_add_diff(const cJSON *record, struct buffer *out);

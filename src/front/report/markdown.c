@@ -1,0 +1,62 @@
+/* Markdown, for a pull request or a CI summary. All outside text is code, which no renderer links,
+ * mentions or marks up. */
+#include "front/report/formats.h"
+
+#include <string.h>
+
+/* These keep a report well under the 1 MiB that a step summary may have. */
+#define MOST_FINDINGS 60
+#define MOST_LINES 20
+#define WIDEST_LINE 400
+
+static const char *code(const char *text)
+{
+    text = text_shorten(text_printable_line(text), WIDEST_LINE);
+    const char *fence = "`";
+    while (strstr(text, fence))
+        fence = text_format("%s`", fence);
+    return text_format(fence[1] || !*text ? "%s %s %s" : "%s%s%s", fence, text, fence);
+}
+
+/* Each line has a prefix, so that none can close the fence. */
+static void add_block(const char *text, struct buffer *out)
+{
+    struct strings lines = text_split(text_printable(text), '\n');
+    buffer_add_text(out, "\n```text\n");
+    for (size_t i = 0; i < lines.count && i < MOST_LINES; i++)
+        buffer_format(out, "| %s\n", text_shorten(lines.items[i], WIDEST_LINE));
+    buffer_add_text(out, "```\n");
+}
+
+static void add_counts(const char *label, const cJSON *counts, struct buffer *out)
+{
+    buffer_format(out, "| %s | %d | %d | %d |\n", label, json_int(counts, "passed", 0),
+                  json_int(counts, "failed", 0), json_int(counts, "skipped", 0));
+}
+
+void format_markdown(const cJSON *record, struct buffer *out)
+{
+    buffer_format(out, "## testcell: %s\n\n%s\n", code(json_text(record, "verdict", "")),
+                  code(json_text(record, "summary", "")));
+    if (strchr(json_text(record, "cause", ""), '\n'))
+        add_block(json_text(record, "cause", ""), out);
+    size_t count = 0;
+    json_each(finding, json_get(record, "findings")) {
+        if (count++ >= MOST_FINDINGS)
+            continue;
+        const char *place = finding_place(finding);
+        buffer_format(out, "\n**%s** %s%s%s\n", by_severity(finding, "Reject", "Review", "Note"),
+                      code(json_text(finding, "code", "")), *place ? " in " : "",
+                      *place ? code(place) : "");
+        add_block(finding_explanation(finding), out);
+    }
+    if (count > MOST_FINDINGS)
+        buffer_format(out, "\nAnd %zu more findings.\n", count - MOST_FINDINGS);
+    if (json_int(json_get(record, "tests"), "total", 0)) {
+        buffer_add_text(out, "\n| Tests | Passed | Failed | Skipped |\n|---|--:|--:|--:|\n");
+        add_counts("Before", json_get(record, "base_tests"), out);
+        add_counts("After", json_get(record, "tests"), out);
+    }
+    if (cJSON_IsFalse(json_get(json_get(record, "sandbox"), "isolated")))
+        buffer_add_text(out, "\n**The tests ran without isolation.**\n");
+}

@@ -1,0 +1,49 @@
+/* The diff verb: the change as unified hunks, for reports. It is drawn from the two trees, so it
+ * shows what was judged whatever the patch claimed. */
+#include "common/files.h"
+#include "common/process.h"
+#include "inspect/tree/changes.h"
+#include "inspect/verbs.h"
+
+#include <string.h>
+
+#define MOST_FILES 300
+#define LARGEST_FILE_DIFF (256 * KIB)
+#define LARGEST_WHOLE_DIFF (4 * MIB)
+
+/* NULL for a diff that is too large. */
+static const char *hunks_of(const struct changed_file *file)
+{
+    SCOPED_FD before = memory_file(file->before.text, file->before.length);
+    SCOPED_FD after = memory_file(file->after.text, file->after.length);
+    struct spawn spawn = {.extra_fds = {before, after}, .extra_count = 2};
+    strings_add_all(&spawn.argv, "diff", "-u", "/dev/fd/3", "/dev/fd/4");
+    struct captured result;
+    struct error ignored;
+    if (before < 0 || after < 0 ||
+        !process_capture(spawn, NULL, LARGEST_FILE_DIFF, &result, &ignored) || result.status > 1)
+        return NULL;
+    const char *first = strstr(result.out.data, "\n@@");
+    return first ? first + 1 : "";
+}
+
+bool verb_diff(const cJSON *request, cJSON *reply, struct error *err)
+{
+    struct change_set changes;
+    if (!change_set_load(request, &changes, err))
+        return false;
+    size_t whole = 0;
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct changed_file *file = &changes.items[i];
+        cJSON *entry = json_push_object(json_array_at(reply, "diff"));
+        const char *status = file->before.exists ? "modified" : "added";
+        json_set_text(entry, "path", file->path);
+        json_set_text(entry, "status", file->after.exists ? status : "deleted");
+        bool fits = i < MOST_FILES && whole < LARGEST_WHOLE_DIFF && !file->before.too_large &&
+                    !file->after.too_large;
+        const char *hunks = fits ? hunks_of(file) : NULL;
+        json_set_text(entry, "hunks", hunks);
+        whole += hunks ? strlen(hunks) : 0;
+    }
+    return true;
+}
