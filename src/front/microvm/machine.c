@@ -113,6 +113,20 @@ static struct strings qemu_command(const struct machine *machine, const struct l
     return argv;
 }
 
+/* The guest mounts its disk on the directory to collect, and the runner shows no tree that has a
+ * mount below it. Such a tree is shown in parts. */
+static void show_around(const char *path, const char *collect, struct strings *ro)
+{
+    struct strings names = {0};
+    struct error unreadable;
+    if (!collect || !path_within(collect, path))
+        strings_add_unique(ro, path);
+    else if (!text_equal(path, collect))
+        directory_names(AT_FDCWD, path, &names, &unreadable);
+    strings_each(name, &names)
+        show_around(path_join(path, name), collect, ro);
+}
+
 /* The guest has none of the host's variables or policy files, so all goes into its options. */
 static bool plan_inner(const struct sandbox *sandbox, const struct launch *job,
                        struct launch *inner, struct error *err)
@@ -130,8 +144,8 @@ static bool plan_inner(const struct sandbox *sandbox, const struct launch *job,
     const char *here = resolved_path(".");
     strings_extend(&ro, &job->run.ro);
     strings_each(path, &ro)
-        strings_add(&inner->run.ro,
-                    path[0] == '/' || !here ? path : path_normalise(path_join(here, path)));
+        show_around(path[0] == '/' || !here ? path : path_normalise(path_join(here, path)),
+                    job->driver.collect, &inner->run.ro);
     /* To the inner runner, what a layer brings seems to lie in the workspace. */
     strings_extend(&inner->driver.show, &job->driver.show);
     strings_each(layer, &job->run.layers) {
