@@ -7,8 +7,8 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define LONGEST_MESSAGE (128 * MIB)
@@ -183,12 +183,17 @@ static bool read_messages(struct server *server)
     return got > 0;
 }
 
+static void free_input(char **input)
+{
+    free(*input);
+}
+
 bool mcp_serve(const struct mcp_settings *settings, struct error *err)
 {
-    struct server server = {.settings = settings};
-    server.input = mmap(NULL, LONGEST_MESSAGE, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (server.input == MAP_FAILED)
+    /* Not from the arena, which would touch every page. */
+    __attribute__((cleanup(free_input))) char *input = calloc(LONGEST_MESSAGE, 1);
+    struct server server = {.settings = settings, .input = input};
+    if (!input)
         return fail_errno(err, "cannot reserve room for messages");
     for (bool reading = true;;) {
         struct pollfd watched[MOST_CALLS + 1];
