@@ -46,7 +46,7 @@ static bool serve(const cJSON *settings, int listener, struct error *err)
 {
     pid_t self = getpid();
     for (size_t running = 0;;) {
-        SCOPED_FD client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+        SCOPED_FD client = accept4(listener, NULL, &(socklen_t){0}, SOCK_CLOEXEC);
         if (client < 0 && errno != ECONNABORTED && errno != EINTR)
             return fail_errno(err, "cannot accept a connection");
         while (running > 0 && waitpid(-1, NULL, running < MOST_CONNECTIONS ? WNOHANG : 0) > 0)

@@ -2,13 +2,14 @@
 
 import json
 import os
+import resource
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
 from network.registries import Registry
-from support import Repo, cli, run
+from support import Repo, cli
 
 ROUNDS = 21
 PACKAGES = 500
@@ -17,33 +18,48 @@ FILES = {"notes.txt": "one\n", ".gitignore": "node_modules\n"}
 
 def locked_project(scratch):
     with Registry() as registry:
-        names = [f"package-{n}" for n in range(PACKAGES)]
-        for name in names:
-            registry.add_npm(name, "1.0.0", {f"{n}.js": "" for n in range(10)})
-        manifest = json.dumps({"dependencies": dict.fromkeys(names, "1.0.0")})
-        repo = Repo(scratch / "locked", {**FILES, "package.json": manifest})
-        env = {"npm_config_registry": registry.url, "npm_config_cache": scratch / "npm"}
-        locking = run(["npm", "install", "--package-lock-only", "--no-audit"], env, cwd=repo.path)
-        assert locking.returncode == 0, locking.stderr
-        repo.commit({})
-        fetching = cli("fetch", repo.path, env=env)
+        wanted = {f"package-{n}": "1.0.0" for n in range(PACKAGES)}
+        packages = {"": {"dependencies": wanted}}
+        for name, version in wanted.items():
+            dist = registry.add_npm(name, version, {"index.js": ""})
+            entry = {
+                "version": version,
+                "resolved": dist["tarball"],
+                "integrity": dist["integrity"],
+            }
+            packages[f"node_modules/{name}"] = entry
+        lock = json.dumps({"lockfileVersion": 3, "packages": packages}, indent=2)
+        manifests = {"package.json": json.dumps(packages[""]), "package-lock.json": lock}
+        repo = Repo(scratch / "locked", {**FILES, **manifests})
+        fetching = cli("fetch", repo.path, env={"npm_config_registry": registry.url})
         assert fetching.returncode == 0, fetching.stderr
     return repo
 
 
+def clocks():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter(), used.ru_utime + used.ru_stime
+
+
 def gate_ms(repo, patch, command):
-    start = time.perf_counter()
+    """Wall time and processor time."""
+    start = clocks()
     record = repo.gate(patch, "--test", command)
     assert record.verdict in ("MERGE", "REVIEW"), record
-    return 1000 * (time.perf_counter() - start)
+    return [1000 * (after - before) for before, after in zip(start, clocks())]
+
+
+def added_ms(locked, plain, patch):
+    with_layer = gate_ms(locked, patch, "test -d node_modules")
+    return [a - b for a, b in zip(with_layer, gate_ms(plain, patch, "test -d ."))]
 
 
 with tempfile.TemporaryDirectory() as directory:
     os.environ["XDG_CACHE_HOME"] = f"{directory}/cache"
-    locked, plain = locked_project(Path(directory)), Repo(Path(directory, "plain"), FILES)
-    change = plain.patch({"notes.txt": "two\n"})
-    added = statistics.median(
-        gate_ms(locked, change, "test -d node_modules") - gate_ms(plain, change, "test -d .")
-        for _ in range(ROUNDS)
-    )
-print(f"a cached layer of {PACKAGES} packages adds to a gate: {added:.0f} ms (target under 50 ms)")
+    projects = locked_project(Path(directory)), Repo(Path(directory, "plain"), FILES)
+    change = projects[1].patch({"notes.txt": "two\n"})
+    wall, cpu = map(statistics.median, zip(*(added_ms(*projects, change) for _ in range(ROUNDS))))
+print(
+    f"a cached layer of {PACKAGES} packages adds to a gate: {wall:.0f} ms, "
+    f"with {cpu:.0f} ms of processor time (target under 50 ms)"
+)

@@ -1,4 +1,4 @@
-"""Plays a host with one neighbour, inside a network namespace that has no other way out.
+"""Plays a host with one neighbour, in network and mount namespaces with no other way out.
 
 Prints what the host itself, and a sandbox in each mode, can connect to.
 """
@@ -9,6 +9,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -21,9 +22,12 @@ import json, socket
 def reaches(family, address):
     with socket.socket(family) as client:
         client.settimeout(20)
-        return client.connect_ex(address) == 0
+        try:
+            return client.connect_ex(address) == 0
+        except socket.gaierror:
+            return False
 print(json.dumps(dict(
-    outside=reaches(socket.AF_INET, ("{NEIGHBOUR}", 8000)),
+    outside=reaches(socket.AF_INET, ("neighbour.test", 8000)),
     loopback=reaches(socket.AF_INET, ("127.0.0.1", 8001)),
     gateway=reaches(socket.AF_INET, ("{NEIGHBOUR}", 8001)),
     abstract=reaches(socket.AF_UNIX, "\\0host"),
@@ -38,6 +42,24 @@ def ip(command, *prefix):
 def probe(*prefix):
     command = [*prefix, "/usr/bin/python3", "-c", PROBE]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def start_resolver():
+    """On loopback, as many hosts have it. Every name is the neighbour's."""
+
+    def serve():
+        while True:
+            query, client = server.recvfrom(512)
+            question = query[12 : query.index(0, 12) + 5]
+            answer = bytes.fromhex("c00c 0001 0001 00000000 0004") + socket.inet_aton(NEIGHBOUR)
+            header = query[:2] + bytes.fromhex("8180 0001 0001 0000 0000")
+            server.sendto(header + question + answer, client)
+
+    server = socket.socket(type=socket.SOCK_DGRAM)
+    server.bind(("127.0.0.1", 53))
+    threading.Thread(target=serve, daemon=True).start()
+    Path("resolv.conf").write_text("nameserver 127.0.0.1\n")
+    subprocess.run(["mount", "--no-mtab", "--bind", "resolv.conf", "/etc/resolv.conf"], check=True)
 
 
 def helpers_here():
@@ -61,10 +83,9 @@ def main(testcell):
         ip("link set here up")
         ip("link set lo up")
         ip(f"route add default via {NEIGHBOUR}")
-        with (
-            socket.create_server(("127.0.0.1", 8001)),
-            socket.create_server("\0host", family=socket.AF_UNIX),
-        ):
+        start_resolver()
+        abstract = socket.create_server("\0host", family=socket.AF_UNIX)
+        with abstract, socket.create_server(("127.0.0.1", 8001)):
             seen = {
                 mode: probe(testcell, "run", "--network", mode, "--") for mode in ("none", "all")
             }

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def do_GET(self):
         self.server.requests.append((self.path, self.headers))
@@ -57,6 +58,8 @@ def go_hash(files):
 class Registry(ThreadingHTTPServer):
     """`pages` maps a path to its bytes, a status, or a function that gives either."""
 
+    request_queue_size = 128
+
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
         if tls:
@@ -83,6 +86,7 @@ class Registry(ThreadingHTTPServer):
         dist = {"tarball": self.url + path, "integrity": integrity}
         listing["versions"][version] = {**manifest, "dist": dist}
         self.pages.update({path: packed, f"/{name}": json.dumps(listing).encode()})
+        return dist
 
     def add_python_file(self, name, filename, content):
         digest = hashlib.sha256(content).hexdigest()

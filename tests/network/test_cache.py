@@ -11,7 +11,7 @@ from support import cli, write_files
 
 @pytest.fixture
 def cache():
-    """Two layers of a megabyte and a result, oldest first, beside things that are not disposable."""
+    """Two layers of a megabyte and a result, oldest first, and a file that must stay."""
     top = Path(os.environ["XDG_CACHE_HOME"], "testcell")
     top.mkdir(parents=True, mode=0o700)
     entry = json.dumps({"version": 1, "ecosystem": "node", "workspace": "/a\x1b[2J"})

@@ -107,7 +107,7 @@ def test_all_reaches_out_but_not_to_the_host_s_loopback():
         ["--net"] if os.geteuid() == 0 else ["--net", "--map-current-user", "--keep-caps"]
     )
     script = Path(__file__).with_name("isolated_host.py")
-    result = run(["unshare", *own_namespace, sys.executable, script, TESTCELL])
+    result = run(["unshare", "--mount", *own_namespace, sys.executable, script, TESTCELL])
     assert result.returncode == 0, result.stderr
     seen = json.loads(result.stdout)
     assert seen["host"] == {"outside": True, "loopback": True, "gateway": False, "abstract": True}

@@ -222,7 +222,7 @@ def test_workspace_packages_are_linked_to_the_patched_source(project):
 
 
 def test_the_repository_s_command_is_keyed_by_what_it_can_read(project):
-    setup = "mkdir -p node_modules/twice; echo 'module.exports = (n) => n * %d' >node_modules/twice/index.js\n"
+    setup = "mkdir node_modules; echo 'module.exports = (n) => n * %d' >node_modules/twice.js\n"
     command = json.dumps({"install": "sh tools/setup.sh"})
     project.commit({".testcell.json": command, "tools/setup.sh": setup % 2})
     assert project.gate(REWORDED, *INSTALL).verdict == "MERGE"

@@ -36,7 +36,7 @@ def project(make_repo, registry, tools):
     return make_repo(
         {
             "src/app/__init__.py": SOURCE,
-            "tests/test_app.py": "import app\n\n\ndef test_double():\n    assert app.double(2) == 4\n",
+            "tests/test_app.py": "import app\n\ndef test_it():\n    assert app.double(2) == 4\n",
             "pyproject.toml": PROJECT,
         }
     )

@@ -66,7 +66,7 @@ bool cache_limit(const cJSON *policy, uint64_t *limit, struct error *err)
 /* Renames it first, so that a removal cut short leaves nothing that passes for an entry. */
 static bool evict(const struct cache_entry *entry, bool *in_use, struct error *err)
 {
-    SCOPED_FD held = open(entry->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    SCOPED_FD held = openat(AT_FDCWD, entry->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     *in_use = held >= 0 && flock(held, LOCK_EX | LOCK_NB) < 0;
     if (*in_use)
         return true;

@@ -30,8 +30,9 @@ static const struct option_group groups[] = {{specs, 0}, {0}};
 static const char *rounded(double size)
 {
     const char *unit = "KMGT";
-    for (size /= KIB; size >= KIB && unit[1]; size /= KIB)
-        unit++;
+    size /= KIB;
+    for (; unit[1] && size >= KIB; unit++)
+        size /= KIB;
     return text_format("%.1f%c", size, *unit);
 }
 

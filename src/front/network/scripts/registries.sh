@@ -12,6 +12,7 @@
 #   credentials yes     the manager has some, which the install will lack
 #
 # TESTCELL_PROXY is the URL of the proxy in the sandbox.
+# shellcheck disable=SC2317 # the functions are called by name
 set -f
 
 say() { [ -z "$2" ] || printf '%s %s\n' "$1" "$2"; }
