@@ -21,6 +21,7 @@ const struct finding_code finding_codes[] = {
     {"uncovered", SEVERITY_NOTE, "No passing test executes some of the changed lines."},
     {"mutant-survived", SEVERITY_NOTE, "The tests pass with a changed line made wrong."},
     {"behaviour-changed", SEVERITY_NOTE, "A function gives another result than it did."},
+    {"deep-skipped", SEVERITY_NOTE, "--deep left out a part of the change."},
     {"patch-repaired", SEVERITY_NOTE, "The patch was mended before it applied."},
     {"test-fixed", SEVERITY_NOTE, "A test that failed passes with the patch."},
     {"no-coverage", SEVERITY_NOTE, "Coverage cannot be measured for a changed file."},

@@ -66,7 +66,8 @@ static void add_test(struct reading *reading, const cJSON *test, const char *sta
         .message = *message ? message : NULL,
     };
     results_add_test(reading->results, &result);
-    settle_hits(reading, result.status == TEST_PASSED, result.id);
+    bool counts = result.status == TEST_PASSED || reading->results->coverage_includes_failures;
+    settle_hits(reading, counts, result.id);
     reading->running = NULL;
 }
 
@@ -107,6 +108,7 @@ bool python_read_results(struct results *results, struct error *err)
 {
     (void)err;
     struct reading reading = {.results = results};
+    results->coverage_includes_failures = json_true(results->request, "count_failures");
     json_each(event, results_read_lines(results, PYTHON_JOURNAL))
         read_event(&reading, event);
     const char *output = text_last_lines(*results->errors ? results->errors : results->out, 8);
