@@ -59,7 +59,7 @@ def test_host_workspace_is_never_written(box):
 
 
 def test_system_is_read_only(box):
-    """The control would write to the host's /usr, so it only shows that the probe tells the two apart."""
+    """A control must not write to the host's /usr, so the probe asks for the mount's flags."""
     probe = "import os, sys; sys.exit(bool(os.statvfs('{}').f_flag & os.ST_RDONLY))"
     assert box.outside(python(probe.format("."))).returncode == 0
     for path in ("/", "/usr", "/etc/passwd"):

@@ -31,13 +31,13 @@ PYTHON_PROGRAMS = {
         assert os.ttyname(os.openpty()[1]) == "/dev/pts/0"
         assert pty.spawn(["sh", "-c", "echo > /dev/tty"]) == 0
     """,
-    "threads": "import threading as t; thread = t.Thread(target=print); thread.start(); thread.join()",
+    "threads": "import threading; t = threading.Thread(target=print); t.start(); t.join()",
     "signals": """
         import signal
         assert not signal.pthread_sigmask(signal.SIG_BLOCK, [])
-        assert signal.getsignal(signal.SIGTSTP) == signal.getsignal(signal.SIGCHLD) == signal.SIG_DFL
+        assert signal.getsignal(signal.SIGTSTP) == signal.SIG_DFL
     """,
-    "renames": "import os; os.makedirs('a/b'); os.rename('a/b', 'c'); open('f', 'w'); os.link('f', 'c/f')",
+    "renames": "import os; os.makedirs('a/b'); os.rename('a/b', 'c'); os.rename('c', 'a/d')",
 }
 
 

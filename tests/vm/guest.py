@@ -28,7 +28,7 @@ PACKAGES = """
 """.split()
 KERNEL_OPTIONS = (
     "root=/dev/vda rw console=ttyS0 quiet panic=-1 cryptomgr.notests fsck.mode=skip mitigations=off"
-    " systemd.default_timeout_start_sec=600"
+    " systemd.default_timeout_start_sec=600 systemd.mask=systemd-udevd-kernel.socket"
 )
 KVM_PATIENCE = 30
 

@@ -44,7 +44,7 @@ static bool forget_origin(struct inside *inside, struct error *err)
 
 static bool await_identity(struct inside *inside, struct error *err)
 {
-    struct message go;
+    struct message go = {0};
     if (!receive_with_fds(inside->control, &go, sizeof go, &inside->mounts.copies, 1))
         return fail(err, "the supervisor is gone");
     /* Only now are we sure to be in the cgroup that is to be its root. */
@@ -70,8 +70,7 @@ static bool report_ready(struct inside *inside, struct error *err)
     SCOPED_FD proc = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
     int fds[] = {proc, inside->scratch_fd};
     struct message ready = {.kind = MESSAGE_READY};
-    return (proc >= 0 &&
-            send_with_fds(inside->control, &ready, sizeof ready, fds, COUNT_OF(fds))) ||
+    return send_with_fds(inside->control, &ready, sizeof ready, fds, COUNT_OF(fds)) ||
            fail_errno(err, "cannot reach the supervisor");
 }
 

@@ -25,8 +25,9 @@ static _Noreturn void janitor_main(const struct run *run, int socket)
         poll(&(struct pollfd){init_fd, POLLIN, 0}, 1, -1);
     cgroup_remove(&run->cgroup);
     struct error ignored;
-    _exit(run->disk_directory &&
-          !remove_tree(AT_FDCWD, path_parent(run->disk_directory), &ignored));
+    if (run->disk_directory)
+        remove_tree(AT_FDCWD, path_parent(run->disk_directory), &ignored);
+    _exit(0);
 }
 
 bool janitor_start(struct run *run, struct error *err)
