@@ -44,7 +44,7 @@ static bool planned_directory(const char *out, const char *name, const char **pa
            fail(err, "the plan for the test run has no %s directory", name);
 }
 
-static bool plan(struct sandbox *sandbox, struct suite_run *run, struct error *err)
+bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     const struct suite *suite = &run->tree.suites[run->suite];
     const char *out = NULL, *reports = NULL, *layer = NULL, *support = NULL;
@@ -89,7 +89,8 @@ static bool launch(struct sandbox *sandbox, struct suite_run *run, struct error 
 
 bool suite_run_start(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
-    return plan(sandbox, run, err) && (network_reaches_out(sandbox) || launch(sandbox, run, err));
+    return suite_run_plan(sandbox, run, err) &&
+           (network_reaches_out(sandbox) || launch(sandbox, run, err));
 }
 
 static const char *limit_reached(const cJSON *report)

@@ -22,6 +22,8 @@ struct suite_run {
 
 /* A plain run of the whole suite, to which the caller adds its choices. */
 struct suite_run *suite_run_new(const struct tree *tree, size_t suite);
+/* Fills in `job`, and starts nothing. */
+bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err);
 /* Runs overlap between these two calls, unless they share something outside their sandboxes. */
 bool suite_run_start(struct sandbox *sandbox, struct suite_run *run, struct error *err);
 bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct error *err);
