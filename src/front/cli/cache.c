@@ -31,8 +31,10 @@ static const char *rounded(double size)
 {
     const char *unit = "KMGT";
     size /= KIB;
-    for (; unit[1] && size >= KIB; unit++)
+    while (size >= KIB && unit[1]) {
         size /= KIB;
+        unit++;
+    }
     return text_format("%.1f%c", size, *unit);
 }
 
