@@ -1,0 +1,186 @@
+/* testcell-ask: puts one question to a model. It reads a JSON object and prints one.
+ *
+ * In:  provider, base_url, key, model, system, messages, max_tokens, max_requests, timeout_ms,
+ *      preview.
+ * Out: text and cut_off, or error; requests, input_tokens and output_tokens. A preview sends
+ *      nothing, and gives url and body. */
+#include "ask/http.h"
+#include "ask/providers.h"
+#include "common/files.h"
+#include "common/url.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LARGEST_REQUEST (16 * MIB)
+#define MOST_RETRIES 3
+#define FIRST_WAIT_SECONDS 0.5
+#define LONGEST_WAIT_SECONDS 60
+#define LONGEST_QUOTE 500
+/* Local servers take placeholders such as "x", which are no secret and occur in any text. */
+#define SHORTEST_SECRET 8
+
+struct question {
+    const struct provider *provider;
+    const char *url, *shown_url, *key;
+    struct strings headers;
+    cJSON *body;
+};
+
+static const char *without_key(const char *text, const char *key)
+{
+    struct buffer clean = {0};
+    for (const char *at = NULL; strlen(key) >= SHORTEST_SECRET && (at = strstr(text, key));
+         text = at + strlen(key))
+        buffer_format(&clean, "%.*s[key]", (int)(at - text), text);
+    buffer_add_text(&clean, text);
+    return buffer_text(&clean);
+}
+
+static void scrub(cJSON *value, const char *key)
+{
+    if (cJSON_IsString(value))
+        value->valuestring = (char *)without_key(value->valuestring, key);
+    json_each(child, value)
+        scrub(child, key);
+}
+
+static bool prepare(const cJSON *request, struct question *question, struct error *err)
+{
+    const struct provider *provider = provider_named(json_text(request, "provider", ""));
+    const char *key = json_text(request, "key", "");
+    struct url url;
+    struct endpoint endpoint;
+    if (!provider)
+        return fail(err, "testcell-ask is a part of testcell; run `testcell prove`");
+    if (!url_split(json_text(request, "base_url", ""), &url) || !url_web_endpoint(&url, &endpoint))
+        return fail(err, "the base URL for %s must start with https:// or http://", provider->name);
+    if (!text_equal(key, text_printable_line(key)))
+        return fail(err, "%s has a control character in it", provider->key_variable);
+    while (text_ends(url.path, "/"))
+        url.path = text_copy(url.path, strlen(url.path) - 1);
+    url.path = provider->url(url.path);
+    *question = (struct question){
+        .provider = provider, .url = url_text(&url), .key = key, .body = cJSON_CreateObject()};
+    url.userinfo = url.query = "";
+    question->shown_url = url_text(&url);
+    strings_add_all(&question->headers, "Content-Type: application/json",
+                    "Expect:", provider->other_header);
+    if (*key)
+        strings_add(&question->headers, text_format("%s%s", provider->key_header, key));
+    json_set_text(question->body, "model", json_text(request, "model", ""));
+    provider->fill_body(request, question->body);
+    scrub(question->body, key);
+    return true;
+}
+
+static const char *remedy_for(const struct question *question, long status)
+{
+    if (status == 401 || status == 403)
+        return text_format("check %s", question->provider->key_variable);
+    if (status == 400 || status == 404)
+        return "check --model and the base URL";
+    if (status == 413)
+        return "prove a smaller change";
+    if (status >= 300 && status < 400)
+        return "redirects are not followed, so set the base URL to the final address";
+    return status == 200 ? "check --provider and the base URL" : "try again later";
+}
+
+static void add_usage(cJSON *reply, const char *key, double amount)
+{
+    json_set_number(reply, key, json_number(reply, key, 0) + amount);
+}
+
+/* On failure, `response->worth_retrying` says whether to go on. */
+static bool attempt(struct question *question, long timeout_ms, struct response *response,
+                    cJSON *reply, struct error *err)
+{
+    const struct provider *provider = question->provider;
+    add_usage(reply, "requests", 1);
+    *response =
+        http_post(question->url, &question->headers, json_print(question->body), timeout_ms);
+    if (response->failure)
+        return fail(err, "no reply from %s: %s", question->shown_url, response->failure);
+    cJSON *body = NULL;
+    struct answer answer;
+    const char *raw = buffer_text(&response->body);
+    if (json_parse(raw, response->body.length, "the reply", &body, err))
+        scrub(body, question->key);
+    else
+        body = NULL;
+    if (response->status == 200 && provider->read(body, &answer)) {
+        add_usage(reply, "input_tokens", answer.input_tokens);
+        add_usage(reply, "output_tokens", answer.output_tokens);
+        json_set_text(reply, "text", answer.text);
+        json_set_bool(reply, "cut_off", answer.cut_off);
+        response->worth_retrying = false;
+        return !answer.refusal ||
+               fail(err, "the model declined to answer; try another --model, or --proposals\n%s",
+                    text_shorten(answer.refusal, LONGEST_QUOTE));
+    }
+    const cJSON *error = json_get(body, "error");
+    const char *message =
+        json_text(error, "message", body ? json_print(body) : without_key(raw, question->key));
+    /* This 429 is about money, and waiting does not help. */
+    bool unpaid = text_equal(json_text(error, "code", ""), "insufficient_quota");
+    response->worth_retrying = response->worth_retrying && !unpaid;
+    if ((response->status == 400 || response->status == 422) && provider->adapt &&
+        provider->adapt(question->body, message)) {
+        response->worth_retrying = true;
+        response->retry_after = 0;
+    }
+    return fail(err, "%s answered %ld (%s); %s", question->shown_url, response->status,
+                text_shorten(text_printable_line(text_trim(message)), LONGEST_QUOTE),
+                unpaid ? "check the account's billing" : remedy_for(question, response->status));
+}
+
+static bool ask(const cJSON *request, cJSON *reply, struct error *err)
+{
+    struct question question;
+    if (!prepare(request, &question, err))
+        return false;
+    if (json_true(request, "preview")) {
+        json_set_text(reply, "url", question.shown_url);
+        json_set(reply, "body", question.body);
+        return true;
+    }
+    int allowed = json_int(request, "max_requests", 1);
+    if (allowed < 1)
+        return fail(err, "the limit on requests is reached; --max-requests raises it");
+    for (int retries = 0;; retries++) {
+        struct response response;
+        if (attempt(&question, json_int(request, "timeout_ms", 0), &response, reply, err))
+            return true;
+        if (!response.worth_retrying)
+            return false;
+        if (retries + 1 == allowed)
+            return fail_context(err, "the limit on requests (--max-requests) is reached");
+        if (retries == MOST_RETRIES)
+            return fail_context(err, "after %d tries", retries + 1);
+        if (response.retry_after > LONGEST_WAIT_SECONDS)
+            return fail_context(err, "the server asks for a wait of %.0f s", response.retry_after);
+        /* Up to a quarter less, so that runs that failed together do not come back together. */
+        double backoff = FIRST_WAIT_SECONDS * (1 << retries) * (1 - getpid() % 25 / 100.0);
+        long ms = (long)(1000 * (response.retry_after >= 0 ? response.retry_after : backoff));
+        nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
+    }
+}
+
+int main(void)
+{
+    /* A core file would hold the key. */
+    prctl(PR_SET_DUMPABLE, 0);
+    struct buffer input = {.limit = LARGEST_REQUEST};
+    cJSON *request = NULL, *reply = cJSON_CreateObject();
+    struct error err;
+    bool answered = buffer_read(&input, STDIN_FILENO, "the request", &err) &&
+                    json_parse(buffer_text(&input), input.length, "the request", &request, &err) &&
+                    ask(request, reply, &err);
+    if (!answered)
+        json_set_text(reply, "error", without_key(err.message, json_text(request, "key", "")));
+    const char *text = json_print(reply);
+    return write_all(STDOUT_FILENO, text, strlen(text)) && answered ? 0 : 1;
+}

@@ -1,0 +1,94 @@
+/* The prove command. */
+#include "front/prove/prove.h"
+#include "common/files.h"
+#include "front/cli/command.h"
+#include "front/report/progress.h"
+#include "front/subject/subject.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct values {
+    struct prove_request request;
+    bool json;
+};
+
+#define REQUEST(field) offsetof(struct values, request.field)
+
+static const struct option_spec specs[] = {
+    {"repo", "DIR", OPTION_TEXT, REQUEST(repository), "the repository, if not the current one",
+     NULL},
+    {"against", "REF", OPTION_TEXT, REQUEST(against), "take all since the merge base with REF",
+     NULL},
+    {"intent", "TEXT", OPTION_TEXT, REQUEST(intent),
+     "what the change is for, in place of its commit messages", NULL},
+    {"proposals", "DIR", OPTION_TEXT, REQUEST(proposals), "run these test files, and ask no model",
+     NULL},
+    {"characterize", "PATH", OPTION_TEXT, REQUEST(characterize),
+     "record what this source file does today, as tests", NULL},
+    {"keep-tests", "DIR", OPTION_TEXT, REQUEST(keep_tests), "save the tests that ran", NULL},
+    {"test", "COMMAND", OPTION_TEXT, REQUEST(test_command),
+     "the project's test command, if it is not found", NULL},
+    {"dry-run", NULL, OPTION_FLAG, REQUEST(dry_run), "show the request to the model, and stop",
+     NULL},
+    {"json", NULL, OPTION_FLAG, offsetof(struct values, json), "print the record as JSON", NULL},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {specs, 0},
+    {model_option_specs, REQUEST(model)},
+    SANDBOX_OPTION_GROUPS(REQUEST(sandbox)),
+    {0},
+};
+
+static int conclude(const struct values *values, const cJSON *record)
+{
+    struct buffer out = {0};
+    const char *refusal = getenv("NO_COLOR");
+    bool colour =
+        isatty(STDOUT_FILENO) && !(refusal && *refusal) && !text_equal(getenv("TERM"), "dumb");
+    if (values->json)
+        buffer_format(&out, "%s\n", json_print(record));
+    else
+        format_proof(record, colour, &out);
+    if (write_all(STDOUT_FILENO, out.data, out.length))
+        return proof_exit_status(record);
+    struct error err;
+    error_set_errno(&err, "cannot write the report");
+    error_print("testcell", &err);
+    return EXIT_STOPPED;
+}
+
+static int refuse(void *values, const struct error *err)
+{
+    return conclude(values, proof_stopped(err->message));
+}
+
+static int run(void *given, const struct strings *operands)
+{
+    struct values *values = given;
+    struct prove_request *request = &values->request;
+    const char *start = request->repository ?: request->sandbox.run.workspace ?: ".";
+    if (operands->count)
+        return conclude(values, proof_stopped("prove takes no operand; name a repository with "
+                                              "--repo, or a source file with --characterize"));
+    request->repository = checkout_top(start);
+    if (!request->repository)
+        return conclude(values,
+                        proof_stopped(text_format("%s is not in a git repository; run "
+                                                  "prove inside one, or name it with --repo",
+                                                  resolved_path(start) ?: start)));
+    progress_listen(progress_on_terminal);
+    return conclude(values, prove(request));
+}
+
+const struct command prove_command = {
+    .name = "prove",
+    .operands = "",
+    .summary = "Run edge-case tests, a model's or your own, against a change",
+    .groups = groups,
+    .values_size = sizeof(struct values),
+    .run = run,
+    .refuse = refuse,
+};

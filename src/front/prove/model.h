@@ -1,0 +1,22 @@
+/* The model, by way of testcell-ask. */
+#pragma once
+
+#include "front/prove/prove.h"
+
+struct model {
+    const char *provider, *name, *base_url, *key;
+    uint64_t max_requests, timeout_ms;
+    cJSON *messages; /* the conversation so far */
+    const char *system;
+    double requests, input_tokens, output_tokens;
+};
+
+/* From the options, the environment and the policy, in that order. */
+bool model_open(struct model *model, const struct model_options *options, const cJSON *policy,
+                bool needs_key, struct error *err);
+/* Asks within the conversation. `files` gets the complete files of the reply, by name: at least
+ * one.
+ */
+bool model_ask(struct model *model, const char *question, cJSON **files, struct error *err);
+/* The `url` and `body` that asking would send. */
+bool model_preview(struct model *model, const char *question, cJSON **request, struct error *err);

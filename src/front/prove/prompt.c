@@ -1,0 +1,90 @@
+/* What the model is told. */
+#include "common/embedded.h"
+#include "common/secrets.h"
+#include "front/prove/proof.h"
+#include "front/report/progress.h"
+
+#include <string.h>
+
+#define LONGEST_INTENT (16 * KIB)
+#define LONGEST_COMPLAINTS (16 * KIB)
+#define MOST_PARTS 200
+
+const char *prompt_text(const char *name)
+{
+    return embedded_find(text_format("src/front/prove/texts/%s.txt", name))->content;
+}
+
+/* Credential files never get this far. This is for a secret that was pasted into the code. */
+static const char *without_secrets(const struct proof *proof, const char *text)
+{
+    struct strings lines = text_split(network_redact(&proof->gate.sandbox, text), '\n');
+    bool in_key = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        if (in_key || secret_value(line))
+            lines.items[i] = "[a line that looks secret is withheld]";
+        if (strstr(line, "PRIVATE KEY-----") || in_key)
+            in_key = !strstr(line, "-----END");
+    }
+    return strings_join(&lines, "\n");
+}
+
+static const char *describe_context(const struct proof *proof, const cJSON *context)
+{
+    struct buffer text = {0};
+    if (proof->intent)
+        buffer_format(&text, "<intent>\n%s\n</intent>\n\n",
+                      without_secrets(proof, text_shorten(proof->intent, LONGEST_INTENT)));
+    size_t named = 0;
+    json_each(part, json_get(context, "parts")) {
+        const char *kind = json_text(part, "kind", ""), *path = json_text(part, "path", "");
+        if (json_get(part, "text"))
+            buffer_format(&text, "<%s path=\"%s\">\n%s</%s>\n\n", kind, path,
+                          without_secrets(proof, json_text(part, "text", "")), kind);
+        else if (named++ < MOST_PARTS)
+            buffer_format(&text, "%s changed too, and is not shown.\n\n", path);
+    }
+    json_each(home, json_get(context, "homes")) {
+        const char *runner = json_text(home, "runner", "");
+        buffer_format(&text, "Tests of %s run with %s, from a file such as %s.",
+                      json_text(home, "target", ""),
+                      text_is(runner, "node", "borp") ? "node:test" : runner,
+                      json_text(home, "path", ""));
+        if (json_get(home, "package"))
+            buffer_format(&text, " It is in package %s.", json_text(home, "package", ""));
+        if (json_get(home, "es_module"))
+            buffer_format(&text, " It loads modules with %s.",
+                          json_true(home, "es_module") ? "import" : "require()");
+        buffer_add_text(&text, "\n");
+    }
+    return buffer_text(&text);
+}
+
+bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, struct error *err)
+{
+    const cJSON *home = json_first(json_get(context, "homes"));
+    size_t suite = (size_t)json_int(home, "suite", -1);
+    *files = NULL;
+    if (suite >= proof->gate.project.suite_count)
+        return fail(err, "found no changed Python, JavaScript, TypeScript or Go code to propose "
+                         "tests for; `testcell check` judges any change");
+    proof->model.system = prompt_text(proof->request->characterize ? "characterize" : "propose");
+    const char *question = describe_context(proof, context);
+    if (proof->request->dry_run)
+        return model_preview(&proof->model, question, &proof->preview, err);
+    /* Before any token is spent. */
+    if (proof->gate.patched.suites[suite].unusable)
+        return fail(err, "%s", proof->gate.patched.suites[suite].unusable);
+    progress("asking %s", proof->model.name);
+    return model_ask(&proof->model, question, files, err);
+}
+
+bool ask_for_repair(struct proof *proof, const char *complaints, cJSON **files, struct error *err)
+{
+    const char *errors = without_secrets(proof, text_shorten(complaints, LONGEST_COMPLAINTS));
+    progress("asking %s for a repair", proof->model.name);
+    return model_ask(&proof->model,
+                     text_format("%s\n<errors>\n%s</errors>\n", prompt_text("repair"), errors),
+                     files, err);
+}

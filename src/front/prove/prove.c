@@ -1,0 +1,232 @@
+/* The steps of a proof, in order. */
+#include "common/files.h"
+#include "common/path.h"
+#include "front/prove/proof.h"
+#include "front/report/progress.h"
+
+static bool is_foreign(const struct proof *proof, const char *path)
+{
+    strings_each(directory, &proof->foreign)
+        if (path_within(path, directory))
+            return true;
+    return false;
+}
+
+/* A new directory of proposals may lie in the checkout, and is no part of the change. */
+static void note_foreign(struct proof *proof, const char *directory)
+{
+    const char *resolved = directory ? resolved_path(directory) : NULL;
+    const char *path = resolved ? path_below(resolved, proof->gate.sandbox.workspace) : NULL;
+    if (!path || !path_is_plain(path))
+        return;
+    const struct tree_listing *base = proof->gate.subject.base;
+    for (size_t i = 0; i < base->count; i++)
+        if (entry_is_leaf(base->items[i]) && path_within(base->items[i]->path, path))
+            return;
+    strings_add(&proof->foreign, path);
+}
+
+static bool load_changes(struct proof *proof, struct error *err)
+{
+    struct subject *subject = &proof->gate.subject;
+    if (!subject_of_checkout(&proof->gate.sandbox, false, proof->against, subject, err))
+        return false;
+    note_foreign(proof, proof->request->proposals);
+    note_foreign(proof, proof->request->keep_tests);
+    struct changes own = {0};
+    for (size_t i = 0; i < subject->changes.count; i++)
+        if (!is_foreign(proof, subject->changes.items[i].path))
+            list_push(&own, subject->changes.items[i]);
+    subject->changes = own;
+    return true;
+}
+
+/* The uncommitted work, or else the branch. */
+static bool find_change(struct proof *proof, struct error *err)
+{
+    const struct changes *changes = &proof->gate.subject.changes;
+    cJSON *history = NULL;
+    progress("finding the changes");
+    if (!proof->against && !load_changes(proof, err))
+        return false;
+    if (changes->count)
+        return true;
+    if (!subject_history(&proof->gate.sandbox, proof->against, &history, err))
+        return false;
+    proof->against = proof->against ?: json_text(history, "default_branch", NULL);
+    struct strings messages = json_strings(history, "messages");
+    if (!proof->intent && messages.count)
+        proof->intent = strings_join(&messages, "\n\n");
+    if (proof->against && !load_changes(proof, err))
+        return false;
+    return changes->count ||
+           fail(err,
+                "nothing to prove: there are no changes%s; name an earlier commit with "
+                "--against, as in --against HEAD~1",
+                proof->against ? text_format(" since %s", proof->against) : "");
+}
+
+static bool find_file(struct proof *proof, struct error *err)
+{
+    const char *named = proof->request->characterize, *workspace = proof->gate.sandbox.workspace;
+    const char *resolved = resolved_path(named);
+    if (!resolved || !path_within(resolved, workspace))
+        resolved = resolved_path(path_join(workspace, named));
+    const char *path = resolved ? path_below(resolved, workspace) : NULL;
+    if (!subject_of_workspace(&proof->gate.sandbox, &proof->gate.subject, err))
+        return false;
+    if (!path || !entry_is_leaf(listing_find(proof->gate.subject.base, path)))
+        return fail(err, "--characterize: %s is not a source file of %s", named, workspace);
+    strings_add(&proof->targets, path);
+    return true;
+}
+
+static bool find_targets(struct proof *proof, struct error *err)
+{
+    struct gate *gate = &proof->gate;
+    progress("inspecting the source");
+    if (!check_source(gate, err))
+        return false;
+    proof->targets = gate_changed_code(gate);
+    /* What may be applied is the gate's question. */
+    gate->findings = (struct findings){0};
+    return true;
+}
+
+static bool prepare_trees(struct proof *proof, struct error *err)
+{
+    struct gate *gate = &proof->gate;
+    if (proof->request->dry_run || gate->project.suite_count == proof->prepared_suites)
+        return true;
+    proof->prepared_suites = gate->project.suite_count;
+    if (!tree_prepare(&gate->sandbox, &gate->project, &gate->subject.base_layers, &gate->base,
+                      err) ||
+        !prepare_patched_tree(gate, err))
+        return false;
+    for (size_t i = 0; i < gate->findings.count; i++)
+        strings_add_unique(&proof->notes, gate->findings.items[i].message);
+    return require_imports(gate, err);
+}
+
+bool proof_inspect(struct proof *proof, const char *verb, cJSON *more, cJSON **reply,
+                   struct error *err)
+{
+    struct gate *gate = &proof->gate;
+    struct job job;
+    cJSON *request = gate_change_request(gate, &job);
+    json_set_strings(request, "targets", &proof->targets);
+    json_set_strings(request, "foreign", &proof->foreign);
+    json_each(member, more)
+        json_set(request, member->string, json_copy(member));
+    if (!inspect(&gate->sandbox, &job, verb, request, reply, err))
+        return false;
+    /* The suites that were known keep the descriptions that their trees point to. */
+    size_t index = 0;
+    json_each(suite, json_get(*reply, "suites")) {
+        const char *directory = json_text(suite, "directory", "");
+        if (index++ < gate->project.suite_count)
+            continue;
+        if (!text_equal(directory, ".") && !path_is_plain(directory))
+            return fail(err, "the test directory '%s' is not inside the repository", directory);
+        json_push(gate->project.suites, json_copy(suite));
+        gate->project.suite_count++;
+    }
+    return prepare_trees(proof, err);
+}
+
+static bool try_files(struct proof *proof, const cJSON *files, struct proposals *placed,
+                      struct error *err)
+{
+    return proposals_place(proof, files, placed, err) && proposals_try(proof, placed, err);
+}
+
+/* A file that found something is left alone, for its repair might drop the finding. */
+static const char *complaints_about(const struct proposal *proposal)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < proposal->failures.count; i++) {
+        const struct failure *failure = &proposal->failures.items[i];
+        if (failure_counts(failure))
+            return NULL;
+        if (failure->sorting == SORTED_BROKEN_TEST)
+            buffer_format(&text, "In %s, %s:\n%s\n\n", proposal->name, failure->test.id,
+                          failure->test.message);
+    }
+    return text.data;
+}
+
+static bool repair(struct proof *proof, const struct proposals *first, struct error *err)
+{
+    struct buffer complaints = {0};
+    for (size_t i = 0; i < first->count; i++)
+        buffer_add_text(&complaints, complaints_about(first->items[i]) ?: "");
+    if (!complaints.length)
+        return true;
+    cJSON *files = NULL;
+    struct proposals repaired = {0};
+    struct error why;
+    if (!ask_for_repair(proof, complaints.data, &files, &why)) {
+        strings_add(&proof->notes, text_format("no repair was made: %s", why.message));
+        return true;
+    }
+    for (size_t i = 0; i < first->count; i++) {
+        struct proposal *old = first->items[i];
+        const char *name = json_get(files, old->name) || !old->path ? old->name : old->path;
+        old->superseded = json_get(files, name) && complaints_about(old);
+        if (!old->superseded)
+            cJSON_DetachItemFromObjectCaseSensitive(files, name);
+    }
+    return try_files(proof, files, &repaired, err);
+}
+
+static bool prove_change(struct proof *proof, struct error *err)
+{
+    cJSON *files = NULL, *context = NULL;
+    struct proposals placed = {0};
+    if (proof->request->proposals)
+        return proposals_read(proof->request->proposals, &files, err) && find_targets(proof, err) &&
+               try_files(proof, files, &placed, err);
+    if (!find_targets(proof, err) || !proof_inspect(proof, "context", NULL, &context, err) ||
+        !ask_for_files(proof, context, &files, err))
+        return false;
+    return !files || (try_files(proof, files, &placed, err) && repair(proof, &placed, err));
+}
+
+static bool run_proof(struct proof *proof, struct error *err)
+{
+    const struct prove_request *request = proof->request;
+    struct gate *gate = &proof->gate;
+    if (request->dry_run && request->proposals)
+        return fail(err, "--dry-run shows what a model would be sent, and --proposals uses none");
+    if (request->characterize && request->against)
+        return fail(err, "--characterize records the code as it is, and takes no --against");
+    if (!sandbox_open(&gate->sandbox, &request->sandbox, request->repository, err))
+        return false;
+    gate->leniency.policy = gate->sandbox.policy;
+    if (!request->proposals &&
+        !model_open(&proof->model, &request->model, gate->sandbox.policy, !request->dry_run, err))
+        return false;
+    if (!(request->characterize ? find_file : find_change)(proof, err))
+        return false;
+    gate->base.layers = gate->subject.base_layers;
+    return project_detect(&gate->sandbox, &gate->base.layers, request->test_command, &gate->project,
+                          err) &&
+           (request->characterize ? characterize : prove_change)(proof, err) &&
+           proposals_keep(proof, err);
+}
+
+cJSON *prove(const struct prove_request *request)
+{
+    model_take_keys();
+    struct proof proof = {.request = request,
+                          .against = request->against,
+                          .intent = request->intent,
+                          .coverage = cJSON_CreateObject()};
+    proof.gate = (struct gate){.request = &proof.gate_request, .extras = cJSON_CreateObject()};
+    struct error err;
+    bool proved = run_proof(&proof, &err);
+    progress_end();
+    cJSON *record = proof_record(&proof, proved ? NULL : err.message);
+    sandbox_close(&proof.gate.sandbox);
+    return record;
+}

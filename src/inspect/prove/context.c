@@ -1,0 +1,133 @@
+/* The verb `context`: what a model is shown of the repository. Only source code goes in, so that
+ * settings and data files, where secrets tend to lie, are at most named. */
+#include "common/path.h"
+#include "common/secrets.h"
+#include "inspect/git/git.h"
+#include "inspect/prove/placement.h"
+#include "inspect/syntax/syntax.h"
+#include "inspect/verbs.h"
+
+#include <string.h>
+
+#define ROOM_FOR_DIFFS (48 * KIB)
+#define ROOM_FOR_SOURCE (64 * KIB)
+#define ROOM_FOR_SAMPLE (4 * KIB)
+#define LEAST_USEFUL 200
+
+static bool is_showable(const char *path, const char *text)
+{
+    return text && !credential_file(path) && language_of(path, text, strlen(text));
+}
+
+static void add_part(cJSON *reply, const char *kind, const char *path, const char *text,
+                     size_t *room)
+{
+    cJSON *part = json_push_object(json_array_at(reply, "parts"));
+    json_set_text(part, "kind", kind);
+    json_set_text(part, "path", path);
+    if (!text || *room < LEAST_USEFUL)
+        return;
+    text = text_shorten(text, *room);
+    *room -= strlen(text) < *room ? strlen(text) : *room;
+    json_set_text(part, "text", text);
+}
+
+static bool add_diff(const struct git *git, const struct site *site,
+                     const struct changed_file *file, cJSON *reply, size_t *room, struct error *err)
+{
+    const char *text = file->after.exists ? file->after.text : file->before.text;
+    if (!is_showable(file->path, text) || file->before.is_link || file->after.is_link ||
+        file->before.too_large || file->after.too_large || *room < LEAST_USEFUL) {
+        add_part(reply, "diff", file->path, NULL, room);
+        return true;
+    }
+    struct captured result;
+    const char *before = file->before.exists ? text_format("./%s", file->path) : "/dev/null";
+    const char *after =
+        file->after.exists ? path_join(site->changes.patch_layer, file->path) : "/dev/null";
+    if (!git_try(git, GIT_ARGUMENTS("diff", "--no-index", "--unified=6", "--", before, after), NULL,
+                 &result, err))
+        return false;
+    const char *hunks = strstr(buffer_text(&result.out), "\n@@ ");
+    add_part(reply, "diff", file->path, hunks ? hunks + 1 : NULL, room);
+    return true;
+}
+
+static bool add_diffs(const struct site *site, cJSON *reply, struct error *err)
+{
+    SCOPED_GIT git = {0};
+    size_t room = ROOM_FOR_DIFFS;
+    if (site->changes.count && !git_open_plain(&git, false, err))
+        return false;
+    /* The targets come first, while there is room. */
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < site->changes.count; i++) {
+            const struct changed_file *file = &site->changes.items[i];
+            if (strings_contain(&site->targets, file->path) == (pass == 0) &&
+                !add_diff(&git, site, file, reply, &room, err))
+                return false;
+        }
+    return true;
+}
+
+static bool is_es_module(const struct site *site, const cJSON *suite, const char *path)
+{
+    if (text_equal(json_text(suite, "runner", ""), "vitest") || text_ends(path, ".mjs"))
+        return true;
+    while (!text_ends(path, ".cjs") && !text_equal(path, ".")) {
+        path = path_parent(path);
+        const char *manifest = patched_read(&site->changes, path_join(path, "package.json"));
+        if (manifest)
+            return text_equal(json_text(cJSON_Parse(manifest), "type", NULL), "module");
+    }
+    return false;
+}
+
+/* Where tests of the target should go, and what will run them. Once for each suite. */
+static void add_home(struct site *site, const char *target, const char *source, cJSON *reply)
+{
+    enum test_language language = test_language_of(target);
+    const char *sample = nearest_test(site, target);
+    const char *name = text_format("edge_cases%s", path_extension(target));
+    const char *directory = language == TESTS_PYTHON && !sample ? choose_directory(site, name, "")
+                                                                : path_parent(sample ?: target);
+    int index = choose_suite(site, language, directory, NULL);
+    if (index < 0)
+        return;
+    const cJSON *suite = cJSON_GetArrayItem(site->suites, index);
+    const char *path = choose_path(site, suite, path_join(directory, name), false);
+    json_each(known, json_get(reply, "homes"))
+        if (text_equal(json_text(known, "path", NULL), path))
+            return;
+    cJSON *home = json_push_object(json_array_at(reply, "homes"));
+    json_set_text(home, "target", target);
+    json_set_text(home, "path", path);
+    json_set_number(home, "suite", index);
+    json_set_text(home, "runner", json_text(suite, "runner", json_text(suite, "framework", "")));
+    if (language == TESTS_GO)
+        json_set_text(home, "package", go_package_of(source));
+    if (language == TESTS_JAVASCRIPT)
+        json_set_bool(home, "es_module", is_es_module(site, suite, path));
+    const char *text = sample ? patched_read(&site->changes, sample) : NULL;
+    if (sample && is_showable(sample, text) && cJSON_GetArraySize(json_get(reply, "homes")) <= 3)
+        add_part(reply, "existing-test", sample, text, &(size_t){ROOM_FOR_SAMPLE});
+}
+
+bool verb_context(const cJSON *request, cJSON *reply, struct error *err)
+{
+    struct site site;
+    if (!site_load(request, reply, &site, err) || !add_diffs(&site, reply, err))
+        return false;
+    size_t room = ROOM_FOR_SOURCE;
+    strings_each(target, &site.targets) {
+        const char *text = patched_read(&site.changes, target);
+        if (!test_language_of(target) || !is_showable(target, text) || room < LEAST_USEFUL)
+            continue;
+        const struct changed_file *file = change_set_find(&site.changes, target);
+        /* The diff of a new file is the file. */
+        if (!file || file->before.exists)
+            add_part(reply, "source", target, text, &room);
+        add_home(&site, target, text, reply);
+    }
+    return true;
+}

@@ -1,0 +1,137 @@
+/* The tree that proposals go into, and the suites that can run them. */
+#include "common/files.h"
+#include "common/path.h"
+#include "inspect/frameworks/frameworks.h"
+#include "inspect/prove/placement.h"
+#include "inspect/testcode/tests.h"
+
+#include <string.h>
+
+bool site_load(const cJSON *request, cJSON *reply, struct site *site, struct error *err)
+{
+    *site = (struct site){
+        .targets = json_strings(request, "targets"),
+        .suites = json_set(reply, "suites", json_copy(json_get(request, "suites"))),
+    };
+    if (!change_set_load(request, &site->changes, err))
+        return false;
+    struct strings files = patched_files(&site->changes),
+                   foreign = json_strings(request, "foreign");
+    strings_each(path, &files) {
+        bool own = true;
+        strings_each(directory, &foreign)
+            own = own && !path_within(path, directory);
+        if (own)
+            strings_add(&site->files, path);
+    }
+    return true;
+}
+
+bool site_has(const struct site *site, const char *path)
+{
+    for (size_t i = 0; i < site->changes.count; i++)
+        if (path_within(site->changes.items[i].path, path))
+            return true;
+    return file_exists(path) || link_target(AT_FDCWD, path);
+}
+
+enum test_language test_language_of(const char *path)
+{
+    const char *extension = path_extension(path);
+    if (text_is(extension, ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"))
+        return TESTS_JAVASCRIPT;
+    if (text_equal(extension, ".go"))
+        return TESTS_GO;
+    return text_equal(extension, ".py") ? TESTS_PYTHON : TESTS_UNSUPPORTED;
+}
+
+bool holds_tests(const char *path, const char *text)
+{
+    const struct language *language = text ? language_of(path, text, strlen(text)) : NULL;
+    struct syntax *syntax = arena_new(struct syntax, 1);
+    struct tests tests = {0};
+    struct error ignored;
+    if (language && syntax_parse(language, text, strlen(text), syntax, &ignored))
+        tests_find(&tests, path, syntax);
+    for (size_t i = 0; i < tests.count; i++)
+        if (!tests.items[i]->is_helper)
+            return true;
+    return false;
+}
+
+const char *go_package_of(const char *text)
+{
+    const char *clause = strstr(text_format("\n%s", text ? text : ""), "\npackage ");
+    clause = clause ? clause + strlen("\npackage ") : "";
+    return text_copy(clause, strcspn(clause, " \t\r\n;/"));
+}
+
+static bool needs_pytest(const char *text)
+{
+    return text && (strstr(text, "import pytest") || strstr(text, "from pytest") ||
+                    strstr(text_format("\n%s", text), "\ndef test") ||
+                    !(strstr(text, "unittest") || strstr(text, "self.assert")));
+}
+
+static bool can_run(const cJSON *suite, enum test_language language, const char *text)
+{
+    const char *framework = json_text(suite, "framework", "");
+    const char *runner = json_text(suite, "runner", "other");
+    if (language == TESTS_GO)
+        return text_equal(framework, "go");
+    if (language == TESTS_PYTHON)
+        return text_equal(framework, "pytest") ||
+               (text_equal(framework, "unittest") && !needs_pytest(text));
+    if (text && strstr(text, "node:test"))
+        return text_is(runner, "node", "borp");
+    return !text_equal(runner, "other");
+}
+
+/* The innermost directory that has the manifest, or NULL. */
+static const char *project_of(const struct site *site, const char *directory, const char *manifest)
+{
+    for (; !patched_read(&site->changes, path_join(directory, manifest));
+         directory = path_parent(directory))
+        if (text_equal(directory, "."))
+            return NULL;
+    return directory;
+}
+
+/* For a project with no tests of the kind, the language's usual runner. */
+static bool add_suite(struct site *site, enum test_language language, const char *directory,
+                      const char *text)
+{
+    if (language == TESTS_GO) {
+        const char *module = project_of(site, directory, "go.mod");
+        return module && suite_add(site->suites, "go", module, "go", "go test ./...");
+    }
+    const char *name = language == TESTS_JAVASCRIPT ? "node"
+                       : needs_pytest(text)         ? "pytest"
+                                                    : "unittest";
+    struct strings words = text_split(
+        language == TESTS_JAVASCRIPT ? "node --test" : text_format("python3 -m %s", name), ' ');
+    cJSON *wanted = cJSON_CreateObject();
+    json_set_text(wanted, "framework", name);
+    const struct framework *framework = NULL;
+    struct error ignored;
+    return framework_of(wanted, &framework, &ignored) && framework->recognise(&words, site->suites);
+}
+
+int choose_suite(struct site *site, enum test_language language, const char *directory,
+                 const char *text)
+{
+    int best = -1, count = 0;
+    const char *innermost = NULL;
+    const char *module = language == TESTS_GO ? project_of(site, directory, "go.mod") : NULL;
+    json_each(suite, site->suites) {
+        const char *home = json_text(suite, "directory", ".");
+        if (can_run(suite, language, text) && path_within(directory, home) &&
+            (!module || text_equal(home, module)) &&
+            (!innermost || !path_within(innermost, home))) {
+            best = count;
+            innermost = home;
+        }
+        count++;
+    }
+    return best < 0 && add_suite(site, language, directory, text) ? count : best;
+}
