@@ -3,6 +3,7 @@
 #include "common/path.h"
 #include "front/prove/proof.h"
 #include "front/report/progress.h"
+#include "front/subject/listing.h"
 
 static bool is_foreign(const struct proof *proof, const char *path)
 {
