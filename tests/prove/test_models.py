@@ -80,7 +80,10 @@ def test_ancestors():
 
 
 def test_a_dry_run_shows_the_request_which_has_no_secret(make_repo, provider, tmp_path):
-    repo = make_repo({**PYTHON, ".env.test": "A=1\n"})
+    pem = 'PEM = """-----BEGIN PRIVATE KEY-----\n' + "MIIbody\n" * 9
+    pem += '-----END PRIVATE KEY-----"""\n'
+    repo = make_repo({**PYTHON, ".env.test": "A=1\n", "pem.py": pem})
+    repo.write({"pem.py": pem + "SIZE = 9\n"})
     token = "ghp_" + "a1" * 18
     pasted = f"{repo.read('fines.py')}\nTOKEN = '{token}'\nKEY = '{KEY}'\n"
     repo.write({"fines.py": pasted, ".env.test": "A=tracked\n", "deploy.yml": "pass: plain\n"})
@@ -94,7 +97,7 @@ def test_a_dry_run_shows_the_request_which_has_no_secret(make_repo, provider, tm
     assert "declined" in prove(repo, "STOPPED", env=env)["cause"]
     (sent,) = provider.requests
     assert sent["body"] == preview["body"] and sent["headers"]["x-api-key"] == KEY
-    for secret in (token, "A=tracked", "pass: plain"):
+    for secret in (token, "MIIbody", "A=tracked", "pass: plain"):
         assert secret not in json.dumps(preview)
 
 

@@ -44,13 +44,16 @@ def test_each_kind_of_failure(make_repo):
             assert fines.waive(1)
     """
     new = """
-        from fines import share, waive
+        from fines import reminder, share, waive
 
         def test_crash():
             share(10, 0)
 
         def test_wrong():
             assert waive(3)
+
+        def test_old_code():
+            assert reminder("Al") == "Hi Al"
     """
     files = {"test_old.py": old, "new.py": new, "test_syntax.py": "def test_(:\n"}
     proof = prove(repo, "BROKEN", *proposals(repo, files))
@@ -60,12 +63,14 @@ def test_each_kind_of_failure(make_repo):
         "test_wrong": "gap",
         "test_wrong_before": "already-broken",
         "test_crashed_before": "already-broken",
+        "test_old_code": "already-broken",
         "test_typo": "broken-test",
         "tests/test_syntax.py": "broken-test",
     }
-    assert proof["tests"] == {"ran": 6, "passed": 1, "failed": 5, "skipped": 0, "broken": 2}
+    assert proof["tests"] == {"ran": 7, "passed": 1, "failed": 6, "skipped": 0, "broken": 2}
     schema = json.loads((ROOT / "policy/schemas/proof.json").read_text())
     assert set(schema["required"]) <= set(proof) <= set(schema["properties"])
+    assert "cause" not in proof
     assert repo.git("status", "--porcelain") == " M fines.py\n"
 
 

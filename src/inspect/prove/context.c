@@ -36,7 +36,10 @@ static bool add_diff(const struct git *git, const struct site *site,
                      const struct changed_file *file, cJSON *reply, size_t *room, struct error *err)
 {
     const char *text = file->after.exists ? file->after.text : file->before.text;
-    if (!is_showable(file->path, text) || file->before.is_link || file->after.is_link ||
+    /* A hunk may start inside a private key, past the line that would have it withheld. */
+    bool has_key = file->before.exists && (strstr(file->before.text, "PRIVATE KEY-----") ||
+                                           strstr(text, "PRIVATE KEY-----"));
+    if (has_key || !is_showable(file->path, text) || file->before.is_link || file->after.is_link ||
         file->before.too_large || file->after.too_large || *room < LEAST_USEFUL) {
         add_part(reply, "diff", file->path, NULL, room);
         return true;
