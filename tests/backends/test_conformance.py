@@ -162,6 +162,13 @@ def test_the_database_is_forwarded(workspace):
     assert result.stdout == "word\n", result.stderr
 
 
+def test_the_install_proxy_answers(workspace):
+    script = """exec 3<> /dev/tcp/127.0.0.1/${https_proxy##*:}
+        printf 'CONNECT unlisted.invalid:443 HTTP/1.1\\r\\n\\r\\n' >&3; head -n 1 <&3"""
+    result = cli("run", "--network", "install", "--", "bash", "-c", script, cwd=workspace)
+    assert " 403 " in result.stdout, result.stderr
+
+
 def test_the_host_is_out_of_reach(backend, workspace, tmp_path):
     """The local backend is the control: there, each probe succeeds."""
     write_files(tmp_path, {"private/canary": "x", "shown/file": "x"})

@@ -1,4 +1,4 @@
-"""Git directories outside the workspace are shown if they point back to it, without their tokens."""
+"""Git directories outside the workspace are shown if they point back to it, without tokens."""
 
 import pytest
 from support import Record, cli, run, write_files

@@ -1,4 +1,4 @@
-"""A small project in each language builds and passes its tests, with the operator's own toolchain."""
+"""A small project in each language builds and passes its tests, with the host's toolchain."""
 
 import pytest
 from support import needs, write_files
@@ -12,7 +12,9 @@ PROJECTS = {
         "go test -v .",
         {
             "go.mod": "module a\n",
-            "a_test.go": 'package a\nimport "testing"\nfunc TestA(t *testing.T) { t.Log("sum", 2+3) }',
+            "a_test.go": """package a
+                import "testing"
+                func TestA(t *testing.T) { t.Log("sum", 2+3) }""",
         },
     ),
     "cargo": (

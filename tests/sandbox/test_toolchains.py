@@ -164,6 +164,19 @@ def test_only_the_operator_names_a_program_off_the_path(home, project, inside):
     assert inside(f"{tool}").returncode == 127
 
 
+def test_another_userland_gets_none_of_the_hosts_toolchains(home, project, tmp_path, inside):
+    rootfs = tmp_path / "rootfs"
+    libraries = [word for word in run(["ldd", "/bin/sh"]).stdout.split() if word[0] == "/"]
+    for path in ["/bin/sh", *libraries]:
+        (rootfs / path[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, rootfs / path[1:])
+    program(rootfs / "usr/bin/tool", "echo its own")
+    tool = program(home / "kit/bin/tool", "echo the host")
+    # This takes a question to the inspector, which could not run in there.
+    write_files(project, {".git": "gitdir: nowhere\n"})
+    assert inside("tool", "--rootfs", rootfs, path=[tool.parent]).stdout == "its own\n"
+
+
 def test_user_site_packages(home, inside):
     site = f".local/lib/{PYTHON.name}/site-packages"
     write_files(home, {f"{site}/extra.py": "print('extra')", ".local/share/x": "canary"})

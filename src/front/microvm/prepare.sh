@@ -74,7 +74,7 @@ module_file() {
 }
 
 installed_kernel() {
-    for candidate in $(find /boot -maxdepth 1 -name 'vmlinuz-*' -readable 2> /dev/null | sort -rV); do
+    for candidate in $(find /boot -name 'vmlinuz-*' -readable 2> /dev/null | sort -rV); do
         if find_modules "$candidate" && [ -n "$(module_file 9p)" ]; then
             echo "$candidate"
             return
@@ -91,7 +91,7 @@ add_module() (
     file=$(module_file "$name")
     # Newer kernels have no such module.
     [ -n "$file" ] || [ "$name" != crc32c_generic ] || return 0
-    [ -n "$file" ] || stop "kernel $release has no module $name; use the generic kernel, not a cloud one"
+    [ -n "$file" ] || stop "kernel $release has no module $name; use the generic kernel"
     decompress "$file" > "work/$name"
     for other in $(tr '\0' '\n' < "work/$name" | sed -n 's/^depends=//p' | tr , ' '); do
         add_module "$other"
@@ -104,7 +104,7 @@ add_module() (
 # An uncompressed kernel boots three times as fast under emulation.
 extract_kernel() {
     if ! is_elf "$kernel"; then
-        [ "$(number_at "$kernel" 514 4)" = 1400005704 ] || stop "$kernel is not a Linux kernel for x86"
+        [ "$(number_at "$kernel" 514 4)" = 1400005704 ] || stop "$kernel is not an x86 Linux kernel"
         start=$((($(number_at "$kernel" 497 1) + 1) * 512 + $(number_at "$kernel" 584 4)))
         tail -c "+$((start + 1))" "$kernel" | head -c "$(number_at "$kernel" 588 4)" > work/payload
         kernel=work/payload
