@@ -104,7 +104,7 @@ bool path_matches(const char *pattern, const char *path)
             reached[0] = false;
         }
     }
-    bool matched = *pattern && memchr(reached, true, parts.count + 1);
+    bool matched = *pattern && memchr(reached, 1, parts.count + 1);
     arena_rewind(mark);
     return matched;
 }
