@@ -25,12 +25,10 @@ static struct specs specs_of(const struct command *command)
     return specs;
 }
 
-/* Separated by spaces; NULL if the value is free. */
-static const char *choices_of(const struct option_spec *spec)
+/* Of a value or an operand as --help shows it, separated by spaces; NULL if it is free. */
+static const char *choices_of(const char *shown)
 {
-    return spec->value && islower((unsigned char)spec->value[0])
-               ? text_substitute(spec->value, "|", " ")
-               : NULL;
+    return shown && islower((unsigned char)shown[0]) ? text_substitute(shown, "|", " ") : NULL;
 }
 
 static void bash_case(const struct command *command, struct buffer *out)
@@ -40,20 +38,24 @@ static void bash_case(const struct command *command, struct buffer *out)
     for (size_t i = 0; i < specs.count; i++) {
         const struct option_spec *spec = specs.items[i];
         strings_add(&names, text_format("--%s", spec->name));
-        if (choices_of(spec))
+        if (choices_of(spec->value))
             buffer_format(out, "    '%s --%s '*) words='%s' ;;\n", command->name, spec->name,
-                          choices_of(spec));
+                          choices_of(spec->value));
     }
     buffer_format(out, "    '%s '*' -'*) words='--help %s' ;;\n", command->name,
                   strings_join(&names, " "));
+    if (choices_of(command->operands))
+        buffer_format(out, "    '%s '*) words='%s' ;;\n", command->name,
+                      choices_of(command->operands));
 }
 
 static void write_bash(struct buffer *out)
 {
     struct strings names = {0};
-    buffer_add_text(out, "_testcell() {\n    local command=${1##*/} words=\n"
+    buffer_add_text(out, "_testcell() {\n    local command=${1##*/} previous=$3 words=\n"
+                         "    [ \"$3\" != = ] || previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
                          "    [ \"$command\" = testcell-run ] || command=${COMP_WORDS[1]}\n"
-                         "    case \"$command $3 $2\" in\n");
+                         "    case \"$command $previous $2\" in\n");
     bash_case(&runner, out);
     for (size_t i = 0; i < command_count; i++) {
         if (!commands[i])
@@ -68,17 +70,22 @@ static void write_bash(struct buffer *out)
                   strings_join(&names, " "));
 }
 
+static const char *zsh_action(const char *shown)
+{
+    return choices_of(shown) ? text_format("(%s)", choices_of(shown)) : "_files";
+}
+
 static void zsh_case(const struct command *command, struct buffer *out)
 {
     struct specs specs = specs_of(command);
-    buffer_format(out, "%s) _arguments -S '*:file:_files'", command->name);
+    buffer_format(out, "%s) _arguments -S '*:operand:%s'", command->name,
+                  zsh_action(command->operands));
     for (size_t i = 0; i < specs.count; i++) {
         const struct option_spec *spec = specs.items[i];
-        const char *action = choices_of(spec) ? text_format("(%s)", choices_of(spec)) : "_files";
         const char *word =
             text_format("%s--%s%s[%s]%s", spec->kind == OPTION_LIST ? "*" : "", spec->name,
                         spec->value ? "=" : "", text_substitute(spec->help, "]", "\\]"),
-                        spec->value ? text_format(":value:%s", action) : "");
+                        spec->value ? text_format(":value:%s", zsh_action(spec->value)) : "");
         buffer_format(out, " \\\n    %s", text_shell_word(word));
     }
     buffer_add_text(out, " ;;\n");
@@ -105,11 +112,14 @@ static void write_zsh(struct buffer *out)
 static void fish_options(const struct command *command, const char *scope, struct buffer *out)
 {
     struct specs specs = specs_of(command);
+    if (choices_of(command->operands))
+        buffer_format(out, "complete -c %s -f -a '%s'\n", scope, choices_of(command->operands));
     for (size_t i = 0; i < specs.count; i++) {
         const struct option_spec *spec = specs.items[i];
         const char *value = spec->value ? " -r" : "";
         buffer_format(out, "complete -c %s -l %s%s -d %s\n", scope, spec->name,
-                      choices_of(spec) ? text_format(" -x -a '%s'", choices_of(spec)) : value,
+                      choices_of(spec->value) ? text_format(" -x -a '%s'", choices_of(spec->value))
+                                              : value,
                       text_shell_word(spec->help));
     }
 }

@@ -17,7 +17,9 @@ static bool show(const struct report_options *options, const struct strings *ope
         return false;
     if (json_int(record, "schema", 0) > RECORD_SCHEMA)
         return fail(err, "%s was written by a later testcell; upgrade to read it", path);
-    if (!json_text(record, "verdict", NULL) || !cJSON_IsArray(json_get(record, "findings")))
+    const char *verdict = json_text(record, "verdict", "");
+    if (!text_is(verdict, "MERGE", "PASS", "REJECT", "REVIEW", "STOPPED") ||
+        !cJSON_IsArray(json_get(record, "findings")))
         return fail(err, "%s is not a record of gate, check or scan; save one with --json", path);
     return report_prepare(options, err) && report_write(options, record, err);
 }

@@ -53,3 +53,16 @@ const char *finding_file(const cJSON *record, const cJSON *finding)
     return json_text(finding, "path",
                      cJSON_GetStringValue(json_first(json_get(record, "changed"))));
 }
+
+const char *deep_summary(const cJSON *record)
+{
+    return json_text(json_get(record, "deep"), "summary", NULL);
+}
+
+const char *refused_hosts(const cJSON *record)
+{
+    struct strings hosts = {0};
+    json_each(entry, json_get(json_get(record, "sandbox"), "refused_hosts"))
+        strings_add(&hosts, json_text(entry, "host", ""));
+    return hosts.count ? strings_join(&hosts, ", ") : NULL;
+}

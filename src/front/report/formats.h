@@ -21,3 +21,6 @@ const char *by_severity(const cJSON *finding, const char *reject, const char *re
                         const char *note);
 /* For formats that need a file: the finding's own, else the first changed one, else NULL. */
 const char *finding_file(const cJSON *record, const cJSON *finding);
+/* What --deep did, and the hosts that the proxy refused; or NULL. */
+const char *deep_summary(const cJSON *record);
+const char *refused_hosts(const cJSON *record);

@@ -4,6 +4,8 @@
 #include "common/embedded.h"
 #include "common/units.h"
 
+#include <string.h>
+
 #define MOST_UNCHANGED_TESTS 5000
 
 void html_add_finding(const cJSON *finding, struct buffer *out)
@@ -117,7 +119,7 @@ void format_html(const cJSON *record, struct buffer *out)
                   verdict, embedded_find("src/front/report/page.css")->content, verdict, verdict,
                   markup_field(record, "summary"),
                   json_true(record, "applied") ? " (applied)" : "");
-    if (json_get(record, "cause"))
+    if (strchr(json_text(record, "cause", ""), '\n'))
         buffer_format(out, "<pre>%s</pre>\n", markup_field(record, "cause"));
     if (json_first(json_get(record, "findings")))
         buffer_add_text(out, "<h2>Findings</h2>\n");
@@ -125,6 +127,10 @@ void format_html(const cJSON *record, struct buffer *out)
         html_add_finding(finding, out);
     html_add_diff(record, out);
     add_tests(record, out);
+    if (deep_summary(record))
+        buffer_format(out, "<p>Deep checks: %s</p>\n", markup_text(deep_summary(record)));
     add_sandbox(json_get(record, "sandbox"), out);
+    if (refused_hosts(record))
+        buffer_format(out, "<p>Refused hosts: %s</p>\n", markup_text(refused_hosts(record)));
     buffer_add_text(out, "</body></html>\n");
 }

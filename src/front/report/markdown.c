@@ -57,6 +57,10 @@ void format_markdown(const cJSON *record, struct buffer *out)
         add_counts("Before", json_get(record, "base_tests"), out);
         add_counts("After", json_get(record, "tests"), out);
     }
+    if (deep_summary(record))
+        buffer_format(out, "\nDeep checks: %s\n", code(deep_summary(record)));
+    if (refused_hosts(record))
+        buffer_format(out, "\nRefused hosts: %s\n", code(refused_hosts(record)));
     if (cJSON_IsFalse(json_get(json_get(record, "sandbox"), "isolated")))
         buffer_add_text(out, "\n**The tests ran without isolation.**\n");
 }

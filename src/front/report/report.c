@@ -42,12 +42,16 @@ static const struct format {
 
 static const struct format *chosen_format(const struct report_options *options)
 {
-    const char *name = !options->format && options->json ? "json" : options->format;
+    const char *name = options->format;
     const char *extension = options->out ? path_extension(options->out) : "";
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (name ? text_equal(formats[i].name, name) : text_equal(formats[i].extension, extension))
-            return &formats[i];
-    return &formats[0];
+    const struct format *fallback = NULL;
+    for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (name ? text_equal(format->name, name) : text_equal(format->extension, extension))
+            return format;
+        if (format->write == (options->json ? format_json : format_plain))
+            fallback = format;
+    }
+    return fallback;
 }
 
 bool report_wants_detail(const struct report_options *options)
@@ -61,37 +65,46 @@ bool report_in_colour(void)
     return isatty(STDOUT_FILENO) && !(refusal && *refusal) && !text_equal(getenv("TERM"), "dumb");
 }
 
-/* The checkout may be a stranger's, with a link planted where the report is to go. */
-static bool write_file(const char *path, const struct buffer *content, struct error *err)
+/* The file is not touched here: in the repository, that would count as a change. */
+static bool can_write(const char *path, struct error *err)
 {
-    if (!text_starts(path, "/dev/") && link_target(AT_FDCWD, path))
+    /* The checkout may be a stranger's, with a link planted where the report is to go. */
+    bool descriptor = text_is(path, "/dev/stdout", "/dev/stderr") || text_starts(path, "/dev/fd/");
+    if (!descriptor && link_target(AT_FDCWD, path))
         return fail(err, "--out: %s is a symbolic link; name a plain file", path);
-    return file_write(path, content->data, content->length, 0666, err);
+    if (!*path || is_directory(path))
+        return fail(err, "--out: '%s' is a directory, or empty; name a file", path);
+    return access(file_exists(path) ? path : path_parent(path), W_OK) == 0 ||
+           fail_errno(err, "cannot write %s", path);
 }
 
 bool report_prepare(const struct report_options *options, struct error *err)
 {
     if (options->json && !options->out && !text_equal(chosen_format(options)->name, "json"))
         return fail(err, "--json and --format both want standard output; add --out FILE");
-    /* The file is not touched yet: in the repository, that would count as a change. */
-    const char *out = options->out;
-    return !out || access(file_exists(out) ? out : path_parent(out), W_OK) == 0 ||
-           fail_errno(err, "cannot write %s", out);
+    return !options->out || can_write(options->out, err);
+}
+
+static bool save(const char *path, const struct format *format, const cJSON *record,
+                 struct error *err)
+{
+    struct buffer content = {0};
+    format->write(record, &content);
+    return can_write(path, err) && file_write(path, content.data, content.length, 0666, err);
 }
 
 bool report_write(const struct report_options *options, const cJSON *record, struct error *err)
 {
     const struct format *format = chosen_format(options);
-    struct buffer shown = {0}, saved = {0};
+    struct buffer shown = {0};
     if (options->json)
         format_json(record, &shown);
     else if (options->out || format->write == format_plain)
         format_text(record, report_in_colour(), &shown);
     else
         format->write(record, &shown);
-    if (!write_all(STDOUT_FILENO, shown.data, shown.length))
-        return fail_errno(err, "cannot write the report");
-    if (options->out)
-        format->write(record, &saved);
-    return !options->out || write_file(options->out, &saved, err);
+    /* If one of the two cannot be written, the other still is. */
+    bool printed = write_all(STDOUT_FILENO, shown.data, shown.length) ||
+                   fail_errno(err, "cannot write the report");
+    return (!options->out || save(options->out, format, record, err)) && printed;
 }

@@ -1,4 +1,5 @@
 /* The report for a person at a terminal: the verdict and its reason first. */
+#include "front/report/formats.h"
 #include "front/report/report.h"
 
 #include <string.h>
@@ -24,6 +25,11 @@ static const char *field(const cJSON *object, const char *key)
     return text_printable_line(json_text(object, key, ""));
 }
 
+static const char *one_line(const char *text)
+{
+    return text_shorten(text_printable_line(text), WIDEST_DETAIL);
+}
+
 static void add_detail(const char *detail, struct buffer *out)
 {
     struct strings lines = text_split(text_printable(detail), '\n');
@@ -44,8 +50,7 @@ static void add_finding(const cJSON *finding, bool colour, struct buffer *out)
     add_detail(json_text(finding, "detail", ""), out);
     struct strings more = json_strings(finding, "more_tests");
     if (more.count)
-        buffer_format(out, "    also: %s\n",
-                      text_shorten(text_printable_line(strings_join(&more, ", ")), WIDEST_DETAIL));
+        buffer_format(out, "    also: %s\n", one_line(strings_join(&more, ", ")));
     if (json_get(finding, "hint"))
         buffer_format(out, "    %s\n", field(finding, "hint"));
 }
@@ -73,10 +78,13 @@ static void add_footer(const cJSON *record, struct buffer *out)
     const cJSON *sandbox = json_get(record, "sandbox");
     struct strings changed = json_strings(record, "changed");
     if (changed.count)
-        buffer_format(
-            out, "\nChanged: %s\n",
-            text_shorten(text_printable_line(strings_join(&changed, ", ")), WIDEST_DETAIL));
+        buffer_format(out, "\nChanged: %s\n", one_line(strings_join(&changed, ", ")));
     add_tests(record, out);
+    if (deep_summary(record))
+        buffer_format(out, "Deep:    %s\n", one_line(deep_summary(record)));
+    if (refused_hosts(record))
+        buffer_format(out, "Refused: %s (--allow-host HOST allows one)\n",
+                      one_line(refused_hosts(record)));
     if (cJSON_IsFalse(json_get(sandbox, "isolated")))
         buffer_add_text(out, "Sandbox: NONE; the local backend ran this without isolation\n");
     if (json_true(record, "applied"))

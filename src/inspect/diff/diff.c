@@ -23,7 +23,8 @@ static const char *hunks_of(const struct changed_file *file)
     if (before < 0 || after < 0 ||
         !process_capture(spawn, NULL, LARGEST_FILE_DIFF, &result, &ignored) || result.status > 1)
         return NULL;
-    const char *first = strstr(result.out.data, "\n@@");
+    /* diff looks for NUL only at a file's start, and a later one would hide all that follows. */
+    const char *first = strstr(text_valid_utf8(result.out.data, result.out.length), "\n@@");
     return first ? first + 1 : "";
 }
 
