@@ -7,7 +7,7 @@ umask 022
 action=$1 build=$2
 shift 2
 # The prefix is written into the systemd units, which would read other characters as syntax.
-if [[ ! $PREFIX =~ ^/[[:alnum:]/._+@~-]*$ ]]; then
+if [[ ! ${PREFIX:-} =~ ^/[[:alnum:]/._+@~-]*$ ]]; then
     echo "PREFIX must be an absolute path of letters, digits and /._+@~-, not '$PREFIX'" >&2
     exit 2
 fi

@@ -14,3 +14,8 @@ deb: all
 
 dist: grammar-tarballs
 	src/packaging/dist.sh $(VERSION) $(BUILD)
+
+# These build the last commit twice over, so `make test` leaves them out.
+.PHONY: test-packages
+test-packages:
+	$(PYTHON) -m pytest tests/packaging/rebuild.py
