@@ -3,11 +3,13 @@
 #include "front/cli/judging.h"
 #include "front/report/progress.h"
 #include "front/report/report.h"
+#include "front/service/client.h"
 #include "front/subject/subject.h"
 
 struct values {
     struct gate_request request;
     struct report_options report;
+    const char *via;
 };
 
 #define REQUEST(field) offsetof(struct values, request.field)
@@ -31,6 +33,7 @@ static const struct option_spec checkout_specs[] = {
     }
 #define SHARED_GROUPS                                                                              \
     {report_option_specs, offsetof(struct values, report)},                                        \
+        {via_option_specs, offsetof(struct values, via)},                                          \
         JUDGING_OPTION_GROUPS(offsetof(struct values, request))
 
 static const struct option_group gate_groups[] = {
@@ -67,7 +70,8 @@ static int run_judge(struct values *values)
     }
     values->request.detailed = report_wants_detail(&values->report);
     progress_listen(progress_on_terminal);
-    return conclude(values, judge(&values->request));
+    return conclude(values, values->via ? judge_via(values->via, &values->request)
+                                        : judge(&values->request));
 }
 
 static int run_gate(void *given, const struct strings *operands)
