@@ -11,7 +11,6 @@ import threading
 import time
 
 import pytest
-
 from support import TESTCELL, Record, Repo, cli, library, run
 
 REFUSAL, REQUEST, READY, ENTRY, LISTED, WANT, CONTENT, PROGRESS, NOTICE, RECORD = range(10)
@@ -39,7 +38,8 @@ class Service:
                 env={**os.environ, "XDG_CONFIG_HOME": str(directory / "config")},
                 stderr=log,
             )
-        wait_for(lambda: "serving" in self.log.read_text())
+        wait_for(self.log.read_text)
+        assert "serving" in self.log.read_text()
 
     def jobs(self, count):
         """The log's lines, once there are this many."""
@@ -246,7 +246,7 @@ def test_a_caller_can_only_tighten(serve, make_repo):
     service = serve(
         limits={"memory": "1G"},
         severity={"untested": "reject"},
-        danger={"deny": ["eval"]},
+        danger={"in_tests": "reject"},
         service={"max_snapshot": "1M"},
     )
     repo = make_repo(SHELL)
@@ -270,7 +270,12 @@ def test_a_caller_can_only_tighten(serve, make_repo):
         "--test=/usr/bin/../../opt/python": "which is not on",
     }.items():
         assert cause in repo.gate(patch, service.via, option)["cause"]
-    allowed = ["--memory=256M", "--network=none", "--accept=flaky", "--test=/usr/bin/env sh ./test.sh"]
+    allowed = [
+        "--memory=256M",
+        "--network=none",
+        "--accept=flaky",
+        "--test=/usr/bin/env sh ./test.sh",
+    ]
     record = repo.gate(patch, service.via, *allowed)
     assert (record["sandbox"]["limits"]["memory"], record["tests"]["passed"]) == (256 << 20, 1)
     repo.write({"large": bytes(1 << 20)})
@@ -292,7 +297,11 @@ def test_bad_messages_are_refused_and_logged(serve):
         + entry(".testcell-input", DIRECTORY)
         + entry(".testcell-input/patch", LINK, target="b")
         + frame(LISTED): "may not hold",
-        request() + top + entry("project/a", size=1) + frame(LISTED) + frame(CONTENT, b"ab"): "size",
+        request()
+        + top
+        + entry("project/a", size=1)
+        + frame(LISTED)
+        + frame(CONTENT, b"ab"): "size",
     }
     for sent, cause in cases.items():
         with socket.socket(socket.AF_UNIX) as connection:
@@ -305,7 +314,9 @@ def test_bad_messages_are_refused_and_logged(serve):
 
 def test_jobs_wait_their_turn_and_a_client_that_goes_cancels_its_own(serve, make_repo):
     service, repo = serve(service={"max_jobs": 1}), make_repo(SHELL)
-    slow = subprocess.Popen([TESTCELL, "gate", repo.path, repo.patch({"value.txt": "slow\n"}), service.via])
+    slow = subprocess.Popen(
+        [TESTCELL, "gate", repo.path, repo.patch({"value.txt": "slow\n"}), service.via]
+    )
     wait_for(lambda: list(service.state.glob("users/*/cache/testcell/results/*")))
     waiting = [socket.socket(socket.AF_UNIX) for _ in range(3)]
     replies = [frames(connection) for connection in waiting]

@@ -65,7 +65,7 @@ static bool gather(struct client *client, struct error *err)
     parcels_add_directory(&snapshot->parcels, INPUT_DIRECTORY);
     return (!gate->patch || add_patch(&snapshot->parcels, gate->patch, err)) &&
            (!client->proposals || add_proposals(&snapshot->parcels, client->proposals, err)) &&
-           snapshot_take(snapshot, err);
+           snapshot_list(snapshot, err);
 }
 
 static bool send_wanted(struct client *client, const char *numbers, size_t count, struct error *err)

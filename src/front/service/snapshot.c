@@ -24,7 +24,7 @@ void snapshot_withhold(struct snapshot *snapshot, const char *absolute_path)
         parcel->header.kind = PARCEL_WITHHELD;
 }
 
-bool snapshot_take(struct snapshot *snapshot, struct error *err)
+bool snapshot_list(struct snapshot *snapshot, struct error *err)
 {
     const struct tree_listing *listing = &snapshot->listing;
     if (!journal_settle(snapshot->workspace, err) ||

@@ -11,7 +11,7 @@ struct snapshot {
 };
 
 /* The first two members are the caller's to set. */
-bool snapshot_take(struct snapshot *snapshot, struct error *err);
+bool snapshot_list(struct snapshot *snapshot, struct error *err);
 /* Makes installed files that name the workspace name `copy` instead. */
 void snapshot_relocate(struct snapshot *snapshot, const char *copy);
 /* Adds a .git as a plain directory with the history alone, wherever its parts lie. */
