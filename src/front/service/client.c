@@ -22,7 +22,7 @@ const struct option_spec via_option_specs[] = {
 
 struct client {
     struct service_request request;
-    const char *proposals;
+    const char *proposals, *characterize; /* as the caller named them */
     struct snapshot snapshot;
     struct wire *wire;
     const char *copy;  /* where the service has the workspace */
@@ -43,15 +43,38 @@ static bool add_patch(struct parcels *parcels, const char *path, struct error *e
     return true;
 }
 
-static bool add_proposals(struct parcels *parcels, const char *directory, struct error *err)
+/* The entry for a path of the caller's, or NULL if that lies outside the workspace. */
+static const char *entry_for(const struct snapshot *snapshot, const char *path)
 {
+    const char *resolved = resolved_path(path);
+    const char *inside = resolved ? path_below(resolved, snapshot->workspace) : NULL;
+    return inside ? path_join(snapshot->tree, inside) : NULL;
+}
+
+static bool add_proposals(struct client *client, struct error *err)
+{
+    struct parcels *parcels = &client->snapshot.parcels;
     struct tree_listing listing;
-    if (!listing_read(directory, false, &listing, err))
-        return false;
+    client->request.proposals = entry_for(&client->snapshot, client->proposals);
+    if (client->request.proposals)
+        return true;
+    if (!listing_read(client->proposals, false, &listing, err))
+        return fail_context(err, "--proposals");
+    client->request.proposals = INPUT_PROPOSALS;
     parcels_add_directory(parcels, INPUT_PROPOSALS);
     for (size_t i = 0; i < listing.count; i++)
         parcels_add(parcels, path_join(INPUT_PROPOSALS, listing.items[i]->path), listing.items[i]);
     return true;
+}
+
+static bool name_source(struct client *client, struct error *err)
+{
+    const struct snapshot *snapshot = &client->snapshot;
+    const char *named = client->characterize;
+    client->request.characterize =
+        entry_for(snapshot, named) ?: entry_for(snapshot, path_join(snapshot->workspace, named));
+    return client->request.characterize ||
+           fail(err, "--characterize: %s is not a source file of %s", named, snapshot->workspace);
 }
 
 static bool gather(struct client *client, struct error *err)
@@ -64,8 +87,8 @@ static bool gather(struct client *client, struct error *err)
     snapshot->tree = request_tree(&client->request);
     parcels_add_directory(&snapshot->parcels, INPUT_DIRECTORY);
     return (!gate->patch || add_patch(&snapshot->parcels, gate->patch, err)) &&
-           (!client->proposals || add_proposals(&snapshot->parcels, client->proposals, err)) &&
-           snapshot_list(snapshot, err);
+           (!client->proposals || add_proposals(client, err)) &&
+           (!client->characterize || name_source(client, err)) && snapshot_list(snapshot, err);
 }
 
 static bool send_wanted(struct client *client, const char *numbers, size_t count, struct error *err)
@@ -186,17 +209,29 @@ cJSON *judge_via(const char *socket_path, const struct gate_request *request)
 bool prove_via(const char *socket_path, const struct prove_request *request, cJSON **record,
                struct error *err)
 {
-    if (request->model.provider || request->model.name)
-        return fail(err, "--provider and --model cannot go with --via: the model is the service's");
+    const struct model_options *model = &request->model;
+    if (model->provider || model->name || model->max_requests || model->timeout_ms ||
+        request->dry_run)
+        return fail(
+            err,
+            "the model is the service's, so neither its options nor --dry-run can go with --via");
+    if (request->keep_tests)
+        return fail(err, "--keep-tests cannot go with --via; --json holds the tests' text");
     struct client client = {
         .request = {.command = "prove",
                     .intent = request->intent,
                     .gate = {.sandbox = request->sandbox,
                              .repository = request->repository,
-                             .against = request->against}},
+                             .against = request->against,
+                             .test_command = request->test_command}},
         .proposals = request->proposals,
+        .characterize = request->characterize,
     };
     bool answered = converse(&client, socket_path, record, err);
     progress_end();
+    /* These name files that only the service can read. */
+    cJSON_DetachItemFromObject(answered ? *record : NULL, "kept");
+    json_each(finding, answered ? json_get(*record, "findings") : NULL)
+        cJSON_DetachItemFromObject(finding, "reproduce");
     return answered;
 }

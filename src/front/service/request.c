@@ -14,6 +14,8 @@ static const struct option_spec request_specs[] = {
     {"command", "gate|check|scan|prove", OPTION_TEXT, FIELD(command), "", NULL},
     {"place", "TEXT", OPTION_TEXT, FIELD(place), "", NULL},
     {"intent", "TEXT", OPTION_TEXT, FIELD(intent), "", NULL},
+    {"proposals", "ENTRY", OPTION_TEXT, FIELD(proposals), "", NULL},
+    {"characterize", "ENTRY", OPTION_TEXT, FIELD(characterize), "", NULL},
     {"staged", NULL, OPTION_FLAG, FIELD(gate.staged), "", NULL},
     {"against", "REF", OPTION_TEXT, FIELD(gate.against), "", NULL},
     {"test", "COMMAND", OPTION_TEXT, FIELD(gate.test_command), "", NULL},
@@ -94,6 +96,14 @@ static bool may_hold(const char *tree, const struct parcel *parcel)
            (kind == PARCEL_DIRECTORY || kind == PARCEL_FILE);
 }
 
+static bool check_entry(const struct parcels *parcels, const char *path, enum parcel_kind kind,
+                        struct error *err)
+{
+    const struct parcel *parcel = path ? map_get(&parcels->by_path, path) : NULL;
+    return !path || (parcel && parcel->header.kind == kind) ||
+           fail(err, "the snapshot has no %s %s", kind == PARCEL_FILE ? "file" : "directory", path);
+}
+
 bool request_receive_listing(struct wire *wire, const struct service_request *request,
                              uint64_t budget, struct parcels *parcels, struct error *err)
 {
@@ -103,5 +113,7 @@ bool request_receive_listing(struct wire *wire, const struct service_request *re
     for (size_t i = 0; i < parcels->count; i++)
         if (!may_hold(tree, parcels->items[i]))
             return fail(err, "a snapshot may not hold %s", parcels->items[i]->path);
-    return map_get(&parcels->by_path, tree) || fail(err, "the snapshot has no workspace");
+    return check_entry(parcels, tree, PARCEL_DIRECTORY, err) &&
+           check_entry(parcels, request->proposals, PARCEL_DIRECTORY, err) &&
+           check_entry(parcels, request->characterize, PARCEL_FILE, err);
 }

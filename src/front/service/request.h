@@ -14,6 +14,7 @@ struct service_request {
     const char *place; /* where the caller has the workspace: a label, and nothing more */
     struct gate_request gate;
     const char *intent;
+    const char *proposals, *characterize; /* entries of the snapshot */
 };
 
 /* Fails on an option of the caller's that the service has no use for. */

@@ -109,35 +109,20 @@ static bool receive_snapshot(struct work *work, const char *home, struct error *
     return received;
 }
 
-/* systemd's LoadCredential= leaves them in files. */
-static void load_keys(void)
+static cJSON *run_prove(const struct work *work)
 {
-    const char *const keys[][2] = {{"testcell.openai-key", "OPENAI_API_KEY"},
-                                   {"testcell.anthropic-key", "ANTHROPIC_API_KEY"}};
-    const char *directory = getenv("CREDENTIALS_DIRECTORY");
-    for (size_t i = 0; directory && i < COUNT_OF(keys); i++) {
-        struct buffer key;
-        struct error absent;
-        if (file_read(path_join(directory, keys[i][0]), 16 * KIB, &key, &absent))
-            setenv(keys[i][1], text_trim(buffer_text(&key)), 1);
-    }
-}
-
-static bool run_prove(const struct work *work, cJSON **record, struct error *err)
-{
-    const struct mirror *mirror = &work->mirror;
-    struct prove_request request = {.sandbox = work->request.gate.sandbox,
-                                    .repository = mirror->workspace,
-                                    .against = work->request.gate.against,
-                                    .intent = work->request.intent};
-    if (map_get(&mirror->parcels.by_path, INPUT_PROPOSALS))
-        request.proposals = path_join(mirror->files, INPUT_PROPOSALS);
-    if (!prove)
-        return fail(err, "this service cannot prove");
-    mirror_keep(mirror);
-    load_keys();
-    *record = prove(&request);
-    return true;
+    const struct service_request *asked = &work->request;
+    const char *files = work->mirror.files;
+    mirror_keep(&work->mirror);
+    return prove(&(struct prove_request){
+        .sandbox = asked->gate.sandbox,
+        .repository = work->mirror.workspace,
+        .against = asked->gate.against,
+        .intent = asked->intent,
+        .proposals = asked->proposals ? path_join(files, asked->proposals) : NULL,
+        .characterize = asked->characterize ? path_join(files, asked->characterize) : NULL,
+        .test_command = asked->gate.test_command,
+    });
 }
 
 static bool run_gate(const struct work *work, cJSON **record, struct error *err)
@@ -181,8 +166,11 @@ bool service_work(const struct service *service, struct wire *wire, uid_t caller
         !admit(&work, service, home, err) ||
         !queue_wait(path_join(service->state, "queue"),
                     json_int(work.settings, "max_jobs", (int)processor_count()), &place, err) ||
-        !receive_snapshot(&work, home, err) ||
-        !(text_equal(work.request.command, "prove") ? run_prove : run_gate)(&work, &record, err))
+        !receive_snapshot(&work, home, err))
+        return false;
+    if (text_equal(work.request.command, "prove"))
+        record = run_prove(&work);
+    else if (!run_gate(&work, &record, err))
         return false;
     alarm(TRANSFER_SECONDS);
     narrate(NULL);

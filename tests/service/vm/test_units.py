@@ -103,7 +103,7 @@ def test_twenty_jobs_get_their_verdicts_while_another_is_killed(alice):
     assert (SLICE / "memory.max").read_text() != "max\n"
     main = must("pgrep", "-o", "-u", "testcell").strip()
     keys = Path(f"/proc/{main}/root/run/credentials").glob("testcell@*/*")
-    assert [key.name for key in keys] == ["testcell.openai-key"]
+    assert [key.name for key in keys] == ["openai-api-key"]
     clients = [alice.start(*command, patch) for patch in [good, bad] * 10]
     wait_for(lambda: any(client.poll() is not None for client in clients))
     doomed.kill()
