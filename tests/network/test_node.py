@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import NODE_MODULES, TESTCELL, cli, needs, run
+from support import NODE_MODULES, TESTCELL, Record, cli, needs, run
 
 pytestmark = needs("node", "npm")
 INSTALL = ("--network", "install")
@@ -122,6 +122,26 @@ def test_the_workspace_s_own_modules_serve_until_the_patch_changes_them(project,
     upgrade = project.patch({"package.json": manifest({"twice": "2.0.0"})})
     assert project.gate(upgrade).verdict in ("REVIEW", "STOPPED")
     assert project.gate(upgrade, *INSTALL).codes == {"regression"}
+
+
+def test_the_last_dependency_goes_with_its_declaration(project):
+    installed = {"package.json": "{}", "index.js": "module.exports = (n) => 2 * n;"}
+    project.write({f"node_modules/twice/{name}": text for name, text in installed.items()})
+    assert project.gate({"package.json": manifest({})}).codes == {"regression"}
+    project.write({"package.json": manifest({})})
+    assert Record.of(cli("check", "--json", cwd=project.path)).codes == {"regression"}
+
+
+def test_settings_kept_in_the_checkout_are_not_the_operator_s(project, other_server):
+    """As in a pipeline that points a manager's files at the checkout, in order to cache them."""
+    project.commit({"ci/npmrc": f"@own:registry={other_server.url}/\n"})
+    env = {"npm_config_globalconfig": project.path / "ci/npmrc"}
+    ask = ["npm", "config", "get", "@own:registry"]
+    assert other_server.url in run(ask, env=env, cwd="/").stdout
+    fetching = ["npm", "view", "--registry", other_server.url, "absent"]
+    result = cli("run", *INSTALL, "--", *fetching, cwd=project.path, env=env)
+    assert f"--allow-host {other_server.host}" in result.stderr
+    assert not other_server.requests
 
 
 def test_a_patch_cannot_write_among_the_installed_packages(project):

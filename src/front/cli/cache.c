@@ -27,15 +27,13 @@ static const struct option_spec specs[] = {
 
 static const struct option_group groups[] = {{specs, 0}, {0}};
 
-static const char *rounded(double size)
+static const char *rounded(uint64_t size)
 {
     const char *unit = "KMGT";
-    size /= KIB;
-    while (size >= KIB && unit[1]) {
-        size /= KIB;
-        unit++;
-    }
-    return text_format("%.1f%c", size, *unit);
+    uint64_t scale = KIB;
+    for (; size / scale >= KIB && unit[1]; unit++)
+        scale *= KIB;
+    return text_format("%.1f%c", (double)size / (double)scale, *unit);
 }
 
 static cJSON *describe_layer(const struct cache_entry *entry)
@@ -80,11 +78,11 @@ static bool list(uint64_t limit, bool as_json, struct error *err)
         return puts(json_print(listing)) >= 0 || fail_errno(err, "cannot write the list");
     json_each(layer, layers)
         printf("%-8s %8s  %s  %s\n", text_printable_line(json_text(layer, "ecosystem", "")),
-               rounded(json_number(layer, "size", 0)), json_text(layer, "used", ""),
+               rounded((uint64_t)json_number(layer, "size", 0)), json_text(layer, "used", ""),
                text_printable_line(json_text(layer, "workspace", "")));
     size_t count = entries.count - results;
     printf("%zu layer%s and %zu test result%s: %s of %s\n", count, plural(count), results,
-           plural(results), rounded((double)total), rounded((double)limit));
+           plural(results), rounded(total), rounded(limit));
     return true;
 }
 
@@ -94,7 +92,7 @@ static bool prune(uint64_t limit, struct error *err)
     if (!cache_prune(limit, &removed, err))
         return false;
     printf("Removed %zu item%s (%s)%s\n", removed.count, plural(removed.count),
-           rounded((double)removed.size),
+           rounded(removed.size),
            removed.in_use ? text_format("; %zu in use", removed.in_use) : "");
     return true;
 }

@@ -25,14 +25,14 @@ struct network_helper {
 static const char *const proxy_variables[] = {"http_proxy", "https_proxy", "HTTP_PROXY",
                                               "HTTPS_PROXY", "CARGO_HTTP_PROXY"};
 
-bool net_program(struct spawn *spawn, struct error *err)
+bool net_program(const struct sandbox *sandbox, struct spawn *spawn, struct error *err)
 {
     const char *path = NULL;
     if (!program_path("testcell-net", &path, err))
         return false;
     /* It has no use for our keys, and Ctrl-C is for the job. */
     struct strings *env = arena_new(struct strings, 1);
-    strings_add(env, text_format("PATH=%s", getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin"));
+    strings_add(env, text_format("PATH=%s", operator_path(sandbox)));
     *spawn = (struct spawn){.env = env, .directory = "/", .own_group = true};
     strings_add(&spawn->argv, path);
     return true;
@@ -142,7 +142,8 @@ static bool plan_outbound(struct sandbox *sandbox, cJSON *outbound, struct error
     return true;
 }
 
-static bool start_helper(const cJSON *settings, struct network_link *link, struct error *err)
+static bool start_helper(const struct sandbox *sandbox, const cJSON *settings,
+                         struct network_link *link, struct error *err)
 {
     struct network_helper *helper = link->helper;
     const char *text = json_print_exact(settings);
@@ -155,7 +156,7 @@ static bool start_helper(const cJSON *settings, struct network_link *link, struc
     SCOPED_FD its_end = ends[0];
     link->listener_socket = ends[1];
     struct spawn spawn;
-    if (!net_program(&spawn, err))
+    if (!net_program(sandbox, &spawn, err))
         return false;
     spawn.stdin_fd = input;
     spawn.stdout_fd = helper->log;
@@ -186,7 +187,7 @@ bool network_attach(struct sandbox *sandbox, const struct job *job, struct netwo
     return (!proxy || plan_proxy(sandbox, job, json_object_at(settings, "proxy"), link, err)) &&
            (!database || plan_database(sandbox->network, settings, link, err)) &&
            (!outbound || plan_outbound(sandbox, json_object_at(settings, "outbound"), err)) &&
-           start_helper(settings, link, err);
+           start_helper(sandbox, settings, link, err);
 }
 
 static void note(struct strings *notes, const char *line, const char *kind)

@@ -65,9 +65,10 @@ static bool open_outbound(const struct sandbox *sandbox, struct error *err)
     return true;
 }
 
-static bool open_database(const char *url, struct database *database, struct error *err)
+static bool open_database(const struct sandbox *sandbox, struct error *err)
 {
-    if (!database_parse(url, database, err))
+    struct database *database = &sandbox->network->database;
+    if (!database_parse(sandbox->options.network.database_url, database, err))
         return fail_context(err, "cannot use the database's URL");
     cJSON *settings = cJSON_CreateObject();
     json_set_bool(settings, "probe", true);
@@ -76,7 +77,7 @@ static bool open_database(const char *url, struct database *database, struct err
     buffer_add_text(&input, json_print_exact(settings));
     struct spawn spawn = {0};
     struct captured probe;
-    if (!net_program(&spawn, err) || !process_capture(spawn, &input, MIB, &probe, err))
+    if (!net_program(sandbox, &spawn, err) || !process_capture(spawn, &input, MIB, &probe, err))
         return false;
     const char *said = text_trim(buffer_text(&probe.errors)), *colon = strstr(said, ": ");
     if (probe.status != 0)
@@ -98,8 +99,7 @@ bool network_open(struct sandbox *sandbox, struct error *err)
     options->install_scripts |= json_true(sandbox->policy, "install_scripts");
     return settle_hosts(options, sandbox->policy, err) &&
            (!text_equal(options->mode, "all") || open_outbound(sandbox, err)) &&
-           (!options->database_url ||
-            open_database(options->database_url, &sandbox->network->database, err));
+           (!options->database_url || open_database(sandbox, err));
 }
 
 bool network_reaches_out(const struct sandbox *sandbox)

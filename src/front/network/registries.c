@@ -6,6 +6,7 @@
 #include "common/process.h"
 #include "common/secrets.h"
 #include "common/url.h"
+#include "front/toolchains/links.h"
 #include "front/toolchains/toolchain.h"
 
 #include <fnmatch.h>
@@ -47,24 +48,41 @@ static struct strings managers_for(const struct strings *command)
     return named.count ? named : all;
 }
 
-/* Ours, but for the ways in which the repository gets into it: an activated virtualenv on PATH,
- * and `npm run`, which exports the project's .npmrc. */
-static struct strings neutral_environment(const char *workspace)
+/* Whether any of the paths in a variable's value is the repository's to fill. */
+static bool names_workspace(const struct sandbox *sandbox, const char *value)
 {
-    struct strings env = {0}, kept = {0};
+    for (const char *at = value; (at = strchr(at, '/'));) {
+        size_t length = strcspn(at, ":,\"'");
+        if (leads_into_workspace(sandbox, text_copy(at, length)) ||
+            leads_into_workspace(sandbox, text_copy(at, strcspn(at, ":,\"' "))))
+            return true;
+        at += strcspn(at, ":,\"' ");
+    }
+    return false;
+}
+
+const char *operator_path(const struct sandbox *sandbox)
+{
+    const char *path = getenv("PATH");
+    struct strings directories = text_split(path ? path : "", ':'), kept = {0};
+    strings_each(directory, &directories)
+        if (directory[0] == '/' && !leads_into_workspace(sandbox, directory))
+            strings_add(&kept, directory);
+    strings_add_all(&kept, "/usr/bin", "/bin");
+    return strings_join(&kept, ":");
+}
+
+/* Ours, but for the ways in which the repository gets into it: an activated virtualenv, a pipeline
+ * that keeps CARGO_HOME in the checkout, and `npm run`, which exports the project's .npmrc. */
+static struct strings neutral_environment(const struct sandbox *sandbox)
+{
+    struct strings env = {0};
     bool under_npm = getenv("npm_execpath") != NULL;
     for (char **entry = environ; *entry; entry++)
-        if (!(under_npm && text_starts(*entry, "npm_")) && !text_starts(*entry, "VIRTUAL_ENV="))
+        if (!(under_npm && text_starts(*entry, "npm_")) && !text_starts(*entry, "VIRTUAL_ENV=") &&
+            !names_workspace(sandbox, *entry))
             strings_add(&env, *entry);
-    const char *path = getenv("PATH");
-    struct strings directories = text_split(path ? path : "", ':');
-    strings_add_all(&directories, "/usr/bin", "/bin");
-    strings_each(directory, &directories) {
-        const char *real = directory[0] == '/' ? resolved_path(directory) : NULL;
-        if (real && !path_within(real, workspace) && !path_within(directory, workspace))
-            strings_add(&kept, directory);
-    }
-    environment_set(&env, "PATH", kept.count ? strings_join(&kept, ":") : "/usr/bin:/bin");
+    environment_set(&env, "PATH", operator_path(sandbox));
     return env;
 }
 
@@ -146,7 +164,7 @@ static bool take_line(const char *line, const char *directory, struct registries
                  rest);
     else if (text_equal(kind, "certificates"))
         strings_add_unique(certificates, rest);
-    else if (text_equal(kind, "show"))
+    else if (text_equal(kind, "show") && rest[0] == '/')
         strings_add_unique(&registries->exposure.ro, rest);
     else if (text_equal(kind, "credentials") || secret_value(rest))
         registries->have_credentials = true;
@@ -164,7 +182,7 @@ bool registries_read(struct sandbox *sandbox, const struct strings *command,
                      struct registries *registries, struct error *err)
 {
     *registries = (struct registries){0};
-    struct strings env = neutral_environment(sandbox->workspace), managers = managers_for(command);
+    struct strings env = neutral_environment(sandbox), managers = managers_for(command);
     environment_set(&env, "TESTCELL_PROXY", PROXY_URL);
     struct spawn spawn = {.env = &env, .directory = "/"};
     strings_add_all(&spawn.argv, "/bin/sh", "-c", embedded_find(SCRIPT)->content, "registries");

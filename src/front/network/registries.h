@@ -13,6 +13,8 @@ struct registries {
     bool have_credentials;
 };
 
+/* Our PATH without the repository's directories, for programs that run on the host. */
+const char *operator_path(const struct sandbox *sandbox);
 /* Of the managers that `command` names, or of all if it names none. */
 bool registries_read(struct sandbox *sandbox, const struct strings *command,
                      struct registries *registries, struct error *err);

@@ -16,5 +16,5 @@ struct network {
 };
 
 /* The command line of testcell-net, and the `database` member of its settings. */
-bool net_program(struct spawn *spawn, struct error *err);
+bool net_program(const struct sandbox *sandbox, struct spawn *spawn, struct error *err);
 cJSON *net_database_settings(const struct database *database);
