@@ -223,3 +223,12 @@ def test_javascript_differences_under_other_runners(make_repo, command, kind, he
         ),
         "quote({ code: ' ' })": "on the base it returns ' '\nwith the patch it returns ''",
     }
+
+
+def test_a_replay_that_cannot_start_holds_the_patch_back(make_repo):
+    only_on_standard_input = "import sys\nif sys.argv[0] == '-':\n    sys.exit(1)\n"
+    shadow = {"hashlib.py": only_on_standard_input + "sha256 = sha512 = None\n"}
+    repo = python_repo(make_repo, {"double": "n * 2"}, shadow)
+    record = repo.gate({"src/shop/prices.py": python_source({"double": "sum([n, n])"})}, "--deep")
+    assert record.codes == {"unchecked"}, record
+    assert "left no answers" in record.findings("unchecked")[0]["message"]

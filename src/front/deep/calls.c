@@ -24,8 +24,6 @@ struct replays {
     const char *failure; /* why they are incomplete, or NULL */
 };
 
-static const char out_of_time[] = "the time ran out";
-
 /* A link in its place would have the runner show whatever it points to. */
 static bool prepared_directory(const char *out, const char *name, const char **path,
                                struct error *err)
@@ -69,7 +67,7 @@ static bool record(struct replays *replays, const char *layer, const struct stri
     if (!job_run(&gate->sandbox, &run->job, err))
         return false;
     if (text_equal(json_text(run->job.report, "outcome", ""), "timeout"))
-        deep_cut_short(replays->deep, DEEP_REPLAY, "the later tests' calls", out_of_time);
+        deep_cut_short(replays->deep, DEEP_REPLAY, "the later tests' calls", OUT_OF_TIME);
     return true;
 }
 
@@ -106,7 +104,7 @@ static bool finish_replay(struct replays *replays, struct job *job, struct error
         return false;
     const char *outcome = json_text(job->report, "outcome", "");
     if (text_equal(outcome, "timeout"))
-        replays->failure = out_of_time;
+        replays->failure = OUT_OF_TIME;
     else if (!text_is(outcome, "exited", "signaled"))
         replays->failure = text_format("it reached the %s limit", outcome);
     return true;
@@ -130,8 +128,12 @@ static bool replay(struct replays *replays, const char *letters, cJSON **reply, 
     while (finished < started)
         if (!finish_replay(replays, &jobs[finished++], err))
             return false;
-    return replays->failure ||
-           inspect(&gate->sandbox, &replays->reader, "calls", replays->request, reply, err);
+    if (replays->failure)
+        return true;
+    if (!inspect(&gate->sandbox, &replays->reader, "calls", replays->request, reply, err))
+        return false;
+    replays->failure = json_text(*reply, "failure", NULL);
+    return true;
 }
 
 static void report(struct gate *gate, const cJSON *differences, const char *code, const char *what,

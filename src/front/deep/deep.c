@@ -58,9 +58,7 @@ void deep_cut_short(struct deep *deep, enum deep_check check, const char *what, 
     for (size_t i = 0; i < COUNT_OF(checks->codes) && checks[check].codes[i]; i++)
         if (severity_of(&(struct finding){.code = checks[check].codes[i]}, &deep->gate->leniency) !=
             SEVERITY_NOTE)
-            gate_report(deep->gate, (struct finding){.code = "unchecked",
-                                                     .message = message,
-                                                     .hint = "--deep-budget allows more time"});
+            gate_report(deep->gate, (struct finding){.code = "unchecked", .message = message});
 }
 
 bool suite_reaches(const struct gate *gate, size_t suite, const char *path)

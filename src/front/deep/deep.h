@@ -3,6 +3,8 @@
 
 #include "front/gate/gate.h"
 
+#define OUT_OF_TIME "the time ran out; --deep-budget allows more"
+
 enum deep_check { DEEP_MUTATION, DEEP_REPLAY };
 
 struct deep {

@@ -171,6 +171,6 @@ bool check_mutants(struct deep *deep, struct error *err)
     if (counts[UNFINISHED])
         deep_cut_short(deep, DEEP_MUTATION,
                        text_format("%d of %d places", counts[UNFINISHED], total),
-                       deep_time_left(deep) ? "there are too many" : "the time ran out");
+                       deep_time_left(deep) ? "there are too many" : OUT_OF_TIME);
     return true;
 }

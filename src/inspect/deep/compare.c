@@ -90,7 +90,7 @@ static void add_answer(struct comparison *all, enum group group, const cJSON *en
 }
 
 /* A line that is marked `pending` stands only if the process wrote no other after it. */
-static void read_replay(struct comparison *all, const cJSON *replay)
+static bool read_replay(struct comparison *all, const cJSON *replay)
 {
     enum group group = json_true(replay, "patched") ? PATCHED_PLAIN : BASE_PLAIN;
     group += text_equal(json_text(replay, "guise", ""), "testing");
@@ -99,7 +99,7 @@ static void read_replay(struct comparison *all, const cJSON *replay)
     struct error ignored;
     if (!file_read_beneath(json_text(replay, "directory", ""), "answers.jsonl", LARGEST_REPLAY,
                            &content, &ignored))
-        return;
+        return false;
     struct strings lines = text_split(text_trim(buffer_text(&content)), '\n');
     for (size_t i = 0; i < lines.count; i++) {
         cJSON *entry = NULL;
@@ -107,6 +107,7 @@ static void read_replay(struct comparison *all, const cJSON *replay)
             (!json_true(entry, "pending") || i + 1 == lines.count))
             add_answer(all, group, entry);
     }
+    return true;
 }
 
 static bool is_steady(const struct comparison *all, const struct call *call, enum group group)
@@ -211,7 +212,8 @@ bool compare_replays(const cJSON *request, cJSON *reply, struct error *err)
         json_each(function, file)
             function_named(&all, file->string, function->string);
     json_each(replay, json_get(request, "replays"))
-        read_replay(&all, replay);
+        if (!read_replay(&all, replay))
+            json_set_text(reply, "failure", "a replay left no answers that can be read");
     size_t calls = 0, functions = 0;
     for (size_t i = 0; i < all.calls.count; i++) {
         const struct call *call = all.calls.items[i];
