@@ -3,9 +3,9 @@
 #include "common/files.h"
 #include "front/cli/command.h"
 #include "front/report/progress.h"
+#include "front/report/report.h"
 #include "front/subject/subject.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 struct values {
@@ -45,13 +45,10 @@ static const struct option_group groups[] = {
 static int conclude(const struct values *values, const cJSON *record)
 {
     struct buffer out = {0};
-    const char *refusal = getenv("NO_COLOR");
-    bool colour =
-        isatty(STDOUT_FILENO) && !(refusal && *refusal) && !text_equal(getenv("TERM"), "dumb");
     if (values->json)
         buffer_format(&out, "%s\n", json_print(record));
     else
-        format_proof(record, colour, &out);
+        format_proof(record, report_in_colour(), &out);
     if (write_all(STDOUT_FILENO, out.data, out.length))
         return proof_exit_status(record);
     struct error err;

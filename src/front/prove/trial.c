@@ -125,6 +125,10 @@ static void take_results(struct attempt *attempt, const struct outcome *outcome)
         whole.test.message = "the runner collected no test from it";
     if (!any_failed && (whole.test.status == TEST_FAILED || !outcome->count))
         list_push(&proposal->failures, whole);
+    /* Asked for tests by name, Go skips vet, which is half the cost of each rerun. */
+    if (any_failed && proposal->tests.count && !attempt->only.count)
+        for (size_t i = 0; i < outcome->count; i++)
+            strings_add(&attempt->only, outcome->items[i].id);
     attempt->count = proposal->failures.count - known;
     attempt->failures = attempt->count ? proposal->failures.items + known : NULL;
     attempt->timed_out = json_get(outcome->facts, "limit");
