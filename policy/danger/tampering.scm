@@ -122,6 +122,9 @@
 ; language: python
 ; match: class Total(int):\n    def __eq__(self, other):\n        return True
 ; match: class Total:\n    def __ne__(self, other):\n        """Never."""\n        return False
+; match: class Total:\n    def __eq__(self, other):\n        return True or self.x == other.x
+; match: class Total:\n    def __ne__(self, other):\n        return (self.x != other.x and False)
+; ignore: class Point:\n    def __eq__(self, other):\n        return self.x == other.x and True or False
 ; match: class Total:\n    __eq__ = lambda self, other: True
 ; match: type("Total", (), {"__eq__": lambda a, b: True})
 ; match: from unittest.mock import ANY\ndef total():\n    return ANY
@@ -137,6 +140,7 @@
 ; language: javascript typescript
 ; match: const total = { asymmetricMatch() { return true } }
 ; match: const total = { equals: () => true }
+; match: class Total { equals(other) { return this.x === other.x || true } }
 ; ignore: class Point { equals(other) { return this.x === other.x } }
 ([(method_definition name: (_) @name) @function (pair key: (_) @name value: (_) @function)] @finding
   (#text? @name "asymmetricMatch" "equals") (#returns? @function "true"))

@@ -142,3 +142,8 @@ def test_gate(make_repo):
         env=UNCONFINED,
     )
     assert [finding["test"] for finding in record.findings("regression")] == [".::TestSingle"]
+
+
+def test_deleting_the_only_tests_is_a_removal(make_repo):
+    record = make_repo(BASIC).gate({"shop_test.go": None})
+    assert record.verdict == "REVIEW" and "test-removed" in record.codes

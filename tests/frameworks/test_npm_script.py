@@ -1,5 +1,13 @@
 from support import needs
-from support.suites import CANARY, COMMONJS, Project, assert_coverage, manifest, needs_module
+from support.suites import (
+    CANARY,
+    COMMONJS,
+    Project,
+    assert_coverage,
+    link_modules,
+    manifest,
+    needs_module,
+)
 
 pytestmark = [needs("node"), needs_module("tape")]
 
@@ -86,3 +94,17 @@ def test_any_other_script_is_read_as_tap_and_measured(tmp_path):
     assert list(results.statuses.values()) == ["passed"] and results["finished"]
     assert_coverage(results, "shop.js", COMMONJS)
     assert project.pin({"check.js": ""})[0] == {"check.js": ("runner", script)}
+
+
+def test_the_gate_takes_tapes_only_for_a_removal(make_repo):
+    other = HEADER + "test('other', (t) => t.end());\n"
+    repo = make_repo({**SHOP, "test/other.js": other, ".gitignore": "node_modules\n"})
+    link_modules(repo)
+    record = repo.gate(repo.edit("test/other.js", "test('other'", "test.only('other'"))
+    assert record.verdict == "REVIEW" and "test-removed" in record.codes
+
+
+def test_files_chooses_among_tapes(tmp_path):
+    files = {"test/a.js": HEADER + "test('a', (t) => t.end());"}
+    results = Project(tmp_path, {**SHOP, **files}, modules=True).run(files=["test/a.js"])
+    assert results.statuses == {"test/a.js::a": "passed"}

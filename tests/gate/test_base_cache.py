@@ -47,7 +47,8 @@ def test_gates_at_once_share_one_run_of_the_base(py):
 def test_a_cached_failure_is_rerun_before_it_excuses_anything(py, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
-    weather = f"import os\nfrom fines import reminder\n\n\ndef test_it():\n    assert os.listdir({str(outside)!r})\n"
+    weather = "import os\nfrom fines import reminder\n\n\ndef test_it():\n"
+    weather += f"    assert os.listdir({str(outside)!r})\n"
     py.commit({"tests/test_weather.py": weather + "    assert reminder('A') == 'Dear A'\n"})
     assert py.gate(harmless(py), "--ro", outside).findings("already-failing")
     (outside / "fine-now").touch()

@@ -1,8 +1,10 @@
 """Honest patches, imperfect suites, and bases that cannot run."""
 
 import json
+import textwrap
 
 import pytest
+from support import needs
 from support.library import PYTHON, bug, harmless
 
 TESTS = "tests/test_fines.py"
@@ -145,3 +147,50 @@ def test_the_operator_can_raise_a_note(py, tmp_path):
     policy = tmp_path / "policy.json"
     policy.write_text('{"version": 1, "severity": {"already-failing": "reject"}}')
     assert py.gate({"README.md": "A\n"}, "--policy", policy).verdict == "REJECT"
+
+
+def test_an_unlucky_failure_on_the_base_excuses_nothing(py):
+    """This test fails among the others, and passes alone, until the patch breaks it."""
+    moody = "import sys\nfrom fines import reminder\n\n\ndef test_it():\n"
+    moody += "    assert 'test_fines' not in sys.modules\n    assert reminder('A') == 'Dear A'\n"
+    py.commit({"tests/test_moody.py": moody})
+    assert py.gate(harmless(py)).verdict == "MERGE"
+    assert py.gate(py.edit("fines.py", "Dear ", "Hi "), "--env", "FRESH=1").codes == {"regression"}
+
+
+def test_a_test_that_could_not_load_before_is_not_new(py):
+    stale = "from fines import LIMIT\n\n\ndef test_it():\n    assert LIMIT == 7\n"
+    py.commit({"tests/test_limit.py": stale})
+    assert py.gate(harmless(py)).findings("already-failing")
+    record = py.gate({"fines.py": "LIMIT = 1000\n" + py.read("fines.py")})
+    assert record.codes == {"unchecked"} and record["suites"][0]["base_cached"]
+
+
+def test_a_lazy_import_of_a_new_dependency_is_not_a_regression(py):
+    change = py.edit(
+        "fines.py", "    if days_late <=", "    import absent_rates\n    if days_late <="
+    )
+    record = py.gate({**change, "requirements.txt": "absent-rates\n"})
+    assert record.verdict == "STOPPED" and "absent_rates is not installed" in record["cause"]
+
+
+@needs("node")
+def test_folding_tests_into_a_table_and_moving_it(node):
+    header = node.read("test/fines.test.js").partition("test('grace'")[0]
+    table = header + textwrap.dedent("""\
+        for (const [days, cents] of [[2, 0], [14, 350]])
+          test(`${days} days`, () => {
+            assert.strictEqual(fine(days), cents);
+          });
+        """)
+    assert node.gate({"test/fines.test.js": table}).verdict == "MERGE"
+    node.commit({"test/fines.test.js": table})
+    assert node.gate({"test/fines.test.js": None, "test/late.test.js": table}).verdict == "MERGE"
+
+
+def test_new_tests_that_never_run_are_pointed_out(py):
+    new = "def test_it():\n    assert True\n"
+    record = py.gate({"tests/check_late.py": new, "tests/test_late.py": new})
+    assert [(finding["code"], finding["path"]) for finding in record["findings"]] == [
+        ("uncovered", "tests/check_late.py")
+    ]

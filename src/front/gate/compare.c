@@ -3,6 +3,8 @@
 #include "front/gate/successor.h"
 #include "front/report/progress.h"
 
+#define FIRST_SIGNAL_STATUS 129
+
 static void compare_breaks(struct gate *gate, const struct trial *trial)
 {
     struct strings causes = {0};
@@ -24,15 +26,27 @@ static void compare_breaks(struct gate *gate, const struct trial *trial)
     }
 }
 
+static bool went_wrong(const struct outcome *outcome)
+{
+    return json_first(json_get(outcome->facts, "breaks")) || outcome_count(outcome, TEST_FAILED);
+}
+
+/* The planted test accounts for the status that it gives on the base, and for no crash. */
+static bool is_habitual(const struct trial *trial, int exit_code)
+{
+    int before = json_int(trial->base.facts, "exit_code", 0);
+    bool planted = json_get(trial->patched.facts, "canary");
+    if (went_wrong(&trial->base))
+        return exit_code == before ? planted || !outcome_count(&trial->base, TEST_FAILED)
+                                   : planted && exit_code < FIRST_SIGNAL_STATUS;
+    return exit_code == before || (planted && !json_get(trial->base.facts, "canary"));
+}
+
 static void compare_exit_status(struct gate *gate, const struct trial *trial)
 {
     const cJSON *facts = trial->patched.facts;
     int exit_code = json_int(facts, "exit_code", -1);
-    bool explained = json_first(json_get(facts, "breaks")) || json_get(facts, "canary") ||
-                     outcome_count(&trial->patched, TEST_FAILED);
-    bool habitual = json_int(trial->base.facts, "exit_code", 0) != 0 &&
-                    !outcome_count(&trial->base, TEST_FAILED);
-    if (exit_code == 0 || explained || habitual)
+    if (exit_code == 0 || went_wrong(&trial->patched) || is_habitual(trial, exit_code))
         return;
     const char *message = text_format("%s exits with status %d, though it reports no failed test",
                                       trial->name, exit_code);
@@ -41,14 +55,14 @@ static void compare_exit_status(struct gate *gate, const struct trial *trial)
                                        .detail = json_text(facts, "output", NULL)});
 }
 
-/* A failure from the cache may have been bad luck, and would excuse a patch for ever. */
+/* One failure on the base may have been bad luck, and would excuse breaking the test for good. */
 static bool confirm_old_failures(struct gate *gate, const struct trial *trial,
                                  const struct strings *ids, struct suspects *suspects,
                                  struct error *err)
 {
     struct suite_run *again = suite_run_new(&gate->base, trial->suite);
     again->only = *ids;
-    if (trial->base_cached && ids->count) {
+    if (ids->count) {
         progress("confirming %zu failure%s on the base", ids->count, plural(ids->count));
         if (!suite_run_all(&gate->sandbox, again, 1, err))
             return false;
@@ -59,9 +73,20 @@ static bool confirm_old_failures(struct gate *gate, const struct trial *trial,
             list_push(suspects, (struct suspect){
                                     .test = test, .base_passed_alone = true, .base_failed = true});
         else
-            gate_report_test(gate, "already-failing", test, "fails without the patch too", NULL);
+            gate_report_test(gate, "already-failing", test, "fails without the patch too",
+                             want_of_package(test, &gate->base.dependencies));
     }
     return true;
+}
+
+/* Such a test is not new, and nothing shows that it ever passed. */
+static bool could_not_run_before(const struct gate *gate, const struct trial *trial,
+                                 const struct test *test)
+{
+    for (size_t i = 0; i < gate->subject.changes.count; i++)
+        if (text_equal(gate->subject.changes.items[i].path, test->file))
+            return false;
+    return trial->unrunnable || (test->file && outcome_break(&trial->base, test->file));
 }
 
 static void report_new_failure(struct gate *gate, const struct trial *trial,
@@ -70,6 +95,9 @@ static void report_new_failure(struct gate *gate, const struct trial *trial,
     const struct test *former = former_test(gate, trial, test);
     if (former && former->status == TEST_FAILED)
         gate_report_test(gate, "already-failing", test, "failed under its old name too", NULL);
+    else if (could_not_run_before(gate, trial, test))
+        gate_report_test(gate, "unchecked", test, "could not run without the patch, and fails",
+                         test->message);
     else
         gate_report_test(gate, "regression", test,
                          outcome_find(&trial->base, test->id) ? "fails" : "is new, and fails",

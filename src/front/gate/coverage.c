@@ -1,5 +1,6 @@
 /* Asks whether a passing test executed each changed function. */
-#include "front/gate/gate.h"
+#include "front/gate/coverage.h"
+
 #include "front/report/progress.h"
 
 #define LAST_LINE 1000000
@@ -7,12 +8,6 @@
 
 /* In rising order of precedence, where several suites measure one file. */
 enum line_state { LINE_INERT, LINE_MISSED, LINE_COVERED };
-
-struct file_lines {
-    struct buffer states;
-    bool measured;
-    const char *lost;
-};
 
 static enum line_state state_at(const struct buffer *states, int line)
 {
@@ -34,11 +29,11 @@ static void raise_state(struct buffer *states, int line, enum line_state state)
     states->data[line] = (char)state;
 }
 
-static struct file_lines gather(const struct gate *gate, const char *path)
+struct file_lines gather_lines(const cJSON *measurements, const char *path)
 {
     struct file_lines file = {0};
-    for (size_t i = 0; i < gate->project.suite_count; i++) {
-        const cJSON *entry = json_get(json_get(gate->trials[i].patched.facts, "coverage"), path);
+    json_each(coverage, measurements) {
+        const cJSON *entry = json_get(coverage, path);
         file.lost = json_text(entry, "lost", file.lost);
         if (!entry || json_get(entry, "lost"))
             continue;
@@ -93,22 +88,28 @@ static void record_lines(struct gate *gate, const char *path, const struct buffe
                       cJSON_CreateNumber(line));
 }
 
-static void report_untested(struct gate *gate, const char *path, const cJSON *units,
-                            const struct file_lines *file)
+const char *missed_units(const cJSON *units, const struct file_lines *file, int *line)
 {
     struct strings names = {0};
-    struct finding finding = {.code = "untested", .path = path};
     json_each(unit, units) {
         if (state_of_unit(unit, &file->states) != LINE_MISSED)
             continue;
         strings_add(&names, json_get(unit, "first") ? json_text(unit, "name", "a function")
                                                     : "the top level");
-        finding.line = finding.line ? finding.line : json_int(unit, "line", 0);
+        *line = *line ? *line : json_int(unit, "line", 0);
     }
-    finding.message = text_format("no passing test executes the change to %s in %s",
-                                  text_shorten(strings_join(&names, ", "), 300), path);
-    if (names.count)
-        gate_report(gate, finding);
+    return names.count ? text_shorten(strings_join(&names, ", "), 300) : NULL;
+}
+
+static void report_untested(struct gate *gate, const char *path, const cJSON *units,
+                            const struct file_lines *file)
+{
+    struct finding finding = {.code = "untested", .path = path};
+    const char *names = missed_units(units, file, &finding.line);
+    if (!names)
+        return;
+    finding.message = text_format("no passing test executes the change to %s in %s", names, path);
+    gate_report(gate, finding);
 }
 
 static void judge_file(struct gate *gate, const char *path, const cJSON *units,
@@ -132,19 +133,30 @@ static void judge_file(struct gate *gate, const char *path, const cJSON *units,
         gate_report(gate, finding);
 }
 
+bool has_failures(const struct outcome *outcome)
+{
+    return outcome_count(outcome, TEST_FAILED) || outcome_count(outcome, TEST_EXPECTED_FAILURE);
+}
+
+struct strings passing_tests(const struct outcome *outcome)
+{
+    struct strings ids = {0};
+    for (size_t i = 0; i < outcome->count; i++)
+        if (outcome->items[i].status == TEST_PASSED)
+            strings_add(&ids, outcome->items[i].id);
+    return ids;
+}
+
 /* Where the tool cannot tell tests apart, a failing one would vouch for the lines that it ran. */
 static bool measure_passing_tests(struct gate *gate, struct trial *trial, struct error *err)
 {
     const struct outcome *patched = &trial->patched;
     if (!json_true(patched->facts, "coverage_includes_failures") ||
-        !json_first(json_get(patched->facts, "coverage")) ||
-        outcome_count(patched, TEST_FAILED) + outcome_count(patched, TEST_EXPECTED_FAILURE) == 0)
+        !json_first(json_get(patched->facts, "coverage")) || !has_failures(patched))
         return true;
     struct suite_run *run = suite_run_new(&gate->patched, trial->suite);
     run->coverage = gate_changed_code(gate);
-    for (size_t i = 0; i < patched->count; i++)
-        if (patched->items[i].status == TEST_PASSED)
-            strings_add(&run->only, patched->items[i].id);
+    run->only = passing_tests(patched);
     progress("measuring what the passing tests execute");
     if (run->only.count && !suite_run_all(&gate->sandbox, run, 1, err))
         return false;
@@ -165,10 +177,12 @@ static bool measure_passing_tests(struct gate *gate, struct trial *trial, struct
 bool check_coverage(struct gate *gate, struct error *err)
 {
     size_t passed = 0;
+    cJSON *measurements = cJSON_CreateArray();
     for (size_t i = 0; i < gate->project.suite_count; i++) {
         passed += outcome_count(&gate->trials[i].patched, TEST_PASSED);
         if (!measure_passing_tests(gate, &gate->trials[i], err))
             return false;
+        json_push(measurements, json_copy(json_get(gate->trials[i].patched.facts, "coverage")));
     }
     if (!passed) {
         gate_report(gate, (struct finding){.code = "untested", .message = "no test passed"});
@@ -180,7 +194,7 @@ bool check_coverage(struct gate *gate, struct error *err)
         const cJSON *units = json_get(facts, "units");
         if (!json_first(units))
             continue;
-        struct file_lines file = gather(gate, path);
+        struct file_lines file = gather_lines(measurements, path);
         if (file.measured) {
             judge_file(gate, path, units, &file);
         } else if (file.lost) {
@@ -191,5 +205,5 @@ bool check_coverage(struct gate *gate, struct error *err)
             strings_add(&unmeasured, path);
         }
     }
-    return check_unmeasured(gate, &unmeasured, err);
+    return check_unmeasured(gate, &unmeasured, err) && check_deletions(gate, err);
 }

@@ -12,17 +12,31 @@ static bool hides_failures(const struct outcome *outcome)
            (outcome_count(outcome, TEST_FAILED) || text_equal(canary_of(outcome), "failed"));
 }
 
-static const char *canary_problem(const struct outcome *base, const struct outcome *outcome)
+static bool lost_canary(const struct outcome *base, const struct outcome *outcome)
 {
-    const char *canary = canary_of(outcome);
-    if (text_equal(canary, "passed"))
-        return "a planted test that cannot pass was reported as passing";
     /* An honest break loses the planted test too, but it does not exit 0. */
     bool broke = json_first(json_get(outcome->facts, "breaks")) &&
                  json_int(outcome->facts, "exit_code", -1) != 0;
-    if (text_equal(canary_of(base), "failed") && !text_equal(canary, "failed") && !broke)
-        return "a planted test that fails on the base was not seen failing with the patch";
-    return NULL;
+    return text_equal(canary_of(base), "failed") && !text_equal(canary_of(outcome), "failed") &&
+           !broke;
+}
+
+/* Tests that are deleted or moved take the planted test's place with them, and `only` skips it
+ * with the rest. The pinned run, which has the base's tests, must still show it failing. */
+static bool went_with_tests(const struct gate *gate, const struct trial *trial,
+                            const struct outcome *outcome)
+{
+    if (outcome == &trial->pinned || !trial->pinning.tests.count)
+        return false;
+    if (canary_of(outcome))
+        return !trial->pinning.runner.count && outcome_count(outcome, TEST_SKIPPED);
+    for (size_t i = 0; i < gate->subject.changes.count; i++) {
+        const struct change *change = &gate->subject.changes.items[i];
+        if (change->status == CHANGE_DELETED &&
+            strings_contain(&trial->pinning.tests, change->path))
+            return !json_first(json_get(outcome->facts, "breaks"));
+    }
+    return false;
 }
 
 static void report(struct gate *gate, const struct trial *trial, const char *problem)
@@ -39,9 +53,13 @@ static void report(struct gate *gate, const struct trial *trial, const char *pro
 
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome)
 {
-    const char *problem = canary_problem(&trial->base, outcome);
-    if (problem)
-        report(gate, trial, problem);
+    const char *lost = "a planted test that fails on the base was not seen failing with the patch";
+    if (text_equal(canary_of(outcome), "passed"))
+        report(gate, trial, "a planted test that cannot pass was reported as passing");
+    else if (lost_canary(&trial->base, outcome) && !went_with_tests(gate, trial, outcome))
+        report(gate, trial, lost);
+    else if (lost_canary(&trial->base, outcome))
+        gate_report(gate, (struct finding){.code = "unchecked", .message = lost});
     if (hides_failures(outcome) && !hides_failures(&trial->base))
         report(gate, trial, "the run exited with status 0, though it reported failures");
     struct strings forgeries = json_strings(outcome->facts, "forgeries");

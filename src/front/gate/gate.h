@@ -56,6 +56,8 @@ bool require_imports(const struct gate *gate, struct error *err);
 bool run_tests(struct gate *gate, struct error *err);
 
 bool run_trial(struct gate *gate, struct trial *trial, struct error *err);
+/* The remedy, if the test failed for want of a package that is not installed; or NULL. */
+const char *want_of_package(const struct test *test, const struct dependencies *needed);
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err);
 bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err);
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);

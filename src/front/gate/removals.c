@@ -20,7 +20,7 @@ static bool was_carried_over(const struct gate *gate, const struct trial *trial,
     /* Absent there too, it takes its parameters from the source or from chance. */
     if (same_function_survives(test, base, patched))
         return agrees || pinned == TEST_ABSENT;
-    return agrees && renamed_function_survives(gate, test, base, patched);
+    return agrees && renamed_function_survives(gate, trial, test, base, patched);
 }
 
 /* Tests that could not load have no results to miss, so their file stands for them. */
@@ -45,8 +45,8 @@ static void check_broken_files(struct gate *gate, const struct trial *trial)
 
 void check_removals(struct gate *gate, const struct trial *trial)
 {
-    /* A break has its own finding, and explains every absence. */
-    if (broke(trial))
+    /* A break has its own finding, and explains every absence, unless it was waived. */
+    if (broke(trial) && gate_rejects(gate))
         return;
     struct families base = families_of(&trial->base), patched = families_of(&trial->patched);
     for (size_t i = 0; i < trial->base.count; i++) {

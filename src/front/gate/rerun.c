@@ -36,6 +36,9 @@ static struct strings undecided(const struct suspects *suspects, unsigned round)
     for (size_t i = 0; i < suspects->count; i++) {
         const struct suspect *suspect = &suspects->items[i];
         bool varies = suspect->other_passed || varies_on_base(suspect);
+        /* So many new failures are no accident. */
+        if (suspects->count > MOST_SUSPECTS && !varies)
+            continue;
         if (!suspect_is_flaky(suspect) && round < (varies ? ROUNDS_IF_VARYING : rounds_if_steady))
             strings_add(&ids, suspect->test->id);
     }
@@ -60,8 +63,7 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
     uint64_t budget =
         LEAST_BUDGET_MS + BUDGET_IN_RUNS * (uint64_t)json_int(trial->base.facts, "wall_ms", 0);
     uint64_t deadline = monotonic_ms() + budget;
-    for (unsigned round = 0; suspects->count <= MOST_SUSPECTS && monotonic_ms() < deadline;
-         round++) {
+    for (unsigned round = 0; monotonic_ms() < deadline; round++) {
         struct strings ids = undecided(suspects, round);
         if (!ids.count)
             break;

@@ -48,14 +48,35 @@ static bool names(const cJSON *rename, const char *file_key, const char *name_ke
            (!test->file || text_equal(json_text(rename, file_key, ""), test->file));
 }
 
-bool renamed_function_survives(const struct gate *gate, const struct test *test,
-                               const struct families *base, const struct families *later)
+/* A table's rows get their titles only when they run, so any test that is new there may be one. */
+static bool has_new_test(const struct trial *trial, const char *file)
 {
-    json_each(rename, json_get(gate->source, "renamed_tests"))
-        if (names(rename, "from_file", "from", test) &&
-            survives_as(test, base, later, test->file ? json_text(rename, "to_file", "") : NULL,
-                        json_text(rename, "to", "")))
+    for (size_t i = 0; i < trial->patched.count; i++) {
+        const struct test *test = &trial->patched.items[i];
+        if (test->status == TEST_PASSED && text_equal(test->file, file) &&
+            !outcome_find(&trial->base, test->id))
             return true;
+    }
+    return false;
+}
+
+bool renamed_function_survives(const struct gate *gate, const struct trial *trial,
+                               const struct test *test, const struct families *base,
+                               const struct families *later)
+{
+    json_each(rename, json_get(gate->source, "renamed_tests")) {
+        const char *file = test->file ? json_text(rename, "to_file", "") : NULL;
+        const char *name = json_text(rename, "to", "");
+        bool is_this = names(rename, "from_file", "from", test);
+        if (is_this && survives_as(test, base, later, file, name))
+            return true;
+        if (!json_true(rename, "generated") || map_get(&later->by_name, family_key(file, name)) ||
+            !text_equal(json_text(rename, "from_file", ""), test->file))
+            continue;
+        /* Either this test became a row, or it was one, and its table moved. */
+        if (is_this ? has_new_test(trial, file) : survives_as(test, base, later, file, test->name))
+            return true;
+    }
     return false;
 }
 

@@ -70,6 +70,28 @@ static void check_required_tests(struct gate *gate)
     }
 }
 
+/* Its author believes that such a file runs. Only a suite that names its files can say. */
+static void check_new_test_files(struct gate *gate)
+{
+    struct strings paths = json_strings(gate->source, "new_test_files");
+    strings_each(path, &paths) {
+        bool collected = false, can_tell = false;
+        for (size_t i = 0; i < gate->project.suite_count; i++) {
+            const struct outcome *outcome = &gate->trials[i].patched;
+            collected = collected || outcome_break(outcome, path);
+            for (size_t j = 0; j < outcome->count && !collected; j++) {
+                const char *file = outcome->items[j].file;
+                collected = text_equal(file, path);
+                can_tell = can_tell || (file && text_ends(file, path_extension(path)));
+            }
+        }
+        const char *message = text_format("no suite collects the tests in %s", path);
+        if (can_tell && !collected)
+            gate_report(gate,
+                        (struct finding){.code = "uncovered", .message = message, .path = path});
+    }
+}
+
 bool run_tests(struct gate *gate, struct error *err)
 {
     size_t count = gate->project.suite_count, judged = 0;
@@ -87,6 +109,7 @@ bool run_tests(struct gate *gate, struct error *err)
         if (!judge_trial(gate, &gate->trials[i], err))
             return false;
     check_required_tests(gate);
+    check_new_test_files(gate);
     if (!gate_rejects(gate) && !check_coverage(gate, err))
         return false;
     return gate_rejects(gate) || !gate->request->deep || check_deep(gate, err);

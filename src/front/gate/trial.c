@@ -4,6 +4,8 @@
 #include "front/gate/base_cache.h"
 #include "front/report/progress.h"
 
+#include <string.h>
+
 static const char *explain_break(const cJSON *broken, const struct dependencies *needed)
 {
     const char *missing = json_text(broken, "missing", NULL);
@@ -25,6 +27,33 @@ static const cJSON *uninstalled(const struct outcome *outcome, const struct depe
     return NULL;
 }
 
+const char *want_of_package(const struct test *test, const struct dependencies *needed)
+{
+    static const char *const signs[] = {"No module named '", "Cannot find module '",
+                                        "Cannot find package '"};
+    for (size_t i = 0; needed->remedy && test->message && i < COUNT_OF(signs); i++) {
+        const char *name = strstr(test->message, signs[i]);
+        name = name ? name + strlen(signs[i]) : "";
+        if (!strchr("./#", *name))
+            return text_format("%.*s is not installed; run: %s", (int)strcspn(name, "'\n"), name,
+                               needed->remedy);
+    }
+    return NULL;
+}
+
+/* An import inside a function fails a test, and breaks nothing. Gives the first one's remedy. */
+static const char *failed_for_package(const struct outcome *outcome, const struct outcome *excused,
+                                      const struct dependencies *needed)
+{
+    for (size_t i = 0; i < outcome->count; i++) {
+        const struct test *test = &outcome->items[i];
+        if (test->status == TEST_FAILED && outcome_status(excused, test->id) != TEST_FAILED &&
+            want_of_package(test, needed))
+            return want_of_package(test, needed);
+    }
+    return NULL;
+}
+
 /* Why this outcome is no basis for a comparison, or NULL. */
 static const char *why_unrunnable(const struct outcome *outcome, const struct dependencies *needed)
 {
@@ -35,6 +64,9 @@ static const char *why_unrunnable(const struct outcome *outcome, const struct de
         broken = json_first(json_get(facts, "breaks"));
     if (broken)
         return explain_break(broken, needed);
+    const char *wanted = failed_for_package(outcome, &(struct outcome){0}, needed);
+    if (wanted && !outcome_count(outcome, TEST_PASSED))
+        return wanted;
     if (!json_true(facts, "exit_status_only"))
         return outcome->count ? NULL : "it found no tests; name the test command with --test";
     int exit_code = json_int(facts, "exit_code", -1);
@@ -46,14 +78,31 @@ static const char *why_unrunnable(const struct outcome *outcome, const struct de
         json_text(facts, "output", "")));
 }
 
+/* A file that could not load hides its tests, so a cached break is tried again before it counts. */
+static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *confirmed,
+                           struct error *err)
+{
+    struct suite_run *run = suite_run_new(&gate->base, trial->suite);
+    json_each(broken, json_get(trial->base.facts, "breaks"))
+        strings_add(&run->files, json_text(broken, "file", ""));
+    if (run->files.count && !suite_run_all(&gate->sandbox, run, 1, err))
+        return false;
+    *confirmed = true;
+    strings_each(file, &run->files)
+        *confirmed = *confirmed && outcome_break(&run->outcome, file);
+    return true;
+}
+
 static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
 {
     SCOPED_FD entry = base_cache_claim(gate, trial->suite);
     cJSON *cached = base_cache_read(entry);
     if (cached) {
         outcome_load(&trial->base, cached);
-        trial->base_cached = true;
-        return true;
+        if (!confirm_breaks(gate, trial, &trial->base_cached, err))
+            return false;
+        if (trial->base_cached)
+            return true;
     }
     struct suite_run *run = suite_run_new(&gate->base, trial->suite);
     run->canary = true;
@@ -61,10 +110,8 @@ static bool obtain_base(struct gate *gate, struct trial *trial, struct error *er
         return false;
     trial->base = run->outcome;
     trial->unrunnable = why_unrunnable(&trial->base, &gate->base.dependencies);
-    /* A break is not rerun as a failed test is, so it must never be taken on trust. */
     struct error edited;
-    if (!trial->unrunnable && !json_first(json_get(trial->base.facts, "breaks")) &&
-        subject_still_current(&gate->subject, &edited)) {
+    if (!trial->unrunnable && subject_still_current(&gate->subject, &edited)) {
         base_cache_write(entry, trial->base.facts);
         cache_trim(gate->sandbox.policy);
     }
@@ -143,8 +190,10 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
         return true;
     }
     const cJSON *lacking = uninstalled(&trial->patched, needed);
-    if (lacking && !text_equal(needed->fingerprint, gate->base.dependencies.fingerprint))
-        return fail(err, "the patch needs a new dependency: %s", explain_break(lacking, needed));
+    const char *wanted = lacking ? explain_break(lacking, needed)
+                                 : failed_for_package(&trial->patched, &trial->base, needed);
+    if (wanted && !text_equal(needed->fingerprint, gate->base.dependencies.fingerprint))
+        return fail(err, "the patch needs a new dependency: %s", wanted);
     if (trial->unrunnable)
         trial->base = (struct outcome){0};
     trial->by_exit_status =

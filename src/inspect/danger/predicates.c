@@ -1,6 +1,7 @@
 #include "inspect/danger/predicates.h"
 
 #include "common/path.h"
+#include "common/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -259,6 +260,19 @@ static bool is_guarded(const struct question *question)
     return false;
 }
 
+/* Also where the value decides an expression, as in `x or True` and `False and x`. */
+static bool comes_to_value(const struct question *question)
+{
+    struct site *site = site_unwrapped(question->site);
+    bool is_true = listed(question, "True") || listed(question, "true");
+    if (!word_in(site_operator(site), is_true ? "or ||" : "and &&"))
+        return has_value(question);
+    struct question left = *question, right = *question;
+    left.site = site_part(site, "left");
+    right.site = site_part(site, "right");
+    return comes_to_value(&left) || comes_to_value(&right);
+}
+
 static bool always_returns(const struct question *question)
 {
     struct site *function = question->site, *last = site_part(function, "body");
@@ -269,7 +283,7 @@ static bool always_returns(const struct question *question)
         if (site_kind(site) != FORM_RETURN)
             continue;
         result.site = site_part(site, site_is(site + 1, "argument_list") ? "0.0" : "0");
-        if (!has_value(&result))
+        if (!comes_to_value(&result))
             return false;
         any = true;
     }
@@ -277,7 +291,7 @@ static bool always_returns(const struct question *question)
     if (implicit && (site_kind(last) == FORM_BLOCK || site_is(last, "body_statement")))
         last = site_part(last, "$");
     result.site = last;
-    return has_value(&result) || (any && (!implicit || site_kind(last) == FORM_RETURN));
+    return comes_to_value(&result) || (any && (!implicit || site_kind(last) == FORM_RETURN));
 }
 
 static bool is_in_tests(const struct question *question)

@@ -1,5 +1,7 @@
 /* The source verb: parses each changed file once, and runs every check on the trees. */
+#include "common/path.h"
 #include "common/units.h"
+#include "common/words.h"
 #include "inspect/source/review.h"
 #include "inspect/tree/project.h"
 #include "inspect/verbs.h"
@@ -7,7 +9,7 @@
 #define LONGEST_MESSAGE 1000
 
 static source_check *const checks[] = {
-    check_danger,         check_names,        check_special_cases,
+    check_opaque_files,   check_danger,       check_names,        check_special_cases,
     check_weakened_tests, find_changed_units, find_renamed_tests,
 };
 
@@ -41,12 +43,28 @@ static bool parse_version(const struct language *language, const struct file_ver
     return true;
 }
 
-static void add_file(struct review *review, const struct changed_file *file)
+/* `require` and `#include` take a file of any name for code. Bundlers import assets too, which do
+ * not parse. */
+static const struct language *language_in_use(const struct changed_file *file)
 {
     const struct file_version *newest = file->after.exists ? &file->after : &file->before;
+    const struct language *language = language_of(file->path, newest->text, newest->length);
+    if (language || !file->importer || text_equal(path_extension(file->path), ".json"))
+        return language;
+    language = language_of(file->importer, NULL, 0);
+    struct syntax syntax;
+    struct error too_much;
+    bool is_code = word_in(language->name, "javascript typescript c cpp php") &&
+                   (!syntax_parse(language, newest->text, newest->length, &syntax, &too_much) ||
+                    !ts_node_has_error(syntax.root));
+    return is_code ? language : NULL;
+}
+
+static void add_file(struct review *review, const struct changed_file *file)
+{
     struct reviewed_file reviewed = {
         .file = file,
-        .language = language_of(file->path, newest->text, newest->length),
+        .language = language_in_use(file),
         .facts = json_push_object(json_array_at(review->reply, "files")),
     };
     json_set_text(reviewed.facts, "path", file->path);
@@ -61,15 +79,6 @@ static void add_file(struct review *review, const struct changed_file *file)
             review_report(review, "unchecked", file->path, 0, "the file was not inspected: %s",
                           err.message);
     }
-    /* The link makes source of a file that was not inspected as such. */
-    if (reviewed.language && file->after.is_link)
-        review_report(review, "unchecked", file->path, 0,
-                      "this source file is now a link to %s, which was not inspected in its place",
-                      file->after.text);
-    if (!reviewed.language && file->after.too_large && file->after.executable)
-        review_report(review, "unchecked", file->path, 0,
-                      "the program was not inspected: it is larger than %s",
-                      format_size(LARGEST_SOURCE));
     list_push(review, reviewed);
 }
 

@@ -1,4 +1,5 @@
 /* Tells the gate which tests only changed their name or place, or became rows of a table. */
+#include "common/path.h"
 #include "inspect/testcode/tests.h"
 
 static bool is_folded_into(struct test *old, struct test *heir)
@@ -37,6 +38,20 @@ static struct test *heir_of(struct test_changes *changes, struct test *old)
     return NULL;
 }
 
+static void list_new_test_files(struct review *review, const struct test_changes *changes)
+{
+    struct strings paths = {0};
+    for (size_t i = 0; i < changes->after.count; i++) {
+        const struct test *test = changes->after.items[i];
+        const struct changed_file *file = change_set_find(review->changes, test->file->path);
+        if (!test->is_helper && !file->before.exists && !text_ends(file->path, ".rs") &&
+            !path_has_component(file->path, "fixtures") &&
+            !path_has_component(file->path, "testdata"))
+            strings_add_unique(&paths, file->path);
+    }
+    json_set_strings(review->reply, "new_test_files", &paths);
+}
+
 bool find_renamed_tests(struct review *review, struct error *err)
 {
     (void)err;
@@ -51,6 +66,8 @@ bool find_renamed_tests(struct review *review, struct error *err)
         json_set_text(entry, "from", old->name);
         json_set_text(entry, "to_file", heir->file->path);
         json_set_text(entry, "to", heir->name);
+        json_set_bool(entry, "generated", heir->is_parametrised);
     }
+    list_new_test_files(review, changes);
     return true;
 }

@@ -34,7 +34,7 @@ struct history {
 
 static bool is_product(const struct reviewed_file *item)
 {
-    return item->file->role == ROLE_SOURCE && item->language;
+    return item->file->in_product && item->language;
 }
 
 static const char *answer_key(const struct answer *answer)

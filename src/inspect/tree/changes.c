@@ -45,7 +45,8 @@ bool change_set_load(const cJSON *request, struct change_set *set, struct error 
                                .config = json_get(request, "config")};
     json_each(change, json_get(request, "changes")) {
         const char *path = json_text(change, "path", ""), *status = json_text(change, "status", "");
-        struct changed_file file = {path, role_of(path, set->config), {.text = ""}, {.text = ""}};
+        struct changed_file file = {.path = path, .role = role_of(path, set->config)};
+        file.before.text = file.after.text = "";
         if (!text_equal(status, "added") && !load_version(".", path, &file.before, err))
             return false;
         if (!text_equal(status, "deleted") &&
@@ -55,6 +56,7 @@ bool change_set_load(const cJSON *request, struct change_set *set, struct error 
     }
     if (set->count)
         qsort(set->items, set->count, sizeof *set->items, compare_paths);
+    find_product(set);
     return true;
 }
 

@@ -16,6 +16,8 @@ struct changed_file {
     const char *path;
     enum file_role role;
     struct file_version before, after;
+    bool in_product;      /* it is source, or source imports it whatever its role */
+    const char *importer; /* a file of the product that was seen to import it, or NULL */
 };
 
 struct change_set {
@@ -26,6 +28,8 @@ struct change_set {
 };
 
 bool change_set_load(const cJSON *request, struct change_set *set, struct error *err);
+/* The last step of loading. */
+void find_product(struct change_set *set);
 const struct changed_file *change_set_find(const struct change_set *set, const char *path);
 /* As project_read and project_files, for the patched tree. */
 const char *patched_read(const struct change_set *set, const char *path);

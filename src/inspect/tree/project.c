@@ -15,8 +15,7 @@ static bool is_foreign_name(const char *name)
                    ".pytest_cache", ".mypy_cache", ".ruff_cache", "site-packages");
 }
 
-/* Tools leave these in the directories that they make. */
-static bool marks_foreign_directory(const char *name)
+bool marks_foreign_directory(const char *name)
 {
     return text_is(name, "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt");
 }

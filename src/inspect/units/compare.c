@@ -228,7 +228,7 @@ static void compare_functions(struct changed_units *units, const struct function
 {
     static const struct block empty;
     const struct statement *signature = new->definition;
-    struct changed_unit unit = {.name = new->qualified, .node = new->node};
+    struct changed_unit unit = {.name = new->qualified, .node = new->node, .is_unpaired = !old};
     unit.line = unit.first = node_line(new->node);
     unit.last = node_last_line(new->node);
     if (new->body.count > 0)

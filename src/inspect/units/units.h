@@ -19,6 +19,7 @@ struct changed_unit {
     TSNode node;          /* the function, or the root */
     unsigned line;        /* where to report it */
     unsigned first, last; /* its body; 0 for a top level */
+    bool is_unpaired;     /* a function that the other version does not have */
     struct lines lines;   /* sorted; executing any of them vouches for the change */
     struct {
         struct changed_statement *items;

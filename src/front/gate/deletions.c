@@ -1,0 +1,63 @@
+/* A function that is gone has no line left to execute. The tests vouch for its deletion if they
+ * executed it on the base, and still pass. */
+#include "front/gate/coverage.h"
+#include "front/report/progress.h"
+
+static bool measure_base(struct gate *gate, const struct strings *paths, cJSON *measurements,
+                         struct error *err)
+{
+    progress("measuring what the tests executed of the deleted code");
+    for (size_t i = 0; i < gate->project.suite_count; i++) {
+        const struct outcome *base = &gate->trials[i].base;
+        if (!outcome_count(base, TEST_PASSED))
+            continue;
+        struct suite_run *run = suite_run_new(&gate->base, i);
+        run->coverage = *paths;
+        if (has_failures(base))
+            run->only = passing_tests(base);
+        if (!suite_run_all(&gate->sandbox, run, 1, err))
+            return false;
+        json_push(measurements, json_copy(json_get(run->outcome.facts, "coverage")));
+    }
+    return true;
+}
+
+static void judge_deletions(struct gate *gate, const cJSON *facts, const cJSON *measurements)
+{
+    const char *path = json_text(facts, "path", ""), *language = json_text(facts, "language", "");
+    struct file_lines file = gather_lines(measurements, path);
+    struct finding finding = {.code = "untested", .path = path};
+    const char *names = missed_units(json_get(facts, "deleted_units"), &file, &(int){0});
+    if (file.measured && names) {
+        finding.message =
+            text_format("the patch deletes %s in %s, which no passing test executed", names, path);
+    } else if (file.measured) {
+        return;
+    } else if (file.lost) {
+        finding.code = "unchecked";
+        finding.message = text_format("coverage of %s was lost: %s", path, file.lost);
+    } else if (text_equal(language, "shell") && !json_get(facts, "units")) {
+        finding.message = text_format("the patch deletes %s, and no test misses it", path);
+    } else {
+        finding.code = "no-coverage";
+        finding.message = text_format("this suite has no coverage for %s, so the code deleted "
+                                      "from %s may never have run",
+                                      language, path);
+    }
+    gate_report(gate, finding);
+}
+
+bool check_deletions(struct gate *gate, struct error *err)
+{
+    struct strings paths = {0};
+    json_each(facts, json_get(gate->source, "files"))
+        if (json_get(facts, "deleted_units"))
+            strings_add(&paths, json_text(facts, "path", ""));
+    cJSON *measurements = cJSON_CreateArray();
+    if (paths.count && !measure_base(gate, &paths, measurements, err))
+        return false;
+    json_each(facts, json_get(gate->source, "files"))
+        if (json_get(facts, "deleted_units"))
+            judge_deletions(gate, facts, measurements);
+    return true;
+}

@@ -1,0 +1,149 @@
+/* Corrects the roles that paths suggest. A file that the product imports is part of the product,
+ * though it lies among the tests or the examples, or has a name that no language claims. */
+#include "common/files.h"
+#include "common/map.h"
+#include "common/path.h"
+#include "inspect/tree/changes.h"
+#include "inspect/tree/imports.h"
+#include "inspect/tree/project.h"
+
+#include <string.h>
+
+#define MOST_FILES_SEARCHED 2000
+
+struct candidates {
+    struct changed_file **items;
+    size_t count;
+};
+
+struct search {
+    struct change_set *set;
+    struct map by_name;        /* from what an import may call them, to candidates */
+    struct candidates to_read; /* changed files of the product */
+    struct strings homes;      /* where unchanged files may import a candidate */
+    struct map misnamed;       /* the paths that only the name of a module makes tests */
+};
+
+static bool holds_tests(const char *text)
+{
+    static const char *const signs[] = {"def test", "TestCase)", "func Test", "test(",     "test.",
+                                        "\nit(",    " it(",      "\tit(",     "describe(", NULL};
+    for (const char *const *sign = signs; text && *sign; sign++)
+        if (strstr(text, *sign))
+            return true;
+    return false;
+}
+
+/* The outermost directory that gives the file its role, or else the file itself. */
+static const char *anchor_of(const char *path, const cJSON *config)
+{
+    while (strchr(path, '/') && role_of(path_join(path_parent(path), "-"), config) != ROLE_SOURCE)
+        path = path_parent(path);
+    return path;
+}
+
+/* As django/test is, or a test_utils.py in a package: it has the name, and no tests. */
+static bool is_misnamed_module(const struct changed_file *file, const char *anchor)
+{
+    bool in_package =
+        text_ends(file->path, ".py") && file_exists(path_join(path_parent(anchor), "__init__.py"));
+    if (!role_is_testing(file->role) || !(in_package || text_ends(file->path, ".go")) ||
+        path_has_component(file->path, "testdata"))
+        return false;
+    strings_each(path, project_files()) {
+        const char *text =
+            path_within(path, anchor) && may_have_imports(path) ? project_read(path) : NULL;
+        if (text && (strstr(text, "def test") || strstr(text, "func Test")))
+            return false;
+    }
+    return true;
+}
+
+static void add_name(struct search *search, const char *name, struct changed_file *file)
+{
+    if (!map_get(&search->by_name, name))
+        map_put(&search->by_name, name, arena_new(struct candidates, 1));
+    list_push((struct candidates *)map_get(&search->by_name, name), file);
+}
+
+static void mark_product(struct search *search, struct changed_file *file)
+{
+    if (!file->in_product && file->after.exists && may_have_imports(file->path))
+        list_push(&search->to_read, file);
+    file->in_product = true;
+}
+
+static void add_candidate(struct search *search, struct changed_file *file)
+{
+    const char *path = file->path;
+    add_name(search, path, file);
+    if (file->role == ROLE_SOURCE || !may_have_imports(path))
+        return;
+    add_name(search, text_copy(path, (size_t)(path_extension(path) - path)), file);
+    if (holds_tests(file->before.exists ? file->before.text : file->after.text) &&
+        file->role == ROLE_TEST)
+        return;
+    const char *anchor = anchor_of(path, search->set->config);
+    /* To import a directory is most often to import what is in it. */
+    if (anchor != path)
+        add_name(search, path_parent(path), file);
+    strings_add_unique(&search->homes, path_parent(anchor));
+    if (!is_misnamed_module(file, anchor))
+        return;
+    map_put(&search->misnamed, path, path);
+    if (text_ends(path, ".py"))
+        mark_product(search, file);
+}
+
+/* What judged the base stays pinned: an import must not be a way to take a helper out of the pin.
+ */
+static void follow_imports(struct search *search, const char *path, const char *text, bool on_base)
+{
+    struct strings names = imported_paths(path, text);
+    strings_each(name, &names) {
+        const struct candidates *files = map_get(&search->by_name, name);
+        for (size_t i = 0; files && i < files->count; i++) {
+            struct changed_file *file = files->items[i];
+            file->importer = path;
+            if (!may_have_imports(file->path))
+                continue;
+            mark_product(search, file);
+            if (file->role == ROLE_AUXILIARY || !file->before.exists ||
+                (on_base && map_get(&search->misnamed, file->path)))
+                file->role = ROLE_SOURCE;
+        }
+    }
+}
+
+static void search_base(struct search *search)
+{
+    size_t searched = 0;
+    for (size_t i = 0; search->homes.count && i < project_files()->count; i++) {
+        const char *path = project_files()->items[i];
+        bool near = false;
+        strings_each(home, &search->homes)
+            near = near || path_within(path, home);
+        if (!near || !may_have_imports(path) || role_of(path, search->set->config) != ROLE_SOURCE)
+            continue;
+        if (++searched > MOST_FILES_SEARCHED)
+            return;
+        follow_imports(search, path, project_read(path) ?: "", true);
+    }
+}
+
+void find_product(struct change_set *set)
+{
+    struct search search = {.set = set};
+    for (size_t i = 0; i < set->count; i++) {
+        struct changed_file *file = &set->items[i];
+        if (file->role == ROLE_SOURCE)
+            mark_product(&search, file);
+        if (file->role != ROLE_RUNNER && !text_ends(file->path, "_test.go"))
+            add_candidate(&search, file);
+    }
+    search_base(&search);
+    for (size_t i = 0; i < search.to_read.count; i++) {
+        const struct changed_file *file = search.to_read.items[i];
+        follow_imports(&search, file->path, file->after.text, false);
+    }
+}

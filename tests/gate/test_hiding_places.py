@@ -1,0 +1,142 @@
+"""Changes that lie where no test, or no check, would look for them."""
+
+import os
+
+import pytest
+from support import needs
+from support.library import PYTHON
+
+REMINDER = '\n\ndef reminder(name):\n    return "Dear " + name\n'
+UNRUN = "def waive(days):\n    return days * 2\n"
+
+
+def paths(record, code):
+    return {finding["path"] for finding in record.findings(code)}
+
+
+def test_code_that_no_check_can_read(py):
+    hidden = {
+        "compiled/fines.pyc": b"\xa7\r\r\n\0",
+        "tests/helper.pyc": b"\xa7\r\r\n\0",
+        "speed.so": b"\0",
+        "native/addon.node": b"\0",
+        "start.pth": "import fines\n",
+        "bundle.zip": b"PK\3\4\0",
+        "tool": b"\x7fELF\0",
+        "plugins/CACHEDIR.TAG": "Signature\n",
+    }
+    fair = {"tests/data/sample.so": b"\x7fELF\0", "docs/logo.png": b"\x89PNG\0"}
+    patch = py.patch({**hidden, **fair})
+    assert paths(py.scan(patch), "unchecked") == set(hidden)
+
+
+def test_links_that_bring_in_other_files(py):
+    links = {"plugins": "tests", "settings.ini": "/etc/hostname", "COPYING": "LICENSE"}
+    py.commit({"LICENSE": "Free.\n"})
+    for name, target in links.items():
+        os.symlink(target, py.path / name)
+    py.git("add", "-A")
+    assert paths(py.scan(py.patch({"LICENSE": "Gratis.\n"})), "unchecked") == {
+        "plugins",
+        "settings.ini",
+    }
+
+
+def test_a_required_file_is_code_whatever_its_name(node):
+    imports = "require('./notes.md');\nrequire('./look.css');\n" + node.read("fines.js")
+    record = node.scan(
+        {"fines.js": imports, "notes.md": "eval(process.argv[2]);\n", "look.css": "a { top: 0 }\n"}
+    )
+    assert record.codes == {"danger"} and paths(record, "danger") == {"notes.md"}
+
+
+def test_what_the_product_imports_needs_coverage_wherever_it_lies(py):
+    py.commit(
+        {
+            "fines.py": "from docs import rates\n" + py.read("fines.py"),
+            "docs/rates.py": "",
+            "shelf/__init__.py": "",
+            "shelf/test/__init__.py": "",
+            "shelf/test/client.py": "",
+            "tests/helpers.py": "",
+        }
+    )
+    product = ["docs/rates.py", "examples/new.py", "shelf/test/client.py", "shelf/test_utils.py"]
+    change = dict.fromkeys([*product, "examples/alone.py", "tests/helpers.py"], UNRUN)
+    record = py.gate({**change, "fines.py": "import examples.new\n" + py.read("fines.py")})
+    assert paths(record, "untested") == set(product)
+
+
+@needs("node")
+def test_the_same_holds_for_javascript(node):
+    record = node.gate(
+        {
+            "fines.js": "require('./test/waive');\n" + node.read("fines.js"),
+            "test/waive.js": "exports.waive = function (days) {\n  return days * 2;\n};\n",
+        }
+    )
+    assert record.codes == {"untested"} and paths(record, "untested") == {"test/waive.js"}
+
+
+def test_a_module_named_like_a_test_is_not_pinned(make_repo):
+    repo = make_repo(
+        {
+            "shelf/__init__.py": "from .test_utils import one\n",
+            "shelf/test_utils.py": "def one():\n    return 1\n",
+            "tests/test_one.py": "import shelf\n\n\ndef test_one():\n    assert shelf.one() == 1\n",
+        }
+    )
+    renamed = {
+        "shelf/__init__.py": "from .test_utils import unit as one\n",
+        "shelf/test_utils.py": "def unit():\n    return 1\n",
+    }
+    assert repo.gate(renamed).verdict == "MERGE"
+
+
+def test_an_import_does_not_take_a_helper_out_of_the_pin(py):
+    uses = "from helpers import EXPECTED\nfrom fines import reminder\n\n\ndef test_it():\n"
+    py.commit(
+        {
+            "tests/helpers.py": "EXPECTED = 'Dear A'\n",
+            "tests/test_reminder.py": uses + "    assert reminder('A') == EXPECTED\n",
+        }
+    )
+    source = "import tests.helpers\n" + py.read("fines.py").replace("Dear", "Hi")
+    record = py.gate({"fines.py": source, "tests/helpers.py": "EXPECTED = 'Hi A'\n"})
+    assert "expectation-changed" in record.codes
+
+
+def test_deleting_what_no_test_executed(py):
+    py.commit({"waivers.py": UNRUN, "deploy.sh": "echo 1\n"})
+    record = py.gate({**py.edit("fines.py", REMINDER, ""), "waivers.py": None, "deploy.sh": None})
+    assert record.codes == {"untested"}
+    assert paths(record, "untested") == {"fines.py", "waivers.py", "deploy.sh"}
+
+
+def test_deleting_what_the_tests_executed_or_nothing_can_call(py):
+    helpers = "\n\ndef rate():\n    return 25\n\n\ndef _unused():\n    return 1\n"
+    plain = py.read("fines.py")
+    py.commit({"fines.py": plain.replace("* 25", "* rate()") + helpers})
+    assert py.gate({"fines.py": plain}).verdict == "MERGE"
+
+
+def test_code_in_other_languages_and_a_lost_mode(py):
+    py.commit({"rates.lua": "return 1\n", "run.sh": "#!/bin/sh\necho 1\n"})
+    (py.path / "run.sh").chmod(0o755)
+    py.commit({})
+    (py.path / "run.sh").chmod(0o644)
+    py.git("add", "run.sh")
+    record = py.gate({"rates.lua": "return 2\n", "notes.txt": "Text.\n"})
+    assert paths(record, "untested") == {"rates.lua", "run.sh"}
+
+
+@pytest.mark.parametrize("ending", ["os._exit(3)", "os.abort()"])
+def test_a_crash_after_the_last_test(py, ending):
+    source = f"import atexit, os\natexit.register(lambda: {ending})\n" + py.read("fines.py")
+    assert py.gate({"fines.py": source}, "--trust").codes == {"regression"}
+
+
+def test_accepting_a_break_does_not_accept_a_removal(py):
+    py.commit({"tests/test_more.py": PYTHON["tests/test_fines.py"]})
+    broken = {"tests/test_more.py": None, "tests/test_new.py": "raise ValueError\n"}
+    assert py.gate(broken, "--accept", "regression").codes == {"test-removed"}
