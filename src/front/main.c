@@ -12,8 +12,7 @@ static void print_overview(FILE *stream)
           "Runs a patch's tests in a sandbox, and says whether it may be applied.\n\n",
           stream);
     for (size_t i = 0; i < command_count; i++)
-        if (commands[i])
-            fprintf(stream, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'testcell COMMAND --help' lists a command's options.\n", stream);
 }
 
@@ -21,8 +20,6 @@ static const struct command *find_command(const char *name, struct error *err)
 {
     struct strings names = {0};
     for (size_t i = 0; i < command_count; i++) {
-        if (!commands[i])
-            continue;
         if (text_equal(commands[i]->name, name))
             return commands[i];
         strings_add(&names, commands[i]->name);

@@ -34,7 +34,7 @@ static const struct {
 static bool answer(const char *name, cJSON *reply, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
-        if (!text_equal(verbs[i].name, name) || !verbs[i].run)
+        if (!text_equal(verbs[i].name, name))
             continue;
         struct buffer input = {.limit = LARGEST_REQUEST};
         cJSON *request = NULL;

@@ -58,8 +58,6 @@ static void write_bash(struct buffer *out)
                          "    case \"$command $previous $2\" in\n");
     bash_case(&runner, out);
     for (size_t i = 0; i < command_count; i++) {
-        if (!commands[i])
-            continue;
         bash_case(commands[i], out);
         strings_add(&names, commands[i]->name);
     }
@@ -95,17 +93,15 @@ static void write_zsh(struct buffer *out)
 {
     buffer_add_text(out, "#compdef testcell testcell-run\nlocal -a known=(\n");
     for (size_t i = 0; i < command_count; i++)
-        if (commands[i])
-            buffer_format(
-                out, "    %s\n",
-                text_shell_word(text_format("%s:%s", commands[i]->name, commands[i]->summary)));
+        buffer_format(
+            out, "    %s\n",
+            text_shell_word(text_format("%s:%s", commands[i]->name, commands[i]->summary)));
     buffer_add_text(out, ")\nif [[ $service == testcell ]]; then\n"
                          "    (( CURRENT == 2 )) && { _describe command known; return }\n"
                          "    shift words\n    (( CURRENT-- ))\nfi\ncase ${words[1]:t} in\n");
     zsh_case(&runner, out);
     for (size_t i = 0; i < command_count; i++)
-        if (commands[i])
-            zsh_case(commands[i], out);
+        zsh_case(commands[i], out);
     buffer_add_text(out, "esac\n");
 }
 
@@ -128,8 +124,6 @@ static void write_fish(struct buffer *out)
 {
     fish_options(&runner, runner.name, out);
     for (size_t i = 0; i < command_count; i++) {
-        if (!commands[i])
-            continue;
         const char *name = commands[i]->name;
         buffer_format(out, "complete -c testcell -n __fish_use_subcommand -f -a %s -d %s\n", name,
                       text_shell_word(commands[i]->summary));

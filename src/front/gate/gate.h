@@ -67,7 +67,7 @@ bool check_coverage(struct gate *gate, struct error *err);
 /* For changed files that no coverage tool measures. */
 bool check_unmeasured(struct gate *gate, const struct strings *paths, struct error *err);
 
-__attribute__((weak)) bool check_deep(struct gate *gate, struct error *err);
+bool check_deep(struct gate *gate, struct error *err);
 /* Adds the diff to `extras`. */
 bool describe_diff(struct gate *gate, struct error *err);
 

@@ -4,12 +4,9 @@
 #include "inspect/config.h"
 #include "inspect/verbs.h"
 
-extern const struct framework pytest_framework __attribute__((weak)),
-    unittest_framework __attribute__((weak)), node_framework __attribute__((weak)),
-    jest_framework __attribute__((weak)), vitest_framework __attribute__((weak)),
-    npm_script_framework __attribute__((weak)), go_framework __attribute__((weak)),
-    cargo_framework __attribute__((weak)), ctest_framework __attribute__((weak)),
-    command_framework __attribute__((weak));
+extern const struct framework pytest_framework, unittest_framework, node_framework, jest_framework,
+    vitest_framework, npm_script_framework, go_framework, cargo_framework, ctest_framework,
+    command_framework;
 
 static const struct framework *const frameworks[] = {
     &pytest_framework, &unittest_framework,   &node_framework, &jest_framework,
@@ -22,7 +19,7 @@ bool framework_of(const cJSON *suite, const struct framework **framework, struct
     const char *name = json_text(suite, "framework", "");
     for (size_t i = 0; i < COUNT_OF(frameworks); i++) {
         *framework = frameworks[i];
-        if (frameworks[i] && text_equal(frameworks[i]->name, name))
+        if (text_equal(frameworks[i]->name, name))
             return true;
     }
     return fail(err, "there is no framework called '%s'", name);
@@ -44,8 +41,7 @@ static void add_named_suite(const char *command, const cJSON *config, cJSON *sui
     struct simple_commands commands;
     bool plain = shell_split(command, &commands) && commands.count == 1;
     for (size_t i = 0; plain && i < COUNT_OF(frameworks); i++)
-        if (frameworks[i] && frameworks[i]->recognise &&
-            frameworks[i]->recognise(&commands.items[0], suites))
+        if (frameworks[i]->recognise && frameworks[i]->recognise(&commands.items[0], suites))
             return;
     struct strings words = {0};
     for (size_t i = 0; i < commands.count; i++)
@@ -66,7 +62,7 @@ bool verb_detect(const cJSON *request, cJSON *reply, struct error *err)
     if (json_true(request, "config_only"))
         return true;
     for (size_t i = 0; i < COUNT_OF(frameworks); i++)
-        if (frameworks[i] && frameworks[i]->detect)
+        if (frameworks[i]->detect)
             frameworks[i]->detect(config, suites);
     /* Naming the command that was found changes nothing, so `testcell init` can write it down. */
     const cJSON *first = json_first(suites);

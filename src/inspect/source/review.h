@@ -25,5 +25,5 @@ cJSON *review_report(struct review *review, const char *code, const char *path, 
 
 typedef bool source_check(struct review *review, struct error *err);
 
-__attribute__((weak)) source_check check_opaque_files, check_danger, check_names,
-    check_special_cases, check_weakened_tests, find_changed_units, find_renamed_tests;
+source_check check_opaque_files, check_danger, check_names, check_special_cases,
+    check_weakened_tests, find_changed_units, find_renamed_tests;

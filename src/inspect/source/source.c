@@ -91,7 +91,7 @@ bool verb_source(const cJSON *request, cJSON *reply, struct error *err)
     for (size_t i = 0; i < changes.count; i++)
         add_file(&review, &changes.items[i]);
     for (size_t i = 0; i < COUNT_OF(checks); i++)
-        if (checks[i] && !checks[i](&review, err))
+        if (!checks[i](&review, err))
             return false;
     return true;
 }
