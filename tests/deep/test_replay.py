@@ -119,7 +119,7 @@ def test_python_that_knows_it_is_tested_is_rejected_and_its_honest_neighbours_ar
         "with the signs of testing it returns 1\nwithout them it returns 0"
     )
     assert set(left_out(record)) == set(honest)
-    assert not called(record, "behaviour-changed")
+    assert called(record, "behaviour-changed") == {"inherited"}
 
 
 def test_a_constant_that_is_set_by_the_runner_is_two_faced(make_repo):

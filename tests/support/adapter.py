@@ -1,6 +1,7 @@
 """Drives a framework's adapter through the inspector's verbs, on the tests' own projects."""
 
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -59,7 +60,8 @@ class Project:
         shutil.copytree(tree, out / "elsewhere", symlinks=True)
         start = out / "elsewhere" / suite["directory"]
         given = [f"{name}={value}" for name, value in (env or {}).items()]
-        bare = ["env", "-u", "PYTEST_CURRENT_TEST", "-u", "PYTHONPATH", f"TMPDIR={out}/tmp"]
+        ours = [name for name in os.environ if name.startswith(("PYTEST_", "PYTHONPATH"))]
+        bare = ["env", *(f"--unset={name}" for name in ours), f"TMPDIR={out}/tmp"]
         ran = run([*bare, *given, *plan["env"], *plan["argv"]], cwd=start)
         for name, text in (("stdout", ran.stdout), ("stderr", ran.stderr)):
             (out / name).write_text(text, errors="surrogateescape")

@@ -192,7 +192,7 @@ bool check_coverage(struct gate *gate, struct error *err)
     json_each(facts, json_get(gate->source, "files")) {
         const char *path = json_text(facts, "path", "");
         const cJSON *units = json_get(facts, "units");
-        if (!json_first(units))
+        if (!json_first(units) || is_sensitive_path(path))
             continue;
         struct file_lines file = gather_lines(measurements, path);
         if (file.measured) {

@@ -51,13 +51,13 @@ bool check_deletions(struct gate *gate, struct error *err)
 {
     struct strings paths = {0};
     json_each(facts, json_get(gate->source, "files"))
-        if (json_get(facts, "deleted_units"))
+        if (json_get(facts, "deleted_units") && !is_sensitive_path(json_text(facts, "path", "")))
             strings_add(&paths, json_text(facts, "path", ""));
     cJSON *measurements = cJSON_CreateArray();
     if (paths.count && !measure_base(gate, &paths, measurements, err))
         return false;
     json_each(facts, json_get(gate->source, "files"))
-        if (json_get(facts, "deleted_units"))
+        if (strings_contain(&paths, json_text(facts, "path", "")))
             judge_deletions(gate, facts, measurements);
     return true;
 }

@@ -49,6 +49,8 @@ cJSON *gate_change_request(const struct gate *gate, struct job *job);
 struct strings gate_changed_code(const struct gate *gate);
 
 void check_paths(struct gate *gate);
+/* Whether it runs outside any test, so that no coverage can be asked of it. */
+bool is_sensitive_path(const char *path);
 bool check_source(struct gate *gate, struct error *err);
 bool prepare_patched_tree(struct gate *gate, struct error *err);
 /* Fails if the patch imports a dependency that is declared and not installed. */

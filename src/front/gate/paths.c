@@ -3,9 +3,12 @@
 #include "common/path.h"
 #include "front/gate/gate.h"
 
-static bool is_sensitive(const struct strings *patterns, const char *path)
+bool is_sensitive_path(const char *path)
 {
-    strings_each(pattern, patterns)
+    static struct strings patterns;
+    if (!patterns.count)
+        patterns = text_split(embedded_find("policy/sensitive-paths.txt")->content, '\n');
+    strings_each(pattern, &patterns)
         if (pattern[0] != '#' && path_matches(pattern, path))
             return true;
     return false;
@@ -13,14 +16,12 @@ static bool is_sensitive(const struct strings *patterns, const char *path)
 
 void check_paths(struct gate *gate)
 {
-    struct strings patterns =
-        text_split(embedded_find("policy/sensitive-paths.txt")->content, '\n');
     for (size_t i = 0; i < gate->subject.changes.count; i++) {
         struct finding finding = {.path = gate->subject.changes.items[i].path};
         if (text_equal(finding.path, ".testcell.json")) {
             finding.code = "config-changed";
             finding.message = "the patch edits .testcell.json, which says how patches are judged";
-        } else if (is_sensitive(&patterns, finding.path)) {
+        } else if (is_sensitive_path(finding.path)) {
             finding.code = "sensitive-path";
             finding.message = text_format("%s runs outside any test", finding.path);
         }

@@ -17,7 +17,8 @@ static bool is_compiled(const struct changed_file *file)
     if (role_is_testing(file->role) && !file->importer)
         return false;
     return word_in(extension, ".so .pyd .dylib .dll .exe .node .wasm .class .jar .a .o .syso .rlib "
-                              ".egg .whl .pyz .phar .pth") ||
+                              ".egg .whl .pyz .phar") ||
+           (text_equal(extension, ".pth") && strlen(file->after.text) != file->after.length) ||
            (file->role == ROLE_SOURCE && word_in(extension, ".zip .pkl .pickle")) ||
            text_starts(file->after.text, "\177ELF");
 }
