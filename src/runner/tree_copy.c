@@ -39,7 +39,6 @@ static DIR *open_listing(int parent_fd, const char *name)
 /* NULL at the end, where errno is 0 unless reading failed. */
 static const char *next_name(DIR *listing)
 {
-    /* cppcheck-suppress readdirCalled ; there are no threads */
     for (const struct dirent *entry = NULL; errno = 0, (entry = readdir(listing));)
         if (!text_is(entry->d_name, ".", ".."))
             return entry->d_name;
@@ -54,7 +53,7 @@ static bool copy_file(struct place from, const struct stat *status, struct place
     SCOPED_FD target =
         source < 0 ? -1 : openat(to.parent, to.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (target < 0 || fchmod(target, mode) < 0)
-        return false; /* cppcheck-suppress resourceLeak ; it does not know SCOPED_FD */
+        return false;
     ssize_t sent = 1;
     for (off_t done = 0; sent > 0 && done < status->st_size;)
         sent = sendfile(target, source, &done, (size_t)(status->st_size - done));

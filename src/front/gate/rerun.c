@@ -68,11 +68,12 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
         if (!ids.count)
             break;
         progress("rerunning %zu test%s", ids.count, plural(ids.count));
+        const struct strings everything = {0};
         struct suite_run *runs = arena_new(struct suite_run, 2);
         for (size_t i = 0; i < 2; i++)
             runs[i] = (struct suite_run){.tree = i ? *other : gate->base,
                                          .suite = trial->suite,
-                                         .only = trial->by_exit_status ? (struct strings){0} : ids,
+                                         .only = trial->by_exit_status ? everything : ids,
                                          .timeout_ms = budget};
         if (!suite_run_all(&gate->sandbox, runs, 2, err))
             return false;

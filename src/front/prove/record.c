@@ -163,7 +163,7 @@ static const char *describe_holding(const cJSON *record, const struct proof *pro
     if (covered + missed == 0)
         return what;
     return text_format("%s, reaching %d of %d %sline%s", what, covered, covered + missed,
-                       recording ? "" : "changed ", plural((size_t)(covered + missed)));
+                       recording ? "" : "changed ", plural((size_t)covered + (size_t)missed));
 }
 
 static const char *explain_nothing_ran(const cJSON *record)

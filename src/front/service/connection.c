@@ -78,14 +78,21 @@ static const char *watch(pid_t worker, int connection, int signals)
                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "out of memory");
 }
 
+/* The worker writes them, and we read them once it has ended. */
+static struct job_notes *shared_notes(void)
+{
+    /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
+    return mmap(NULL, sizeof(struct job_notes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1,
+                0);
+}
+
 static bool run_worker(const struct service *service, struct wire *wire, uid_t caller,
                        struct job_notes *notes, struct error *err)
 {
     const struct timeval silence = {.tv_sec = SILENCE_SECONDS};
     setsockopt(wire->fd, SOL_SOCKET, SO_RCVTIMEO, &silence, sizeof silence);
     setsockopt(wire->fd, SOL_SOCKET, SO_SNDTIMEO, &silence, sizeof silence);
-    struct job_notes *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct job_notes *shared = shared_notes();
     SCOPED_FD signals = service_signals();
     pid_t worker = shared == MAP_FAILED || signals < 0 ? -1 : service_fork();
     if (worker < 0)

@@ -82,7 +82,7 @@ static void add_binding(struct outline *outline, struct strings *names,
         add_name(outline, names, binding->imported);
     } else if (value && binding->relation == BOUND_TO_VALUE) {
         add_each(outline, names, site_names(outline, value), member);
-    } else if (site_kind(value) == FORM_LIST && binding->relation == BOUND_TO_ELEMENT) {
+    } else if (value && site_kind(value) == FORM_LIST && binding->relation == BOUND_TO_ELEMENT) {
         site_each(element, value) add_each(outline, names, site_names(outline, element), member);
     } else {
         add_name(outline, names, UNKNOWN);

@@ -19,7 +19,7 @@ static const char *normalised(const char *name, size_t length)
 {
     char *copy = text_copy(name, length);
     for (char *at = copy; *at; at++)
-        *at = strchr("-.", *at) ? '_' : (char)tolower((unsigned char)*at);
+        *at = (char)(strchr("-.", *at) ? '_' : tolower((unsigned char)*at));
     return copy;
 }
 

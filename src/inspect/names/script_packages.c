@@ -103,5 +103,7 @@ struct ruling script_rule_on_package(struct world *world, const char *path, cons
     }
     if (is_declared)
         return (struct ruling){NOT_INSTALLED, .name = package};
-    return is_doubtful || world_has_stem(world, package) ? (struct ruling){STANDS} : ruling;
+    if (is_doubtful || world_has_stem(world, package))
+        return (struct ruling){STANDS};
+    return ruling;
 }

@@ -111,7 +111,8 @@ const struct module_facts *world_facts(struct world *world, const char *path)
     const char *text = item ? NULL : project_read(path);
     const struct language *language = text ? language_of(path, text, strlen(text)) : NULL;
     struct error ignored;
-    if (resolver_of(language) && syntax_parse(language, text, strlen(text), &parsed, &ignored))
+    if (text && resolver_of(language) &&
+        syntax_parse(language, text, strlen(text), &parsed, &ignored))
         syntax = &parsed;
     if (syntax && resolver_of(syntax->language))
         *facts = resolver_of(syntax->language)->facts(syntax);

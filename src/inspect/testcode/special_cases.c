@@ -211,7 +211,9 @@ static uint64_t search(struct suspect *suspect, const struct syntax *syntax, TSN
     for (size_t i = 0; literal && i < wanted->count; i++)
         if (text_equal(literal, wanted->items[i].text))
             return (uint64_t)1 << i;
-    struct nodes children = literal ? (struct nodes){0} : node_children(node);
+    if (literal)
+        return 0;
+    struct nodes children = node_children(node);
     for (size_t i = 0; i < children.count && !suspect->test_line; i++) {
         uint64_t more = search(suspect, syntax, children.items[i]);
         /* Equal literals lie side by side, so a second sighting moves on to the next. */

@@ -70,7 +70,6 @@ static bool report_ready(struct inside *inside, struct error *err)
     SCOPED_FD proc = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
     int fds[] = {proc, inside->scratch_fd};
     struct message ready = {.kind = MESSAGE_READY};
-    /* cppcheck-suppress resourceLeak ; it does not know SCOPED_FD */
     return send_with_fds(inside->control, &ready, sizeof ready, fds, COUNT_OF(fds)) ||
            fail_errno(err, "cannot reach the supervisor");
 }

@@ -102,7 +102,8 @@ static _Noreturn void become_command(const struct launch *launch, const struct l
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){largest, largest});
     closefrom(STDERR_FILENO + 1);
     environ = strings_vector(env);
-    execvp(argv.items[0], strings_vector(&argv));
+    char **vector = strings_vector(&argv);
+    execvp(vector[0], vector);
     struct error err;
     error_set_errno(&err, "cannot run %s", launch->argv.items[0]);
     error_print("testcell", &err);
