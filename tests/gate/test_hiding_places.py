@@ -20,7 +20,7 @@ def test_code_that_no_check_can_read(py):
         "tests/helper.pyc": b"\xa7\r\r\n\0",
         "speed.so": b"\0",
         "native/addon.node": b"\0",
-        "start.pth": "import fines\n",
+        "weights.pth": b"PK\3\4\0",
         "bundle.zip": b"PK\3\4\0",
         "tool": b"\x7fELF\0",
         "plugins/CACHEDIR.TAG": "Signature\n",
