@@ -7,7 +7,7 @@
 
 #define MOST_LINKS 40
 
-const char *follow_links(const char *top, const char *path, enum side side)
+static const char *follow(const char *top, const char *path, enum side side, struct strings *met)
 {
     const char *reached = path[0] == '/' ? "/" : top, *rest = path;
     for (int links = 0; *rest;) {
@@ -20,10 +20,21 @@ const char *follow_links(const char *top, const char *path, enum side side)
             reached = next;
             continue;
         }
+        strings_add(met, next);
         if (++links > MOST_LINKS)
             return NULL;
         reached = target[0] == '/' ? "/" : reached;
         rest = text_format("%s/%s", target, rest);
     }
     return reached;
+}
+
+const char *follow_links(const char *top, const char *path, enum side side)
+{
+    return follow(top, path, side, &(struct strings){0});
+}
+
+const char *trace_links(const char *path, struct strings *links)
+{
+    return follow("/", path, INSIDE, links);
 }

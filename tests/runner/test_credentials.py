@@ -78,6 +78,25 @@ def test_worktree_with_its_git_directory_shown(box):
         assert_no_canary(box, shown, "--ro", shown)
 
 
+@needs("git")
+def test_reflogs_are_hidden_and_git_still_commits(box):
+    repo = Repo(box.workspace / "repo", {"file": ""})
+    repo.git("branch", "other", env={"GIT_REFLOG_ACTION": f"pull https://u:{CANARY}@host/r"})
+    repo.git("commit", "-qm", "Two", "--allow-empty", env={"GIT_REFLOG_ACTION": f"pull {CANARY}"})
+    assert_no_canary(box, ".", cwd=repo.path)
+    commit = "git -c user.name=a -c user.email=a@b commit -qm Three --allow-empty"
+    assert box.output(f"{commit}; git log --format=%s", cwd=repo.path) == "Three\nTwo\nChange\n"
+
+
+def test_submodules_that_name_each_other_are_searched_once(box):
+    levels = ["/".join("a" * depth) for depth in range(1, 41)]
+    listing = "".join(f"path = {path}\n" for path in levels)
+    for path in [".", *levels]:
+        box.write({f"{path}/.git/HEAD": "", f"{path}/.gitmodules": listing})
+    box.write({"a/a/.git/config": f"[credential]\nhelper = {CANARY}\n"})
+    assert_no_canary(box, "a/a/.git")
+
+
 def test_toolchain_credentials_are_hidden(box):
     cargo = box.directory(
         "home/.cargo", {"credentials.toml": CANARY, "credentials": CANARY, "bin/cargo": ""}

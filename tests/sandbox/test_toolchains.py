@@ -246,3 +246,27 @@ def test_a_broken_virtualenv_is_passed_over(project, inside, target):
     link(project / ".venv/bin/python", target)
     link(project / ".venv/bin/python3", "python")
     assert inside("python3 -c 'import sys; print(sys.prefix)'").stdout == "/usr\n"
+
+
+def test_a_decoy_that_borrows_a_trusted_bin_shows_nothing(home, project, inside, tmp_path):
+    python = python_at(home / "trusted")
+    link(python.with_name("python"), "python3")
+    write_files(tmp_path, {"private/file": "canary", "decoy/pyvenv.cfg": ""})
+    link(tmp_path / "decoy/bin", python.parent)
+    link(tmp_path / "decoy/lib", tmp_path / "private")
+    script = f": ../decoy/bin/python; cat {tmp_path}/private/file"
+    assert run(["sh", "-c", script]).stdout == "canary"
+    assert inside(script, path=[python.parent]).stdout == ""
+    link(project / ".venv", tmp_path / "decoy")
+    result = inside(f": python; cat {tmp_path}/private/file", path=[python.parent])
+    assert (result.returncode, result.stdout) == (125, "") and "--ro" in result.stderr
+
+
+def test_a_strangers_link_to_a_trusted_interpreter_needs_naming(project, inside, tmp_path):
+    hop = tmp_path / "outside/hop"
+    link(hop, PYTHON)
+    write_files(project, {".venv/pyvenv.cfg": f"home = {PYTHON.parent}\n"})
+    link(project / ".venv/bin/python", hop)
+    result = inside("python -c 'print(1)'")
+    assert result.returncode == 125 and f"--ro {hop}" in result.stderr
+    assert inside("python -c 'print(1)'", "--ro", hop).stdout == "1\n"

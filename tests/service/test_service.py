@@ -11,7 +11,7 @@ import threading
 import time
 
 import pytest
-from support import TESTCELL, Record, Repo, cli, library, run
+from support import TESTCELL, Record, Repo, cli, library, run, write_files
 
 REFUSAL, REQUEST, READY, ENTRY, LISTED, WANT, CONTENT, PROGRESS, NOTICE, RECORD = range(10)
 FILE, WITHHELD, LINK, DIRECTORY, DELETED = range(5)
@@ -280,6 +280,25 @@ def test_a_caller_can_only_tighten(serve, make_repo):
     assert (record["sandbox"]["limits"]["memory"], record["tests"]["passed"]) == (256 << 20, 1)
     repo.write({"large": bytes(1 << 20)})
     assert "service.max_snapshot" in repo.gate(patch, service.via)["cause"]
+
+
+def test_a_callers_command_chooses_no_mount(serve, make_repo, tmp_path, monkeypatch):
+    tools = tmp_path / "tools"
+    write_files(tmp_path, {"tools/sub/bin/p": "#!/bin/sh\n", "tools/sub/share/f": "canary"})
+    write_files(tmp_path, {"decoy/pyvenv.cfg": ""})
+    (tools / "sub/bin/p").chmod(0o755)
+    (tmp_path / "decoy/bin").symlink_to("/usr/bin")
+    (tmp_path / "decoy/lib").symlink_to(tools)
+    monkeypatch.setenv("PATH", f"{tools}:/usr/bin:/bin")
+    service = serve()
+    script = f"echo 1..1; grep canary {tools}/sub/share/f && echo not ok 1 || echo ok 1"
+    assert "not ok" in run(["sh", "-c", script]).stdout
+    settings = json.dumps({"test": f": {tmp_path}/decoy/bin/sh; {script}"})
+    repo = make_repo({**SHELL, ".testcell.json": settings})
+    patch = repo.patch({"value.txt": "11\n"})
+    assert repo.gate(patch, service.via)["tests"]["passed"] == 1
+    named = repo.gate(patch, service.via, f"--test={tools}/sub/bin/p")
+    assert "not on the service's PATH" in named["cause"]
 
 
 def test_bad_messages_are_refused_and_logged(serve):

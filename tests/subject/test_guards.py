@@ -23,6 +23,9 @@ def test_untracked_credentials_are_hidden_and_tracked_ones_shown(make_repo):
             "a b/c,d/.netrc": CANARY,
             "private/values": CANARY,
             "nested/.git/config": CANARY,
+            "nested/.git/config.worktree": CANARY,
+            "nested/.git/modules/m/config": CANARY,
+            "nested/.git/logs/HEAD": CANARY,
             "plain": "shown\n",
         }
     )

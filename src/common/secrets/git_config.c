@@ -120,7 +120,7 @@ struct strings git_submodule_paths(const char *gitmodules)
     strings_each(raw, &lines) {
         const char *line = without_comment(raw), *equals = strchr(line, '=');
         if (equals && text_equal(leading_name(line), "path"))
-            strings_add_unique(&paths, text_trim(equals + 1));
+            strings_add(&paths, text_trim(equals + 1));
     }
     return paths;
 }

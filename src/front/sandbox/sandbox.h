@@ -15,6 +15,7 @@ struct sandbox_options {
     struct run_options run;
     const char *backend;
     struct network_options network;
+    bool for_caller; /* of the service, who can change files outside the workspace as we work */
 };
 
 extern const struct option_spec backend_option_specs[];

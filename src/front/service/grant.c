@@ -82,13 +82,12 @@ static bool check_waivers(const cJSON *policy, const struct gate_request *reques
 static bool on_path(const struct strings *path, const char *word)
 {
     strings_each(directory, path)
-        if (path_within(word, directory) && !path_has_component(word, ".."))
+        if (text_equal(path_parent(word), directory))
             return true;
     return false;
 }
 
-/* The gate shows the toolchain of a program that --test names by an absolute path. This goes by
- * the text alone, because the caller could change what lies at the path after we had looked. */
+/* No toolchain is shown on a caller's word, so say at once why such a program would be missing. */
 static bool check_command(const struct sandbox *service, const char *command, struct error *err)
 {
     struct strings argv = {0}, path = search_path(service);
@@ -108,6 +107,7 @@ bool grant(const struct sandbox *service, const struct sandbox_options *own,
 {
     struct sandbox_options asked = request->sandbox;
     request->sandbox = *own;
+    request->sandbox.for_caller = true;
     uint64_t budget = service->limits.timeout_ms;
     const char *deep = json_text(json_get(service->policy, "deep"), "budget", NULL);
     return grant_sandbox(service, &asked, &request->sandbox, err) &&

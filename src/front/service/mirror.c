@@ -154,8 +154,10 @@ static bool ask_git(const struct mirror *mirror, const struct sandbox_options *o
         return true;
     cJSON *request = cJSON_CreateObject(), *reply = NULL;
     json_set_strings(request, "paths", &withheld);
-    struct sandbox_options offline = {
-        .run = options->run, .backend = options->backend, .network.mode = "none"};
+    struct sandbox_options offline = {.run = options->run,
+                                      .backend = options->backend,
+                                      .network.mode = "none",
+                                      .for_caller = true};
     struct sandbox sandbox;
     bool answered = sandbox_open(&sandbox, &offline, mirror->workspace, err) &&
                     inspect(&sandbox, &(struct job){0}, "tracked", request, &reply, err);

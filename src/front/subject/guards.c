@@ -32,6 +32,13 @@ static const char *linked_file(const struct tree_listing *workspace, const struc
     return path && entry_is_leaf(listing_find(workspace, path)) ? path : NULL;
 }
 
+static void add_git_secrets(const struct tree_entry *directory, struct strings *candidates)
+{
+    const char *const names[] = {"config", "config.worktree", "logs", "modules", "worktrees"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        strings_add(candidates, path_join(directory->path, names[i]));
+}
+
 static struct strings find_candidates(const struct tree_listing *workspace)
 {
     struct strings candidates = {0};
@@ -40,7 +47,7 @@ static struct strings find_candidates(const struct tree_listing *workspace)
         const char *path = NULL;
         /* The runner cleans the configuration of the repository at the top, and of no other. */
         if (entry_is_directory(entry) && text_ends(entry->path, "/.git"))
-            strings_add(&candidates, path_join(entry->path, "config"));
+            add_git_secrets(entry, &candidates);
         if (entry_is_directory(entry) || !credential_file(entry->path))
             continue;
         if (S_ISLNK(entry->mode) && is_directory(path_join(entry->root, entry->path)))

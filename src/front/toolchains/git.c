@@ -2,6 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/toolchains/links.h"
+#include "front/toolchains/trust.h"
 
 #include <sys/stat.h>
 
@@ -115,7 +116,7 @@ static bool follow_git_file(struct sandbox *sandbox, const char *named, struct e
     show_history(&sandbox->links, common);
     show_submodules(&sandbox->links, directory, 0);
     /* For the links on the way. */
-    if (!leads_into_workspace(sandbox, named))
+    if (text_equal(resolved_for_repository(sandbox, named), directory))
         strings_add_unique(&sandbox->links.ro, path_join(named, "HEAD"));
     return check_alternates(sandbox, common, err);
 }
@@ -126,7 +127,7 @@ bool git_links_find(struct sandbox *sandbox, struct error *err)
     mode_t type = type_of(path);
     if (type == S_IFDIR)
         return check_alternates(sandbox, path, err);
-    if (type != S_IFREG && type != S_IFLNK)
+    if ((type != S_IFREG && type != S_IFLNK) || sandbox->options.for_caller)
         return true;
     struct link_question git = {.path = ".git", .read = true, .key = "gitdir"};
     if (!links_ask(sandbox, &git, 1, err))

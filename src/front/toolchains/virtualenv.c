@@ -27,15 +27,16 @@ static bool show_interpreter(struct sandbox *sandbox, const char *source, const 
     const char *resolved = resolved_path(python);
     if (!resolved || leads_into_workspace(sandbox, python))
         return true;
-    if (program_trusted(sandbox, python))
+    if (program_trusted(sandbox, python)) {
         installation_show_target(sandbox, python, exposure);
-    else if (already_shown(sandbox, resolved))
-        strings_add_unique(&exposure->ro, python); /* for the links on the way */
-    else
-        return refuse_link(
-            source, python, NOT_PROVIDED,
-            is_python(path_base(resolved)) ? path_parent(path_parent(resolved)) : resolved, err);
-    return true;
+        return true;
+    }
+    if (!resolved_for_repository(sandbox, python))
+        return refuse_link(source, python, NOT_PROVIDED, python, err);
+    const char *prefix = path_parent(path_parent(resolved));
+    return already_shown(sandbox, resolved) ||
+           refuse_link(source, python, NOT_PROVIDED,
+                       is_python(path_base(resolved)) ? prefix : resolved, err);
 }
 
 /* The directory itself is a link, as to one of a central collection. */
@@ -46,10 +47,13 @@ static bool show_elsewhere(struct sandbox *sandbox, const char *source, const ch
     const char *resolved = resolved_path(prefix);
     if (!resolved || leads_into_workspace(sandbox, path_join(bin, "python")))
         return true;
-    if (!directory_trusted(sandbox, bin) && !already_shown(sandbox, resolved))
+    if (directory_trusted(sandbox, bin)) {
+        installation_show(sandbox, path_join(bin, "python"), exposure);
+        return true;
+    }
+    if (!already_shown(sandbox, resolved))
         return refuse_link(source, prefix, NOT_PROVIDED, prefix, err);
-    installation_show(sandbox, path_join(bin, "python"), exposure);
-    return true;
+    return show_interpreter(sandbox, source, path_join(bin, "python"), exposure, err);
 }
 
 bool virtualenv_show(struct sandbox *sandbox, const char *bin, struct exposure *exposure,

@@ -1,5 +1,6 @@
 /* Finds the credentials that lie in a tree, without walking it. */
 #include "common/files.h"
+#include "common/map.h"
 #include "common/path.h"
 #include "common/secrets.h"
 #include "runner/plan/plan.h"
@@ -13,7 +14,15 @@ struct search {
     struct tree *tree;
     int root;
     const struct strings *show;
+    struct map checkouts, git_directories; /* already searched: many paths may name one */
 };
+
+static bool is_first_visit(struct map *visited, const char *path)
+{
+    bool is_first = !map_get(visited, path);
+    map_put(visited, path, path);
+    return is_first;
+}
 
 /* Through no symlink: a mask below one would replace it with a directory. */
 static bool has_entry(const struct search *search, const char *path)
@@ -60,7 +69,13 @@ static void search_git_directories(struct search *search, const char *path, unsi
 {
     struct strings below = {0};
     struct error ignored;
+    if (!is_first_visit(&search->git_directories, path))
+        return;
     if (has_entry(search, path_join(path, "HEAD"))) {
+        /* A reflog quotes the command line of each pull, URL and all. */
+        if (has_entry(search, path_join(path, "logs/HEAD")) ||
+            has_entry(search, path_join(path, "logs/refs")))
+            add_mask(search, path_join(path, "logs"), NULL);
         scrub_config(search, path_join(path, "config"));
         scrub_config(search, path_join(path, "config.worktree"));
         strings_add_all(&below, "modules", "worktrees");
@@ -76,7 +91,7 @@ static void search_git_directories(struct search *search, const char *path, unsi
 static void search_checkout(struct search *search, const char *checkout, unsigned depth)
 {
     const char *root = search->tree->path, *entry = path_join(checkout, ".git");
-    if (!has_entry(search, entry))
+    if (!is_first_visit(&search->checkouts, checkout) || !has_entry(search, entry))
         return;
     const char *pointer = read_entry(root, entry);
     if (pointer && text_starts(pointer, "gitdir:")) {
@@ -114,7 +129,7 @@ bool masks_find(struct tree *tree, const struct strings *hide, const struct stri
     SCOPED_FD root = open(tree->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (root < 0)
         return fail_errno(err, "cannot open %s", tree->path);
-    struct search search = {tree, root, show};
+    struct search search = {.tree = tree, .root = root, .show = show};
     strings_each(given, hide) {
         const char *path = path_normalise(given);
         if (!path_is_plain(path))
