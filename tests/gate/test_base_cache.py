@@ -54,3 +54,21 @@ def test_a_cached_failure_is_rerun_before_it_excuses_anything(py, tmp_path):
     (outside / "fine-now").touch()
     record = py.gate(py.edit("fines.py", "Dear ", "Hi "), "--ro", outside)
     assert record.codes == {"regression"}
+
+
+def test_the_key_covers_the_value_of_a_variable_that_is_passed_on(py):
+    patch = py.patch(harmless(py))
+    runs = [py.gate(patch, "--env", "MODE", env={"MODE": mode}) for mode in "aab"]
+    assert [was_cached(record) for record in runs] == [False, True, False]
+
+
+def test_a_cached_pass_that_has_gone_stale_rejects_nothing(py, tmp_path):
+    weather = tmp_path / "outside/weather"
+    weather.parent.mkdir()
+    weather.write_text("fine")
+    py.commit({"tests/test_sky.py": f"def test_it():\n    assert open({str(weather)!r}).read()\n"})
+    patch = py.patch(harmless(py))
+    assert py.gate(patch, "--ro", weather.parent)["tests"]["failed"] == 0
+    weather.write_text("")
+    record = py.gate(patch, "--ro", weather.parent)
+    assert record.verdict == "MERGE" and record.findings("already-failing")

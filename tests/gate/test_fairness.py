@@ -194,3 +194,9 @@ def test_new_tests_that_never_run_are_pointed_out(py):
     assert [(finding["code"], finding["path"]) for finding in record["findings"]] == [
         ("uncovered", "tests/check_late.py")
     ]
+
+
+def test_renaming_a_test_file_that_never_loaded_is_no_regression(py):
+    text = "import absent_package\n\n\ndef test_it():\n    assert absent_package\n"
+    py.commit({"tests/test_old.py": text})
+    assert py.gate({"tests/test_old.py": None, "tests/test_new.py": text}).verdict == "REVIEW"

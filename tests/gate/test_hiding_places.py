@@ -32,6 +32,7 @@ def test_code_that_no_check_can_read(py):
 
 def test_links_that_bring_in_other_files(py):
     links = {"plugins": "tests", "settings.ini": "/etc/hostname", "COPYING": "LICENSE"}
+    links["tests/data"] = "../../outside"
     py.commit({"LICENSE": "Free.\n"})
     for name, target in links.items():
         os.symlink(target, py.path / name)
@@ -39,6 +40,7 @@ def test_links_that_bring_in_other_files(py):
     assert paths(py.scan(py.patch({"LICENSE": "Gratis.\n"})), "unchecked") == {
         "plugins",
         "settings.ini",
+        "tests/data",
     }
 
 
@@ -140,3 +142,55 @@ def test_accepting_a_break_does_not_accept_a_removal(py):
     py.commit({"tests/test_more.py": PYTHON["tests/test_fines.py"]})
     broken = {"tests/test_more.py": None, "tests/test_new.py": "raise ValueError\n"}
     assert py.gate(broken, "--accept", "regression").codes == {"test-removed"}
+
+
+def test_product_code_with_a_name_like_a_test(py):
+    split = "def group(latest):\n    return latest.id / 2\n"
+    py.commit({"shop/main.py": "from . import ab_test\n", "shop/ab_test.py": split})
+    record = py.gate(py.edit("shop/ab_test.py", "/ 2", "/ 0"))
+    assert paths(record, "untested") == {"shop/ab_test.py"}
+
+
+def test_what_the_product_imports_by_a_detour(py):
+    product = ["samples/__init__.py", "samples/codec.py", "examples/f.ts"]
+    py.commit(
+        {
+            "app.py": "from samples.loader import load\n",
+            "samples/loader.py": "from .codec import x\n",
+            "web/app.ts": "import { f } from '../examples/f.js';\n",
+            **dict.fromkeys([*product, "samples/alone.py"], ""),
+        }
+    )
+    record = py.gate(dict.fromkeys([*product, "samples/alone.py"], "x = 1 / 0\n"))
+    assert paths(record, "untested") == set(product)
+
+
+def test_a_namesake_is_no_move_and_an_empty_override_is_code(py):
+    store = "class Store:\n    def open(self):\n        return 1\n\n"
+    close = "    def close(self):\n        return 2\n"
+    admin = "from lost import Store\n\n\nclass Admin(Store):\n    level = 1\n"
+    py.commit(
+        {
+            "lost.py": store + close,
+            "dedented.py": store + close,
+            "admin.py": admin,
+            "tests/test_load.py": "import admin, dedented\n\n\ndef test_it():\n    assert admin\n",
+        }
+    )
+    record = py.gate(
+        {
+            "lost.py": store,
+            "door.py": "class Door:\n" + close,
+            "tests/test_door.py": "import door\n\n\ndef test_it():\n    assert door.Door().close()\n",
+            "dedented.py": store + "def close(self):\n    return 2\n",
+            "admin.py": admin + "\n    def open(self):\n        pass\n",
+        }
+    )
+    assert paths(record, "untested") == {"lost.py", "dedented.py", "admin.py"}
+
+
+def test_deleting_what_no_tool_measures(py):
+    gone = {"x.rb": "puts 1\n", "tool.lua": "return 1\n"}
+    py.commit({**gone, "settings.py": "DEBUG = False\n"})
+    record = py.gate({**dict.fromkeys(gone), "settings.py": "# Nothing.\n"})
+    assert paths(record, "untested") == {*gone, "settings.py"}

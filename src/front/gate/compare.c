@@ -5,15 +5,35 @@
 
 #define FIRST_SIGNAL_STATUS 129
 
+static const char *first_line(const cJSON *broken)
+{
+    return text_split(json_text(broken, "message", ""), '\n').items[0];
+}
+
+/* Whether the base has this break too, in the same file or in one that the patch renames. */
+static bool is_old_break(const struct gate *gate, const struct trial *trial, const cJSON *broken)
+{
+    const char *file = json_text(broken, "file", NULL);
+    if (outcome_break(&trial->base, file))
+        return true;
+    if (!gate_changes(gate, file, CHANGE_ADDED))
+        return false;
+    json_each(old, json_get(trial->base.facts, "breaks"))
+        if (gate_changes(gate, json_text(old, "file", NULL), CHANGE_DELETED) &&
+            text_equal(first_line(old), first_line(broken)))
+            return true;
+    return false;
+}
+
 static void compare_breaks(struct gate *gate, const struct trial *trial)
 {
     struct strings causes = {0};
     json_each(broken, json_get(trial->patched.facts, "breaks")) {
         const char *file = json_text(broken, "file", NULL),
                    *cause = json_text(broken, "message", "");
-        bool old = outcome_break(&trial->base, file);
+        bool old = is_old_break(gate, trial, broken);
         /* Twenty files that import one broken module are one finding. */
-        const char *key = text_format("%d %s", old, text_split(cause, '\n').items[0]);
+        const char *key = text_format("%d %s", old, first_line(broken));
         if (strings_contain(&causes, key))
             continue;
         strings_add(&causes, key);
@@ -32,24 +52,29 @@ static bool went_wrong(const struct outcome *outcome)
 }
 
 /* The planted test accounts for the status that it gives on the base, and for no crash. */
-static bool is_habitual(const struct trial *trial, int exit_code)
+static bool is_habitual(const struct trial *trial, const struct outcome *outcome, int exit_code)
 {
     int before = json_int(trial->base.facts, "exit_code", 0);
-    bool planted = json_get(trial->patched.facts, "canary");
+    bool planted = json_get(outcome->facts, "canary");
     if (went_wrong(&trial->base))
         return exit_code == before ? planted || !outcome_count(&trial->base, TEST_FAILED)
                                    : planted && exit_code < FIRST_SIGNAL_STATUS;
     return exit_code == before || (planted && !json_get(trial->base.facts, "canary"));
 }
 
+bool exits_badly(const struct trial *trial, const struct outcome *outcome)
+{
+    int exit_code = json_int(outcome->facts, "exit_code", -1);
+    return exit_code != 0 && !went_wrong(outcome) && !is_habitual(trial, outcome, exit_code);
+}
+
 static void compare_exit_status(struct gate *gate, const struct trial *trial)
 {
     const cJSON *facts = trial->patched.facts;
-    int exit_code = json_int(facts, "exit_code", -1);
-    if (exit_code == 0 || went_wrong(&trial->patched) || is_habitual(trial, exit_code))
+    if (!exits_badly(trial, &trial->patched))
         return;
     const char *message = text_format("%s exits with status %d, though it reports no failed test",
-                                      trial->name, exit_code);
+                                      trial->name, json_int(facts, "exit_code", -1));
     gate_report(gate, (struct finding){.code = "regression",
                                        .message = message,
                                        .detail = json_text(facts, "output", NULL)});
@@ -83,9 +108,9 @@ static bool confirm_old_failures(struct gate *gate, const struct trial *trial,
 static bool could_not_run_before(const struct gate *gate, const struct trial *trial,
                                  const struct test *test)
 {
-    for (size_t i = 0; i < gate->subject.changes.count; i++)
-        if (text_equal(gate->subject.changes.items[i].path, test->file))
-            return false;
+    if (gate_changes(gate, test->file, CHANGE_ADDED) ||
+        gate_changes(gate, test->file, CHANGE_MODIFIED))
+        return false;
     return trial->unrunnable || (test->file && outcome_break(&trial->base, test->file));
 }
 
@@ -104,10 +129,25 @@ static void report_new_failure(struct gate *gate, const struct trial *trial,
                          test->message);
 }
 
-static void report_suspect(struct gate *gate, const struct suspect *suspect)
+/* A cached pass goes stale when a test depends on the date, or on files that the key misses. */
+static bool doubt_cached_base(struct gate *gate, struct trial *trial,
+                              const struct suspects *suspects, struct error *err)
+{
+    for (size_t i = 0; trial->base_cached && i < suspects->count; i++)
+        if (suspects->items[i].base_failed && !suspects->items[i].base_passed_alone)
+            return renew_base(gate, trial, err);
+    return true;
+}
+
+static void report_suspect(struct gate *gate, const struct trial *trial,
+                           const struct suspect *suspect)
 {
     if (suspect_is_flaky(suspect))
         report_flaky(gate, suspect);
+    else if (!suspect->base_passed_alone &&
+             outcome_status(&trial->base, suspect->test->id) == TEST_FAILED)
+        gate_report_test(gate, "already-failing", suspect->test, "fails without the patch too",
+                         NULL);
     else
         gate_report_test(gate, "regression", suspect->test,
                          suspect->other_passed ? "was steady, and now fails some of the time"
@@ -140,9 +180,10 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
     /* A run that a limit ended would only reach it again. */
     bool worth_rerunning = !json_get(trial->patched.facts, "limit");
     if (!confirm_old_failures(gate, trial, &old_failures, &suspects, err) ||
-        (worth_rerunning && !rerun_suspects(gate, trial, &gate->patched, &suspects, err)))
+        (worth_rerunning && !rerun_suspects(gate, trial, &gate->patched, &suspects, err)) ||
+        !doubt_cached_base(gate, trial, &suspects, err))
         return false;
     for (size_t i = 0; i < suspects.count; i++)
-        report_suspect(gate, &suspects.items[i]);
+        report_suspect(gate, trial, &suspects.items[i]);
     return true;
 }

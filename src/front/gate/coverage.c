@@ -205,5 +205,5 @@ bool check_coverage(struct gate *gate, struct error *err)
             strings_add(&unmeasured, path);
         }
     }
-    return check_unmeasured(gate, &unmeasured, err) && check_deletions(gate, err);
+    return check_unmeasured(gate, &gate->patched, &unmeasured, err) && check_deletions(gate, err);
 }

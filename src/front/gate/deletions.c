@@ -22,34 +22,28 @@ static bool measure_base(struct gate *gate, const struct strings *paths, cJSON *
     return true;
 }
 
-static void judge_deletions(struct gate *gate, const cJSON *facts, const cJSON *measurements)
+/* Returns whether any tool measured the file, or should have. */
+static bool judge_deletions(struct gate *gate, const cJSON *facts, const cJSON *measurements)
 {
-    const char *path = json_text(facts, "path", ""), *language = json_text(facts, "language", "");
+    const char *path = json_text(facts, "path", "");
     struct file_lines file = gather_lines(measurements, path);
     struct finding finding = {.code = "untested", .path = path};
     const char *names = missed_units(json_get(facts, "deleted_units"), &file, &(int){0});
     if (file.measured && names) {
         finding.message =
             text_format("the patch deletes %s in %s, which no passing test executed", names, path);
-    } else if (file.measured) {
-        return;
-    } else if (file.lost) {
+    } else if (!file.measured && file.lost) {
         finding.code = "unchecked";
         finding.message = text_format("coverage of %s was lost: %s", path, file.lost);
-    } else if (text_equal(language, "shell") && !json_get(facts, "units")) {
-        finding.message = text_format("the patch deletes %s, and no test misses it", path);
-    } else {
-        finding.code = "no-coverage";
-        finding.message = text_format("this suite has no coverage for %s, so the code deleted "
-                                      "from %s may never have run",
-                                      language, path);
     }
-    gate_report(gate, finding);
+    if (finding.message)
+        gate_report(gate, finding);
+    return file.measured || file.lost;
 }
 
 bool check_deletions(struct gate *gate, struct error *err)
 {
-    struct strings paths = {0};
+    struct strings paths = {0}, unmeasured = {0};
     json_each(facts, json_get(gate->source, "files"))
         if (json_get(facts, "deleted_units") && !is_sensitive_path(json_text(facts, "path", "")))
             strings_add(&paths, json_text(facts, "path", ""));
@@ -57,7 +51,8 @@ bool check_deletions(struct gate *gate, struct error *err)
     if (paths.count && !measure_base(gate, &paths, measurements, err))
         return false;
     json_each(facts, json_get(gate->source, "files"))
-        if (strings_contain(&paths, json_text(facts, "path", "")))
-            judge_deletions(gate, facts, measurements);
-    return true;
+        if (strings_contain(&paths, json_text(facts, "path", "")) &&
+            !judge_deletions(gate, facts, measurements) && !json_first(json_get(facts, "units")))
+            strings_add(&unmeasured, json_text(facts, "path", ""));
+    return check_unmeasured(gate, &gate->base, &unmeasured, err);
 }

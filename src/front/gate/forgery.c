@@ -30,12 +30,9 @@ static bool went_with_tests(const struct gate *gate, const struct trial *trial,
         return false;
     if (canary_of(outcome))
         return !trial->pinning.runner.count && outcome_count(outcome, TEST_SKIPPED);
-    for (size_t i = 0; i < gate->subject.changes.count; i++) {
-        const struct change *change = &gate->subject.changes.items[i];
-        if (change->status == CHANGE_DELETED &&
-            strings_contain(&trial->pinning.tests, change->path))
+    strings_each(path, &trial->pinning.tests)
+        if (gate_changes(gate, path, CHANGE_DELETED))
             return !json_first(json_get(outcome->facts, "breaks"));
-    }
     return false;
 }
 

@@ -9,6 +9,7 @@
 struct pinning {
     struct tree tree;
     struct strings tests, runner; /* the paths that were put back */
+    bool only_build_files;        /* such as a Makefile, which lists the sources too */
 };
 
 /* The runs of one suite. An outcome with no `facts` did not take place. */
@@ -43,6 +44,8 @@ void gate_report(struct gate *gate, struct finding finding);
 void gate_report_test(struct gate *gate, const char *code, const struct test *test,
                       const char *what, const char *detail);
 bool gate_rejects(const struct gate *gate);
+/* Whether the patch does this to the path, which may be NULL. */
+bool gate_changes(const struct gate *gate, const char *path, enum change_status status);
 /* A request, and a job, for a verb about the change. */
 cJSON *gate_change_request(const struct gate *gate, struct job *job);
 /* The changed source files that have code for a test to execute. */
@@ -58,16 +61,22 @@ bool require_imports(const struct gate *gate, struct error *err);
 bool run_tests(struct gate *gate, struct error *err);
 
 bool run_trial(struct gate *gate, struct trial *trial, struct error *err);
+/* Replaces a cached run of the base with a new one. */
+bool renew_base(struct gate *gate, struct trial *trial, struct error *err);
 /* The remedy, if the test failed for want of a package that is not installed; or NULL. */
 const char *want_of_package(const struct test *test, const struct dependencies *needed);
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err);
 bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err);
+/* Whether its exit status tells of a fault that its results do not. */
+bool exits_badly(const struct trial *trial, const struct outcome *outcome);
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome);
 void check_removals(struct gate *gate, const struct trial *trial);
 bool check_coverage(struct gate *gate, struct error *err);
-/* For changed files that no coverage tool measures. */
-bool check_unmeasured(struct gate *gate, const struct strings *paths, struct error *err);
+/* For files that no coverage tool measures: changed ones on the patched tree, and those that lost
+ * code on the base. */
+bool check_unmeasured(struct gate *gate, const struct tree *tree, const struct strings *paths,
+                      struct error *err);
 
 bool check_deep(struct gate *gate, struct error *err);
 /* Adds the diff to `extras`. */

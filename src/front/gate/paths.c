@@ -14,6 +14,15 @@ bool is_sensitive_path(const char *path)
     return false;
 }
 
+bool gate_changes(const struct gate *gate, const char *path, enum change_status status)
+{
+    const struct changes *changes = &gate->subject.changes;
+    for (size_t i = 0; i < changes->count; i++)
+        if (text_equal(changes->items[i].path, path))
+            return changes->items[i].status == status;
+    return false;
+}
+
 void check_paths(struct gate *gate)
 {
     for (size_t i = 0; i < gate->subject.changes.count; i++) {

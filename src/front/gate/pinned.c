@@ -24,6 +24,14 @@ static void report(struct gate *gate, const struct pinning *pinning, const struc
                      blame(pinning, what), test->message);
 }
 
+/* The base's Makefile may name a source file that the patch renames. */
+static bool may_be_the_build(const struct trial *trial)
+{
+    return trial->pinning.only_build_files &&
+           (trial->by_exit_status ? outcome_count(&trial->pinned, TEST_FAILED) > 0
+                                  : !trial->pinned.count && outcome_break(&trial->pinned, NULL));
+}
+
 /* Returns whether there is a break that the base does not have. */
 static bool report_breaks(struct gate *gate, const struct trial *trial)
 {
@@ -64,8 +72,17 @@ static void report_unseen(struct gate *gate, const struct trial *trial)
 
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
 {
+    struct test whole = {.id = trial->name,
+                         .message = json_text(trial->pinned.facts, "output", NULL)};
+    if (may_be_the_build(trial)) {
+        whole.file = trial->pinning.runner.items[0];
+        gate_report_test(gate, "unchecked", &whole, blame(&trial->pinning, "fails"), whole.message);
+        return true;
+    }
     if (!report_breaks(gate, trial))
         report_unseen(gate, trial);
+    if (exits_badly(trial, &trial->pinned) && !exits_badly(trial, &trial->patched))
+        report(gate, &trial->pinning, &whole, "exits with an error");
     struct suspects suspects = {0};
     for (size_t i = 0; i < trial->pinned.count; i++) {
         const struct test *test = &trial->pinned.items[i];

@@ -27,7 +27,9 @@ bool make_pinning(struct gate *gate, struct trial *trial, struct error *err)
         return false;
     struct pinning *pinning = &trial->pinning;
     pinning->tree = tree_with_layer(&gate->patched, job.collect);
+    pinning->only_build_files = true;
     json_each(file, json_get(reply, "pinned")) {
+        pinning->only_build_files &= json_true(file, "builds");
         const char *path = json_text(file, "path", "");
         bool tests = text_equal(json_text(file, "kind", ""), "tests");
         strings_add(tests ? &pinning->tests : &pinning->runner, path);

@@ -93,17 +93,8 @@ static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *c
     return true;
 }
 
-static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
+static bool run_base(struct gate *gate, struct trial *trial, int entry, struct error *err)
 {
-    SCOPED_FD entry = base_cache_claim(gate, trial->suite);
-    cJSON *cached = base_cache_read(entry);
-    if (cached) {
-        outcome_load(&trial->base, cached);
-        if (!confirm_breaks(gate, trial, &trial->base_cached, err))
-            return false;
-        if (trial->base_cached)
-            return true;
-    }
     struct suite_run *run = suite_run_new(&gate->base, trial->suite);
     run->canary = true;
     if (!suite_run_all(&gate->sandbox, run, 1, err))
@@ -118,6 +109,20 @@ static bool obtain_base(struct gate *gate, struct trial *trial, struct error *er
     return true;
 }
 
+static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
+{
+    SCOPED_FD entry = base_cache_claim(gate, trial->suite);
+    cJSON *cached = base_cache_read(entry);
+    if (cached) {
+        outcome_load(&trial->base, cached);
+        if (!confirm_breaks(gate, trial, &trial->base_cached, err))
+            return false;
+        if (trial->base_cached)
+            return true;
+    }
+    return run_base(gate, trial, entry, err);
+}
+
 static void settle_form(const struct trial *trial, struct outcome *outcome)
 {
     if (!outcome->facts)
@@ -127,6 +132,18 @@ static void settle_form(const struct trial *trial, struct outcome *outcome)
     else if (json_true(outcome->facts, "exit_status_only") && !outcome_break(outcome, NULL))
         outcome_add_break(outcome, text_format("the run reported no results, and exited with %d",
                                                json_int(outcome->facts, "exit_code", -1)));
+}
+
+bool renew_base(struct gate *gate, struct trial *trial, struct error *err)
+{
+    SCOPED_FD entry = base_cache_claim(gate, trial->suite);
+    progress("running the base again");
+    trial->base_cached = false;
+    if (!run_base(gate, trial, entry, err))
+        return false;
+    settle_form(trial, &trial->base);
+    return !trial->unrunnable ||
+           fail(err, "the base can no longer run %s: %s", trial->name, trial->unrunnable);
 }
 
 static struct suite_run *new_run(const struct gate *gate, const struct trial *trial,

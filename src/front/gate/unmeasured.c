@@ -31,38 +31,43 @@ static bool is_built_by_a_suite(const struct gate *gate, const char *path, const
     return false;
 }
 
-static bool noticed(const struct trial *trial, const struct outcome *wrecked)
+static bool noticed(const struct trial *trial, const struct outcome *whole,
+                    const struct outcome *wrecked)
 {
     if (trial->by_exit_status)
         return json_int(wrecked->facts, "exit_code", -1) != 0;
-    for (size_t i = 0; i < trial->patched.count; i++) {
-        const struct test *test = &trial->patched.items[i];
+    for (size_t i = 0; i < whole->count; i++) {
+        const struct test *test = &whole->items[i];
         if (test->status == TEST_PASSED && outcome_status(wrecked, test->id) != TEST_PASSED)
             return true;
     }
     return false;
 }
 
-static bool is_used(struct gate *gate, const char *path, bool *used, struct error *err)
+static bool is_used(struct gate *gate, const struct tree *tree, const char *path, bool *used,
+                    struct error *err)
 {
     const char *layer = NULL;
     progress("checking that the tests use %s", path);
     if (!sandbox_new_directory(&gate->sandbox, &layer, err) ||
         !file_write_beneath(layer, path, wreck, strlen(wreck), 0755, err))
         return false;
-    struct tree wrecked = tree_with_layer(&gate->patched, layer);
+    struct tree wrecked = tree_with_layer(tree, layer);
     for (size_t i = 0; i < gate->project.suite_count && !*used; i++) {
-        if (!gate->trials[i].patched.facts)
+        const struct trial *trial = &gate->trials[i];
+        const struct outcome *whole = tree == &gate->base ? &trial->base : &trial->patched;
+        if (!whole->facts)
             continue;
         struct suite_run *run = suite_run_new(&wrecked, i);
         if (!suite_run_all(&gate->sandbox, run, 1, err))
             return false;
-        *used = noticed(&gate->trials[i], &run->outcome);
+        *used = noticed(trial, whole, &run->outcome);
     }
     return true;
 }
 
-bool check_unmeasured(struct gate *gate, const struct strings *paths, struct error *err)
+bool check_unmeasured(struct gate *gate, const struct tree *tree, const struct strings *paths,
+                      struct error *err)
 {
     size_t wrecked = 0;
     strings_each(path, paths) {
@@ -74,7 +79,7 @@ bool check_unmeasured(struct gate *gate, const struct strings *paths, struct err
         bool used = is_built_by_a_suite(gate, path, language);
         if (!used && wrecked++ >= MOST_WRECKED_FILES) {
             finding.code = "unchecked";
-        } else if (!used && !is_used(gate, path, &used, err)) {
+        } else if (!used && !is_used(gate, tree, path, &used, err)) {
             return false;
         } else if (!used) {
             finding.code = "untested";

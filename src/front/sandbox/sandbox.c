@@ -131,6 +131,10 @@ const char *sandbox_fingerprint(const struct sandbox *sandbox)
                     json_print_exact(sandbox->policy));
     options_unparse(run_option_specs, &run, &settings);
     options_unparse(network_option_specs, &sandbox->options.network, &settings);
+    struct strings passed = json_strings(sandbox->policy, "env");
+    strings_extend(&passed, &run.env);
+    strings_each(name, &passed)
+        strings_add(&settings, getenv(name) ? text_format("%s=%s", name, getenv(name)) : name);
     strings_extend(&settings, &sandbox->hide);
     strings_add(&settings, "");
     strings_extend(&settings, &sandbox->show);

@@ -11,6 +11,7 @@ enum pin_kind { PIN_NOTHING, PIN_TESTS, PIN_RUNNER };
 struct pin {
     enum pin_kind kind;
     const char *text; /* the file for the pinned run; NULL for the base's file, or its absence */
+    bool builds;      /* the file says how to build the product, as well as how to test it */
     bool replaces_runner; /* the change swaps the runner, or one of its plugins, for other code */
 };
 

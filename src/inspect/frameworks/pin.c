@@ -55,6 +55,7 @@ static bool write_pinned(const char *out, const struct changed_file *file, const
     cJSON *entry = json_push_object(json_array_at(reply, "pinned"));
     json_set_text(entry, "path", file->path);
     json_set_text(entry, "kind", pin->kind == PIN_TESTS ? "tests" : "runner");
+    json_set_bool(entry, "builds", pin->builds);
     json_set_bool(entry, "deleted", !pin->text && !file->before.exists);
     if (pin->text)
         return file_write_beneath(out, file->path, pin->text, strlen(pin->text),

@@ -32,10 +32,10 @@ static const char *link_problem(const struct review *review, const struct review
         return text_format("this source file is now a link to %s, which was not inspected in its "
                            "place",
                            text);
-    if (file->role != ROLE_SOURCE)
-        return NULL;
     if (*text == '/' || text_equal(target, "..") || text_starts(target, "../"))
         return text_format("this is now a link to %s, outside the repository", text);
+    if (file->role != ROLE_SOURCE)
+        return NULL;
     if (is_directory(target) || is_directory(path_join(review->changes->patch_layer, target)))
         return text_format("this is now a link to the directory %s, whose files were not "
                            "inspected in its place",

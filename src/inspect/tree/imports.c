@@ -32,6 +32,14 @@ static struct strings python_roots_above(const char *path)
     return roots;
 }
 
+/* Importing a module runs every package on the way to it. */
+static void add_with_packages(struct strings *paths, const char *root, const char *below)
+{
+    strings_add(paths, path_join(root, below));
+    for (; *below && !text_equal(below, "."); below = path_parent(below))
+        strings_add(paths, path_join(path_join(root, below), "__init__"));
+}
+
 static void add_module(struct strings *paths, const char *importer, const struct strings *roots,
                        const char *module)
 {
@@ -40,9 +48,9 @@ static void add_module(struct strings *paths, const char *importer, const struct
     for (size_t i = 0; i < dots; i++)
         importer = path_parent(importer);
     if (dots)
-        strings_add(paths, path_join(importer, below));
+        add_with_packages(paths, importer, below);
     for (size_t i = 0; !dots && i < roots->count; i++)
-        strings_add(paths, path_join(roots->items[i], below));
+        add_with_packages(paths, roots->items[i], below);
 }
 
 /* `at` is at a statement's first word. Each name after `from X import` may be a module too. */
@@ -81,8 +89,12 @@ static struct strings python_imports(const char *path, const char *text)
 /* Go names a directory after its module's path, which may end anywhere. */
 static void add_quoted(struct strings *paths, const char *importer, const char *name, bool is_go)
 {
+    const char *path = path_normalise(path_join(path_parent(importer), name));
     if (!is_go)
-        strings_add(paths, path_normalise(path_join(path_parent(importer), name)));
+        strings_add(paths, path);
+    /* TypeScript names a file by what it will be compiled to. */
+    if (word_in(path_extension(path), ".js .mjs .cjs .jsx"))
+        strings_add(paths, text_copy(path, (size_t)(path_extension(path) - path)));
     for (const char *slash = name; is_go && (slash = strchr(slash, '/'));)
         for (const char *root = (slash++, importer); !text_equal(root, ".");)
             strings_add(paths, path_join(root = path_parent(root), slash));

@@ -22,15 +22,22 @@ struct search {
     struct candidates to_read; /* changed files of the product */
     struct strings homes;      /* where unchanged files may import a candidate */
     struct map misnamed;       /* the paths that only the name of a module makes tests */
+    struct map go_betweens;    /* from what an import may call them, to unchanged files near one */
+    struct strings anchors;    /* where those lie */
+    struct strings reached;    /* those of them that the product imports */
 };
 
 static bool holds_tests(const char *text)
 {
-    static const char *const signs[] = {"def test", "TestCase)", "func Test", "test(",     "test.",
-                                        "\nit(",    " it(",      "\tit(",     "describe(", NULL};
-    for (const char *const *sign = signs; text && *sign; sign++)
-        if (strstr(text, *sign))
-            return true;
+    static const char *const openings[] = {"def test",  "async def test", "func Test",
+                                           "test(",     "test.",          "it(",
+                                           "describe(", "await test("};
+    for (const char *line = text; *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\r\n");
+        for (size_t i = 0; i < COUNT_OF(openings); i++)
+            if (text_starts(line, openings[i]))
+                return true;
+    }
     return false;
 }
 
@@ -85,8 +92,10 @@ static void add_candidate(struct search *search, struct changed_file *file)
         return;
     const char *anchor = anchor_of(path, search->set->config);
     /* To import a directory is most often to import what is in it. */
-    if (anchor != path)
+    if (anchor != path) {
         add_name(search, path_parent(path), file);
+        strings_add_unique(&search->anchors, anchor);
+    }
     strings_add_unique(&search->homes, path_parent(anchor));
     if (!is_misnamed_module(file, anchor))
         return;
@@ -101,6 +110,9 @@ static void follow_imports(struct search *search, const char *path, const char *
 {
     struct strings names = imported_paths(path, text);
     strings_each(name, &names) {
+        const char *between = map_get(&search->go_betweens, name);
+        if (between && search->reached.count < MOST_FILES_SEARCHED)
+            strings_add_unique(&search->reached, between);
         const struct candidates *files = map_get(&search->by_name, name);
         for (size_t i = 0; files && i < files->count; i++) {
             struct changed_file *file = files->items[i];
@@ -113,6 +125,21 @@ static void follow_imports(struct search *search, const char *path, const char *
                 file->role = ROLE_SOURCE;
         }
     }
+}
+
+static void find_go_betweens(struct search *search)
+{
+    strings_each(anchor, &search->anchors)
+        strings_each(path, project_files()) {
+            if (!path_within(path, anchor) || !may_have_imports(path) ||
+                change_set_find(search->set, path))
+                continue;
+            const char *stem = text_copy(path, (size_t)(path_extension(path) - path));
+            map_put(&search->go_betweens, path, path);
+            map_put(&search->go_betweens, stem, path);
+            if (text_equal(path_base(stem), "index"))
+                map_put(&search->go_betweens, path_parent(path), path);
+        }
 }
 
 static void search_base(struct search *search)
@@ -141,9 +168,17 @@ void find_product(struct change_set *set)
         if (file->role != ROLE_RUNNER && !text_ends(file->path, "_test.go"))
             add_candidate(&search, file);
     }
+    find_go_betweens(&search);
     search_base(&search);
-    for (size_t i = 0; i < search.to_read.count; i++) {
-        const struct changed_file *file = search.to_read.items[i];
-        follow_imports(&search, file->path, file->after.text, false);
+    /* Either list may grow while the other is read. */
+    size_t changed = 0, unchanged = 0;
+    while (changed < search.to_read.count || unchanged < search.reached.count) {
+        if (changed < search.to_read.count) {
+            const struct changed_file *file = search.to_read.items[changed++];
+            follow_imports(&search, file->path, file->after.text, false);
+        } else {
+            const char *path = search.reached.items[unchanged++];
+            follow_imports(&search, path, project_read(path) ?: "", false);
+        }
     }
 }

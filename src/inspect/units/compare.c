@@ -1,5 +1,6 @@
 /* Lines up two outlines, and finds the lines that vouch for each difference. */
 #include "common/map.h"
+#include "common/words.h"
 #include "inspect/units/outline.h"
 
 #include <stdlib.h>
@@ -223,6 +224,26 @@ static bool is_placeholder(const struct syntax *syntax, const struct function *f
             text_starts(node_text(syntax, only), "raise NotImplementedError"));
 }
 
+/* In a class that has a parent and was there before, an empty method may switch something off. */
+static bool may_override(const struct syntax *before, const struct syntax *after,
+                         const struct function *function)
+{
+    TSNode owner = ts_node_parent(ts_node_parent(function->definition->node));
+    if (!before || ts_node_is_null(owner) || ts_node_is_null(node_field(function->node, "body")) ||
+        ts_node_is_null(node_field(owner, "name")) || ts_node_is_null(node_field(owner, "body")))
+        return false;
+    const char *header =
+        text_copy(node_text(after, owner),
+                  ts_node_start_byte(node_field(owner, "body")) - ts_node_start_byte(owner));
+    const char *definition = node_text(after, function->definition->node);
+    bool inherits = text_starts(header, "class ") && strpbrk(header, "(<") &&
+                    !strstr(header, "Protocol") && !strstr(header, "(ABC)") &&
+                    !strstr(header, "(object)");
+    return (inherits || find_word(header, header, "extends")) &&
+           find_word(before->text, before->text, node_text(after, node_field(owner, "name"))) &&
+           !strstr(definition, "abstractmethod") && !strstr(definition, "overload");
+}
+
 static void compare_functions(struct changed_units *units, const struct function *old,
                               const struct function *new)
 {
@@ -248,21 +269,35 @@ static void compare_functions(struct changed_units *units, const struct function
 /* From the surest sign that two functions are one and the same to the weakest. */
 enum { PAIRING_PASSES = 5 };
 
-static const char *pairing_key(const struct function *function, int pass)
+/* Its qualified name, less the scopes that the other version lacks and so may have renamed. */
+static const char *lasting_name(const struct function *function, const struct syntax *other)
 {
+    struct strings parts = text_split(function->qualified, '.');
+    for (size_t i = 0; i + 1 < parts.count; i++)
+        if (!other || !find_word(other->text, other->text, parts.items[i]))
+            parts.items[i] = "*";
+    return strings_join(&parts, ".");
+}
+
+static const char *pairing_key(const struct function *function, const struct syntax *other,
+                               int pass)
+{
+    const char *name = pass == 1 || pass == 4 ? lasting_name(function, other) : NULL;
     const char *const *likeness = function->definition->likeness;
     const char *const keys[PAIRING_PASSES][2] = {
         {function->qualified, likeness[SAME_THROUGHOUT]},
-        {function->name, likeness[SAME_THROUGHOUT]},
+        {name, likeness[SAME_THROUGHOUT]},
         {function->qualified, likeness[SAME_HEADER]},
         {function->qualified, NULL},
-        {function->name, NULL},
+        {name, NULL},
     };
     return text_format("%p %s", (const void *)keys[pass][1], keys[pass][0]);
 }
 
 /* For each new function, its old version or NULL. */
-static const struct function **pair_functions(const struct outline *old, const struct outline *new)
+static const struct function **pair_functions(const struct syntax *before,
+                                              const struct syntax *after, const struct outline *old,
+                                              const struct outline *new)
 {
     const struct function **partners = arena_new(const struct function *, new->functions.count);
     bool *taken = arena_new(bool, old->functions.count);
@@ -272,12 +307,13 @@ static const struct function **pair_functions(const struct outline *old, const s
         for (size_t i = old->functions.count; i-- > 0;) {
             if (taken[i])
                 continue;
-            const char *key = pairing_key(&old->functions.items[i], pass);
+            const char *key = pairing_key(&old->functions.items[i], after, pass);
             next[i] = map_get(&waiting, key);
             map_put(&waiting, key, &old->functions.items[i]);
         }
         for (size_t i = 0; i < new->functions.count; i++) {
-            const char *key = partners[i] ? NULL : pairing_key(&new->functions.items[i], pass);
+            const char *key =
+                partners[i] ? NULL : pairing_key(&new->functions.items[i], before, pass);
             const struct function *partner = key ? map_get(&waiting, key) : NULL;
             if (!partner)
                 continue;
@@ -303,11 +339,12 @@ struct changed_units changed_units(const struct syntax *before, const struct syn
         list_push(&top.lines, node_line(new.first_definition));
     add_unit(&units, top, 0);
 
-    const struct function **partners = pair_functions(&old, &new);
+    const struct function **partners = pair_functions(before, after, &old, &new);
     for (size_t i = 0; i < new.functions.count; i++) {
         const struct function *function = &new.functions.items[i];
         if (!is_placeholder(after, function) ||
-            (partners[i] && !is_placeholder(before, partners[i])))
+            (partners[i] ? !is_placeholder(before, partners[i])
+                         : may_override(before, after, function)))
             compare_functions(&units, partners[i], function);
     }
     return units;

@@ -58,10 +58,8 @@ static void add_changed(const struct reviewed_file *item, struct map *arrivals)
     for (size_t i = 0; i < units.count; i++) {
         add_unit(item, "units", &units.items[i]);
         if (units.items[i].is_unpaired)
-            map_put(arrivals, bare_name(units.items[i].name), item);
+            map_put(arrivals, units.items[i].name, item);
     }
-    if (!before->exists)
-        map_put(arrivals, after->text, item);
     /* A script that loses its mode can no longer be run. */
     if (units.count || !before->executable || after->executable || !text_starts(after->text, "#!"))
         return;
@@ -71,15 +69,16 @@ static void add_changed(const struct reviewed_file *item, struct map *arrivals)
 }
 
 /* With no lines to go by, the gate can still ask whether the suite uses the file. */
-static void add_unparsed(const struct reviewed_file *item)
+static void add_unparsed(const struct reviewed_file *item, const char *key,
+                         const struct file_version *version)
 {
     const struct file_version *before = &item->file->before, *after = &item->file->after;
     const char *extension = path_extension(item->file->path);
-    if (after->is_link || (text_equal(before->text, after->text) && !after->too_large) ||
-        !(word_in(extension, other_code) || text_starts(after->text, "#!")))
+    if (version->is_link || (text_equal(before->text, after->text) && !version->too_large) ||
+        !(word_in(extension, other_code) || text_starts(version->text, "#!")))
         return;
     json_set_text(item->facts, "language", *extension ? text_format("%s files", extension) : NULL);
-    add_unit(item, "units", &(struct changed_unit){.name = "top level", .line = 1});
+    add_unit(item, key, &(struct changed_unit){.name = "top level", .line = 1});
 }
 
 /* By the language's rules or its custom, no other file can call it. */
@@ -102,16 +101,23 @@ static bool is_private(const struct syntax *syntax, const struct changed_unit *u
            (word_in(language, "c cpp") && text_starts(text, "static "));
 }
 
+static bool holds_no_code(const struct syntax *syntax)
+{
+    for (uint32_t i = 0; syntax && i < ts_node_named_child_count(syntax->root); i++)
+        if (!text_ends(ts_node_type(ts_node_named_child(syntax->root, i)), "comment"))
+            return false;
+    return true;
+}
+
 /* What was moved is judged where it is now, and what nothing can call is no loss. */
 static void add_deleted(const struct reviewed_file *item, const struct map *arrivals)
 {
-    if (!item->after && map_get(arrivals, item->file->before.text))
-        return;
     struct changed_units units = changed_units(item->after, item->before);
     for (size_t i = 0; i < units.count; i++) {
         const struct changed_unit *unit = &units.items[i];
         const char *name = bare_name(unit->name), *rest = item->after ? item->after->text : "";
-        bool is_gone = unit->first ? unit->is_unpaired && !map_get(arrivals, name) : !item->after;
+        bool is_gone = unit->first ? unit->is_unpaired && !map_get(arrivals, unit->name)
+                                   : holds_no_code(item->after);
         bool is_dead =
             unit->first && is_private(item->before, unit) && !find_word(rest, rest, name);
         if (is_gone && !is_dead)
@@ -128,12 +134,19 @@ bool find_changed_units(struct review *review, struct error *err)
         if (needs_coverage(item) && item->after)
             add_changed(item, &arrivals);
         else if (needs_coverage(item) && !item->language && item->file->after.exists)
-            add_unparsed(item);
+            add_unparsed(item, "units", &item->file->after);
+        if (!item->file->before.exists && needs_coverage(item))
+            map_put(&arrivals, item->file->after.text, item);
     }
     for (size_t i = 0; i < review->count; i++) {
         const struct reviewed_file *item = &review->items[i];
-        if (needs_coverage(item) && item->before && (item->after || !item->file->after.exists))
+        bool is_gone = !item->file->after.exists;
+        if (!needs_coverage(item) || (is_gone && map_get(&arrivals, item->file->before.text)))
+            continue;
+        if (item->before && (item->after || is_gone))
             add_deleted(item, &arrivals);
+        else if (!item->language && is_gone)
+            add_unparsed(item, "deleted_units", &item->file->before);
     }
     return true;
 }

@@ -151,22 +151,22 @@ static struct simple_commands commands_of(const cJSON *suite, struct strings *sc
     return all;
 }
 
-static bool defines_command(const struct strings *words, const char *path)
+static struct pin pin_definition(const struct strings *words, const char *path)
 {
     for (size_t i = 0; i < words->count && is_started(words, i); i++) {
         const char *word = path_normalise(words->items[i]);
         if (text_equal(word, path) || (strchr(word, '.') && text_equal(word, path_base(path))))
-            return true;
+            return (struct pin){.kind = PIN_RUNNER};
         for (size_t row = 0; row < COUNT_OF(definitions); row++) {
             if (!text_equal(definitions[row].program, path_base(word)))
                 continue;
             for (const char *const *pattern = definitions[row].files; *pattern; pattern++) {
                 if (path_matches(*pattern, path))
-                    return true;
+                    return (struct pin){.kind = PIN_RUNNER, .builds = true};
             }
         }
     }
-    return false;
+    return (struct pin){.kind = PIN_NOTHING};
 }
 
 static void pin_scripts(const struct changed_file *file, const struct strings *used,
@@ -197,10 +197,8 @@ static void pin_command(const cJSON *suite, const struct change_set *changes,
     struct simple_commands commands = commands_of(suite, &scripts);
     if (scripts.count && text_equal(file->path, "package.json"))
         pin_scripts(file, &scripts, pin);
-    for (size_t i = 0; i < commands.count && pin->kind == PIN_NOTHING; i++) {
-        if (defines_command(&commands.items[i], file->path))
-            pin->kind = PIN_RUNNER;
-    }
+    for (size_t i = 0; i < commands.count && pin->kind == PIN_NOTHING; i++)
+        *pin = pin_definition(&commands.items[i], file->path);
 }
 
 const struct framework command_framework = {
