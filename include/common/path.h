@@ -8,7 +8,7 @@ const char *path_join(const char *directory, const char *name);
 const char *path_base(const char *path);
 /* "." for a bare name. */
 const char *path_parent(const char *path);
-/* With its dot, or "". */
+/* The end of `path`, from its extension's dot on; empty if it has none. */
 const char *path_extension(const char *path);
 /* Whether `path` is `directory` or lies below it. Every relative path lies within ".". */
 bool path_within(const char *path, const char *directory);

@@ -31,7 +31,7 @@ const char *path_parent(const char *path)
 const char *path_extension(const char *path)
 {
     const char *base = path_base(path), *dot = strrchr(base, '.');
-    return dot && dot != base ? dot : "";
+    return dot && dot != base ? dot : path + strlen(path);
 }
 
 const char *path_below(const char *path, const char *directory)

@@ -29,6 +29,8 @@ static void check_paths(void)
     CHECK(path_matches("a/**/c", "a/c") && path_matches("a/**/c", "a/x/y/c/d"));
     CHECK(!path_matches("/docs", "a/docs") && !path_matches("a/*.c", "a/b/c.c"));
     CHECK(!path_within("/home/ab", "/home/a") && path_within("/a", "/") && path_within("a", "."));
+    const char *bare = "a.d/Rakefile";
+    CHECK(path_extension(bare) == bare + sizeof "a.d/Rakefile" - 1);
     CHECK(!path_is_plain("a/../b") && !path_is_plain("/a") && !path_is_plain(""));
     CHECK_TEXT(path_normalise("a/./b/../../../c"), "../c");
 }
