@@ -115,12 +115,14 @@ def test_file_system_that_root_cannot_map(box):
     box.write({"d/f": "own", ".env": "secret"})
     shown, single = (box.directory(name, {"f": name}) for name in ("shown", "single"))
     run(["chmod", "-R", "go=", box.path])
-    # In the supervisor alone, the three calls that follow those that open the three trees.
-    prefix = box.strace("-e", "inject=mount_setattr:error=EINVAL:when=4..6", follow=False)
+    flags = ["--ro", shown, "--ro", single / "f"]
+    box.output("true", *flags, prefix=box.strace("-e", "mount_setattr", follow=False))
+    calls = (box.path / "trace").read_text().splitlines()
+    first = next(n for n, call in enumerate(calls, 1) if "IDMAP" in call)
+    inject = f"inject=mount_setattr:error=EINVAL:when={first}..{first + 2}"
+    prefix = box.strace("-e", inject, follow=False)
     script = f"cat d/f {shown}/f {single}/f; echo > d/f; test ! -e .env; ! chmod 0 {single}/f"
-    assert (
-        box.output(script, "--ro", shown, "--ro", single / "f", prefix=prefix) == "ownshownsingle"
-    )
+    assert box.output(script, *flags, prefix=prefix) == "ownshownsingle"
     assert (box.path / "trace").read_text().count("INJECTED") == 3
 
 

@@ -101,16 +101,16 @@ static struct ruling find_module(struct world *world, const char *path, const ch
     if (dots > 0) {
         struct strings directories = directories_above(path);
         if (dots > directories.count)
-            return (struct ruling){STANDS};
+            return (struct ruling){.standing = STANDS};
         const char *directory = directories.items[dots - 1];
         const char *init = path_join(directory, "__init__.py");
         *module = (struct module){world_has_file(world, init) ? init : NULL, directory, true};
     } else if (parts.count == 0 || is_python_standard_module(parts.items[0])) {
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
     } else if (*module = top_level_module(world, path, parts.items[0]), !module->exists) {
         struct ruling ruling = python_rule_on_package(world, path, parts.items[0]);
         if (ruling.standing != STANDS && world_has_stem(world, parts.items[0]))
-            return (struct ruling){STANDS};
+            return (struct ruling){.standing = STANDS};
         if (ruling.standing == LACKS_PACKAGE && world->base &&
             top_level_module(world->base, path, parts.items[0]).file)
             ruling.standing = LACKS_FILE;
@@ -129,7 +129,7 @@ static struct ruling find_module(struct world *world, const char *path, const ch
         return (struct ruling){LACKS_FILE, dotted,
                                .alternatives = submodules_of(world, parent.directory)};
     }
-    return (struct ruling){STANDS};
+    return (struct ruling){.standing = STANDS};
 }
 
 /* False if the module may have more names than these. */

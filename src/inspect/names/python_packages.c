@@ -233,7 +233,7 @@ struct ruling python_rule_on_package(struct world *world, const char *path, cons
         strstr(hooks, text_format("'%s", name)) || strstr(hooks, text_format("\"%s", name)) ||
         (source && (strstr(source, "# /// script") || strstr(source, "sys.path") ||
                     strstr(source, "importorskip"))))
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
 
     struct declared declared = {0};
     struct strings directories = directories_above(path);
@@ -252,7 +252,7 @@ struct ruling python_rule_on_package(struct world *world, const char *path, cons
         all_installed &= strings_contain(&installed->distributions, distribution);
     }
     if (!all_installed || declared.is_mentioned)
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
     struct ruling ruling = {LACKS_PACKAGE, name, .alternatives = python_standard_modules()};
     strings_extend(&ruling.alternatives, &installed->modules);
     strings_add(&directories, "src");

@@ -39,7 +39,7 @@ static struct ruling find_module(struct world *world, const char *path, const ch
     const char *target = path_normalise(path_join(path_parent(path), specifier));
     if (strpbrk(specifier, "?#!$+%\\") || text_starts(target, "..") ||
         world_has_file(world, path_join(target, "package.json")))
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
     const char *extension = path_extension(target), *stem = target;
     if (word_in(extension, source_extensions))
         stem = text_copy(target, strlen(target) - strlen(extension));
@@ -52,11 +52,11 @@ static struct ruling find_module(struct world *world, const char *path, const ch
     if (files.count > 0 || world_ignores(world, target) || strstr(specifier, "generated") ||
         world_ignores(world, text_format("%s.js", stem)) ||
         world_ignores(world, text_format("%s.ts", stem)))
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
     struct strings components = text_split(specifier, '/');
     strings_each(component, &components) {
         if (word_in(component, "dist build out node_modules"))
-            return (struct ruling){STANDS};
+            return (struct ruling){.standing = STANDS};
     }
     struct ruling ruling = {LACKS_FILE, .name = specifier};
     struct strings siblings = world_list(world, path_parent(target));
@@ -95,7 +95,7 @@ static struct ruling rule(struct world *world, const char *path, const struct cl
     /* A mock's factory can make up modules and members. */
     if (source && (strstr(source, text_format("ock('%s'", claim->module)) ||
                    strstr(source, text_format("ock(\"%s\"", claim->module))))
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
     struct ruling ruling = find_module(world, path, claim->module, &file);
     if (!file || claim->members.count == 0)
         return ruling;

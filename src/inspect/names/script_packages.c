@@ -66,7 +66,7 @@ static struct ruling rule_on_built_in(const char *specifier)
     /* A later Node may have more, so only a near miss is certain. */
     return !is_node_module(name) && strings_nearest(&ruling.alternatives, name) && strlen(name) > 4
                ? ruling
-               : (struct ruling){STANDS};
+               : (struct ruling){.standing = STANDS};
 }
 
 struct ruling script_rule_on_package(struct world *world, const char *path, const char *specifier)
@@ -78,7 +78,7 @@ struct ruling script_rule_on_package(struct world *world, const char *path, cons
         strpbrk(specifier, ":!?\\") || is_node_module(package) ||
         word_in(package, "vscode electron atom bun k6 meteor aws-sdk") ||
         is_installed(path, package) || is_installed(path, text_format("@types/%s", package)))
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
 
     struct ruling ruling = {LACKS_PACKAGE, package, .alternatives = node_modules_built_in()};
     bool is_doubtful = false, is_declared = false;
@@ -87,7 +87,7 @@ struct ruling script_rule_on_package(struct world *world, const char *path, cons
         const cJSON *manifest = manifest_in(world, directory);
         if (text_equal(json_text(manifest, "name", NULL), package) ||
             world_has_file(world, path_join(directory, ".pnp.cjs")))
-            return (struct ruling){STANDS};
+            return (struct ruling){.standing = STANDS};
         const cJSON *lists[] = {json_get(manifest, "dependencies"),
                                 json_get(manifest, "devDependencies")};
         for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -104,6 +104,6 @@ struct ruling script_rule_on_package(struct world *world, const char *path, cons
     if (is_declared)
         return (struct ruling){NOT_INSTALLED, .name = package};
     if (is_doubtful || world_has_stem(world, package))
-        return (struct ruling){STANDS};
+        return (struct ruling){.standing = STANDS};
     return ruling;
 }
