@@ -77,7 +77,9 @@ static bool deliver(struct channel *channel, const struct frame *frame, struct e
         if (frame->stream >= FIRST_CONNECTION)
             shutdown(stream->sink, SHUT_WR);
         close_fd(&stream->sink);
-    } else if (frame->length == 0 || frame->length > stream->allowance) {
+    } else if (frame->length == 0) {
+        return fail(err, "an empty frame came on stream %u", frame->stream);
+    } else if (frame->length > stream->allowance) {
         return fail(err, "stream %u went past its limit", frame->stream);
     } else {
         stream->allowance -= frame->length;

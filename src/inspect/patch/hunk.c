@@ -38,10 +38,14 @@ static bool read_range(const char **text, char sign, size_t *start, long *count)
     if (*at != sign || !isdigit((unsigned char)at[1]))
         return false;
     char *end = NULL;
-    *start = strtoul(at + 1, &end, 10);
-    *count = *end == ',' ? strtol(end + 1, &end, 10) : 1;
+    size_t first = strtoul(at + 1, &end, 10);
+    long length = *end == ',' ? strtol(end + 1, &end, 10) : 1;
+    if (first >= LARGEST_NUMBER || length < 0 || length >= LARGEST_NUMBER)
+        return false;
+    *start = first;
+    *count = length;
     *text = end;
-    return *start < LARGEST_NUMBER && *count >= 0 && *count < LARGEST_NUMBER;
+    return true;
 }
 
 bool hunk_counts_agree(const struct hunk *hunk)
