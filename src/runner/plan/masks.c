@@ -1,10 +1,10 @@
 /* Finds the credentials that lie in a tree, without walking it. */
 #include "common/files.h"
-#include "common/map.h"
 #include "common/path.h"
 #include "common/secrets.h"
 #include "runner/plan/plan.h"
 
+#include <search.h>
 #include <string.h>
 
 #define CONFIG_LIMIT MIB
@@ -14,13 +14,24 @@ struct search {
     struct tree *tree;
     int root;
     const struct strings *show;
-    struct map checkouts, git_directories; /* already searched: many paths may name one */
+    void *checkouts, *git_directories; /* already searched: many paths may name one */
 };
 
-static bool is_first_visit(struct map *visited, const char *path)
+static int compare_paths(const void *one, const void *other)
 {
-    bool is_first = !map_get(visited, path);
-    map_put(visited, path, path);
+    return strcmp(one, other);
+}
+
+static void keep_path(void *path)
+{
+    (void)path;
+}
+
+/* Not a `struct map`, whose hash would have the runner load libsodium. */
+static bool is_first_visit(void **visited, const char *path)
+{
+    bool is_first = !tfind(path, visited, compare_paths);
+    tsearch(path, visited, compare_paths);
     return is_first;
 }
 
@@ -144,5 +155,7 @@ bool masks_find(struct tree *tree, const struct strings *hide, const struct stri
             add_mask(&search, path, NULL);
     search_git_directories(&search, ".", 0);
     search_checkout(&search, ".", 0);
+    tdestroy(search.checkouts, keep_path);
+    tdestroy(search.git_directories, keep_path);
     return true;
 }
