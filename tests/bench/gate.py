@@ -45,8 +45,10 @@ def gate(repo, patch, cache):
 
 def five_second_suite(scratch):
     repo = Repo(scratch / "busy", {**PYTHON, "tests/test_busy.py": BUSY_TESTS.format(calls=50000)})
-    calls = int(50000 * 5 / seconds(lambda: bare(repo)))
-    repo.commit({"tests/test_busy.py": BUSY_TESTS.format(calls=calls)})
+    calls = 50000
+    for _ in range(3):
+        calls = int(calls * 5 / seconds(lambda: bare(repo)))
+        repo.commit({"tests/test_busy.py": BUSY_TESTS.format(calls=calls)})
     patch, cache = repo.patch(harmless(repo)), scratch / "cache"
     rounds = []
     for _ in range(ROUNDS):

@@ -88,6 +88,7 @@ class Repo:
         self.path = Path(path)
         self.path.mkdir(parents=True)
         self.git("init", "-q", "-b", "main")
+        self.git("config", "gc.auto", "0")  # It would outlive the test, in the background.
         self.commit(files)
 
     def git(self, *arguments, **options):
