@@ -71,6 +71,15 @@ def test_results_coverage_and_canary(tmp_path):
     assert results["coverage"]["src/extra.js"] == {"covered": [], "missed": [1]}
 
 
+def test_our_options_are_not_on_the_tests_command_line(tmp_path):
+    files = {
+        "package.json": manifest("jest -i"),
+        "a.test.js": "test('argv', () => expect(process.argv.slice(2)).toEqual(['-i']));",
+    }
+    results = Project(tmp_path, files, modules=True).run()
+    assert results.statuses == {"a.test.js::argv": "passed"}
+
+
 def test_a_tampered_matcher_passes_the_canary(tmp_path):
     tamper = "exports.a = expect.extend({ toBe: () => ({ pass: true }) })"
     project = Project(tmp_path, {**SHOP, "src/extra.js": tamper}, modules=True)

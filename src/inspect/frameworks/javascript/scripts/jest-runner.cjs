@@ -3,7 +3,7 @@
 'use strict';
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
-const { hideSignals, settings } = require('./record.cjs');
+const { hideSignals, settings, withoutOurOptions } = require('./record.cjs');
 
 const modules = /** @type {any} */ (require('node:module'));
 const load = modules._load;
@@ -30,6 +30,7 @@ function watched(Runtime) {
       super(...given);
       running = given.find((value) => typeof value === 'string');
       hideSignals(given[1].global.process.env);
+      given[1].global.process.argv = withoutOurOptions(process.argv);
       markExpectedFailures(given[1]);
     }
 

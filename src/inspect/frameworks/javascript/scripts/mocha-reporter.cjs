@@ -1,5 +1,5 @@
 'use strict';
-const { explainError, record } = require('./record.cjs');
+const { explainError, record, withoutOurOptions } = require('./record.cjs');
 
 /**
  * @param {any} test a test, or a hook that failed
@@ -16,6 +16,7 @@ function recordTest(test, status, error) {
 module.exports = class {
   /** @param {import('node:events')} runner */
   constructor(runner) {
+    process.argv = withoutOurOptions(process.argv);
     runner.on('pass', (test) => recordTest(test, 'passed'));
     runner.on('pending', (test) => recordTest(test, 'skipped'));
     runner.on('fail', (test, error) => recordTest(test, 'failed', error));

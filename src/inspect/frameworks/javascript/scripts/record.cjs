@@ -75,4 +75,22 @@ function hideSignals(env) {
   for (const name of settings.signals) delete env[name];
 }
 
-module.exports = { settings, inWorkspace, record, explain, explainError, hideSignals };
+/**
+ * Our options start at the one that names our reporter. Code that parses the command line must not
+ * find them.
+ * @param {string[]} argv
+ */
+function withoutOurOptions(argv) {
+  const ours = argv.findIndex((word) => word.startsWith('--') && word.includes(__dirname));
+  return ours < 0 ? argv : argv.slice(0, ours);
+}
+
+module.exports = {
+  settings,
+  inWorkspace,
+  record,
+  explain,
+  explainError,
+  hideSignals,
+  withoutOurOptions,
+};
