@@ -117,7 +117,7 @@ def test_file_system_that_root_cannot_map(box):
     run(["chmod", "-R", "go=", box.path])
     flags = ["--ro", shown, "--ro", single / "f"]
     box.output("true", *flags, prefix=box.strace("-e", "mount_setattr", follow=False))
-    calls = (box.path / "trace").read_text().splitlines()
+    calls = (box.path / "trace").read_text().split("mount_setattr(")[1:]
     first = next(n for n, call in enumerate(calls, 1) if "IDMAP" in call)
     inject = f"inject=mount_setattr:error=EINVAL:when={first}..{first + 2}"
     prefix = box.strace("-e", inject, follow=False)
