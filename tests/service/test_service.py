@@ -277,6 +277,7 @@ def test_a_caller_can_only_tighten(serve, make_repo):
         "--test=/usr/bin/env sh ./test.sh",
     ]
     record = repo.gate(patch, service.via, *allowed)
+    assert "cause" not in record, record["cause"]
     assert (record["sandbox"]["limits"]["memory"], record["tests"]["passed"]) == (256 << 20, 1)
     repo.write({"large": bytes(1 << 20)})
     assert "service.max_snapshot" in repo.gate(patch, service.via)["cause"]

@@ -6,6 +6,7 @@
 #include "front/toolchains/trust.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define REMEDY "; a caller can only tighten the service's policy"
 
@@ -93,8 +94,10 @@ static bool check_command(const struct sandbox *service, const char *command, st
     struct strings argv = {0}, path = search_path(service);
     strings_add_all(&argv, "sh", "-c", command);
     struct strings words = command_words(&argv);
+    /* The whole command is among the words, beside its parts. */
     strings_each(word, &words)
-        if (word[0] == '/' && !text_equal(word, "/dev/null") && !on_path(&path, word))
+        if (word[0] == '/' && !strpbrk(word, " \t\n;&|<>") && !text_equal(word, "/dev/null") &&
+            !on_path(&path, word))
             return fail(err,
                         "--test names %s, which is not on the service's PATH; use a program's "
                         "name, or a path relative to the repository",
