@@ -181,7 +181,7 @@ def test_a_namesake_is_no_move_and_an_empty_override_is_code(py):
         {
             "lost.py": store,
             "door.py": "class Door:\n" + close,
-            "tests/test_door.py": "import door\n\n\ndef test_it():\n    assert door.Door().close()\n",
+            "tests/test_door.py": "import door\ndef test_it(): assert door.Door().close()\n",
             "dedented.py": store + "def close(self):\n    return 2\n",
             "admin.py": admin + "\n    def open(self):\n        pass\n",
         }
