@@ -44,7 +44,7 @@ def test_each_step(box):
     for call, when in sorted(steps):
         result = box.run(["echo", "started"], *flags, prefix=injecting(box, call, when))
         # strace counts in each process, and so may hit a sanitizer's own start-up.
-        if "AddressSanitizer getrlimit() failed" in result.stderr and not result.stdout:
+        if re.search("AddressSanitizer .etrlimit", result.stderr) and not result.stdout:
             continue
         assert (result.returncode, result.stdout) == (125, ""), (call, when, result.stderr)
         assert box.report["outcome"] == "setup-failed"
