@@ -3,7 +3,7 @@
 import collections
 import re
 
-from support import needs
+from support import RUNNER, needs
 
 pytestmark = needs("strace")
 
@@ -40,12 +40,12 @@ def test_each_step(box):
             seen[call.groups()] += 1
             if not SKIPPED.search(line):
                 steps.add((call[2], seen[call.groups()]))
+    # strace counts in each process, and so would fail the sanitizer's own start-up.
+    if b"__asan_init" in RUNNER.read_bytes():
+        steps = {step for step in steps if step[0] != "prlimit64"}
     assert len(steps) > 60
     for call, when in sorted(steps):
         result = box.run(["echo", "started"], *flags, prefix=injecting(box, call, when))
-        # strace counts in each process, and so may hit a sanitizer's own start-up.
-        if re.search("AddressSanitizer .etrlimit", result.stderr) and not result.stdout:
-            continue
         assert (result.returncode, result.stdout) == (125, ""), (call, when, result.stderr)
         assert box.report["outcome"] == "setup-failed"
 
