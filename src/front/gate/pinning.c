@@ -14,6 +14,22 @@ static struct strings files_with_tests(const struct outcome *outcome, const stru
     return paths;
 }
 
+/* A file that is both test and product goes back whole, and takes the patch's code with it. That
+ * is harmless only if the patched run has the base's tests anyway. */
+static void check_undone(struct gate *gate, const cJSON *pinned, const struct strings *test_files)
+{
+    json_each(file, pinned) {
+        const char *path = json_text(file, "path", "");
+        if (!json_true(file, "undoes_product") ||
+            (cJSON_GetArraySize(pinned) == 1 && !strings_contain(test_files, path)))
+            continue;
+        const char *message = text_format("%s counts as a test, and the product imports it, so "
+                                          "the base's tests cannot be run on its change",
+                                          path);
+        gate_report(gate, (struct finding){.code = "unchecked", .message = message, .path = path});
+    }
+}
+
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err)
 {
     struct job job;
@@ -36,6 +52,7 @@ bool make_pinning(struct gate *gate, struct trial *trial, struct error *err)
         if (json_true(file, "deleted") && !layer_delete(job.collect, path, err))
             return false;
     }
+    check_undone(gate, json_get(reply, "pinned"), &test_files);
     struct strings replaced = json_strings(reply, "runner_replaced");
     strings_each(path, &replaced) {
         const char *message =

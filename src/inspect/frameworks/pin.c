@@ -55,6 +55,8 @@ static bool write_pinned(const char *out, const struct changed_file *file, const
     cJSON *entry = json_push_object(json_array_at(reply, "pinned"));
     json_set_text(entry, "path", file->path);
     json_set_text(entry, "kind", pin->kind == PIN_TESTS ? "tests" : "runner");
+    json_set_bool(entry, "undoes_product",
+                  pin->kind == PIN_TESTS && !pin->text && file->base_imports_it);
     json_set_bool(entry, "builds", pin->builds);
     json_set_bool(entry, "deleted", !pin->text && !file->before.exists);
     if (pin->text)

@@ -17,6 +17,7 @@ struct changed_file {
     enum file_role role;
     struct file_version before, after;
     bool in_product;      /* it is source, or source imports it whatever its role */
+    bool base_imports_it; /* the product did before the patch, too */
     const char *importer; /* a file of the product that was seen to import it, or NULL */
 };
 

@@ -17,7 +17,7 @@ static const char *language_name(const char *path)
 
 bool may_have_imports(const char *path)
 {
-    return word_in(language_name(path), "python javascript typescript go c cpp ruby php");
+    return word_in(language_name(path), "python javascript typescript go c cpp ruby php rust");
 }
 
 /* The directories above the file that are no packages, and so may be on Python's path. */
@@ -86,6 +86,28 @@ static struct strings python_imports(const char *path, const char *text)
     return paths;
 }
 
+/* The modules that it declares, but for those that only a test build has. */
+static struct strings rust_imports(const char *path, const char *text)
+{
+    struct strings paths = {0};
+    const char *stem = text_copy(path, (size_t)(path_extension(path) - path));
+    for (const char *at = text; (at = strstr(at, "mod ")); at++) {
+        const char *name = at + strlen("mod "), *start = at;
+        size_t length = strcspn(name, " \n;{");
+        if (name[length] != ';' || length > LONGEST_IMPORT)
+            continue;
+        while (start > text && at - start < LONGEST_IMPORT && !strchr(";}", start[-1]))
+            start--;
+        const char *before = text_copy(start, (size_t)(at - start));
+        name = text_copy(name, length);
+        if (text_is(name, "test", "tests") || strstr(strstr(before, "cfg(") ?: "", "test"))
+            continue;
+        strings_add(&paths, path_join(path_parent(path), name));
+        strings_add(&paths, path_join(stem, name));
+    }
+    return paths;
+}
+
 /* Go names a directory after its module's path, which may end anywhere. */
 static void add_quoted(struct strings *paths, const char *importer, const char *name, bool is_go)
 {
@@ -104,6 +126,8 @@ struct strings imported_paths(const char *path, const char *text)
 {
     if (text_equal(language_name(path), "python"))
         return python_imports(path, text);
+    if (text_equal(language_name(path), "rust"))
+        return rust_imports(path, text);
     bool is_go = text_equal(language_name(path), "go");
     const char *functions = is_go ? strstr(text, "\nfunc ") : NULL;
     struct strings paths = {0};

@@ -20,15 +20,16 @@ struct search {
     struct change_set *set;
     struct map by_name;        /* from what an import may call them, to candidates */
     struct candidates to_read; /* changed files of the product */
-    struct strings homes;      /* where unchanged files may import a candidate */
+    struct strings homes;      /* where unchanged files are likeliest to import a candidate */
     struct map misnamed;       /* the paths that only the name of a module makes tests */
     struct map go_betweens;    /* from what an import may call them, to unchanged files near one */
     struct strings anchors;    /* where those lie */
     struct strings reached;    /* those of them that the product imports */
 };
 
-static bool holds_tests(const char *text)
+static bool holds_tests(const struct changed_file *file)
 {
+    const char *text = file->before.exists ? file->before.text : file->after.text;
     static const char *const openings[] = {"def test",  "async def test", "func Test",
                                            "test(",     "test.",          "it(",
                                            "describe(", "await test("};
@@ -36,7 +37,7 @@ static bool holds_tests(const char *text)
         line += strspn(line, " \t\r\n");
         for (size_t i = 0; i < COUNT_OF(openings); i++)
             if (text_starts(line, openings[i]))
-                return true;
+                return file->role == ROLE_TEST;
     }
     return false;
 }
@@ -52,6 +53,8 @@ static const char *anchor_of(const char *path, const cJSON *config)
 /* As django/test is, or a test_utils.py in a package: it has the name, and no tests. */
 static bool is_misnamed_module(const struct changed_file *file, const char *anchor)
 {
+    if (text_ends(file->path, ".rs"))
+        return anchor == file->path && !strstr(file->before.text, "\n#[test]");
     bool in_package =
         text_ends(file->path, ".py") && file_exists(path_join(path_parent(anchor), "__init__.py"));
     if (!role_is_testing(file->role) || !(in_package || text_ends(file->path, ".go")) ||
@@ -86,11 +89,17 @@ static void add_candidate(struct search *search, struct changed_file *file)
     add_name(search, path, file);
     if (file->role == ROLE_SOURCE || !may_have_imports(path))
         return;
-    add_name(search, text_copy(path, (size_t)(path_extension(path) - path)), file);
-    if (holds_tests(file->before.exists ? file->before.text : file->after.text) &&
-        file->role == ROLE_TEST)
-        return;
+    const char *stem = text_copy(path, (size_t)(path_extension(path) - path));
+    add_name(search, stem, file);
     const char *anchor = anchor_of(path, search->set->config);
+    /* speed_test.py may be either; tests/test_speed.py and speed.test.js are what they seem. */
+    if (holds_tests(file) && (anchor != path || *path_extension(stem)))
+        return;
+    /* C is linked, and only its header is included. */
+    if (anchor == path && text_is(path_extension(path), ".c", ".cc", ".cpp", ".cxx")) {
+        add_name(search, text_format("%s.h", stem), file);
+        add_name(search, text_format("%s.hpp", stem), file);
+    }
     /* To import a directory is most often to import what is in it. */
     if (anchor != path) {
         add_name(search, path_parent(path), file);
@@ -116,7 +125,11 @@ static void follow_imports(struct search *search, const char *path, const char *
         const struct candidates *files = map_get(&search->by_name, name);
         for (size_t i = 0; files && i < files->count; i++) {
             struct changed_file *file = files->items[i];
+            /* A script such as runtests.py does not make the tests a part of the product. */
+            if (strstr(path_base(path), "test") && holds_tests(file))
+                continue;
             file->importer = path;
+            file->base_imports_it |= on_base;
             if (!may_have_imports(file->path))
                 continue;
             mark_product(search, file);
@@ -144,18 +157,19 @@ static void find_go_betweens(struct search *search)
 
 static void search_base(struct search *search)
 {
-    size_t searched = 0;
+    struct strings near = {0}, far = {0};
     for (size_t i = 0; search->homes.count && i < project_files()->count; i++) {
         const char *path = project_files()->items[i];
-        bool near = false;
+        struct strings *list = &far;
         strings_each(home, &search->homes)
-            near = near || path_within(path, home);
-        if (!near || !may_have_imports(path) || role_of(path, search->set->config) != ROLE_SOURCE)
-            continue;
-        if (++searched > MOST_FILES_SEARCHED)
-            return;
-        follow_imports(search, path, project_read(path) ?: "", true);
+            list = path_within(path, home) ? &near : list;
+        if (list->count < MOST_FILES_SEARCHED && may_have_imports(path) &&
+            role_of(path, search->set->config) == ROLE_SOURCE)
+            strings_add(list, path);
     }
+    strings_extend(&near, &far);
+    for (size_t i = 0; i < near.count && i < MOST_FILES_SEARCHED; i++)
+        follow_imports(search, near.items[i], project_read(near.items[i]) ?: "", true);
 }
 
 void find_product(struct change_set *set)

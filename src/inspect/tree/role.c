@@ -3,6 +3,7 @@
 #include "common/path.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 static const char *const runner_names[] = {
     "conftest.py",   "pytest.ini",   ".pytest.ini",     "pytest.toml",        ".pytest.toml",
@@ -81,7 +82,10 @@ enum file_role role_of(const char *path, const cJSON *config)
     const char *name = path_base(path);
     if (matches_any(name, runner_names))
         return ROLE_RUNNER;
-    if (is_named_as_test(name))
+    /* Maven and Gradle keep tests out of src/main/. */
+    bool in_main = strstr(text_format("/%s", path), "/src/main/") &&
+                   text_is(path_extension(name), ".java", ".kt");
+    if (is_named_as_test(name) && !in_main)
         return ROLE_TEST;
     enum file_role role = role_of_directory(path_parent(path));
     if (role == ROLE_TEST_DATA || is_configured_test(path, config))

@@ -74,7 +74,9 @@ static void add_unparsed(const struct reviewed_file *item, const char *key,
 {
     const struct file_version *before = &item->file->before, *after = &item->file->after;
     const char *extension = path_extension(item->file->path);
-    if (version->is_link || (text_equal(before->text, after->text) && !version->too_large) ||
+    bool is_same = text_equal(before->text, after->text) && !version->too_large &&
+                   (after->executable || !before->executable);
+    if (version->is_link || is_same ||
         !(word_in(extension, other_code) || text_starts(version->text, "#!")))
         return;
     json_set_text(item->facts, "language", *extension ? text_format("%s files", extension) : NULL);
