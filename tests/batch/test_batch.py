@@ -89,6 +89,46 @@ def test_each_line_gets_its_own_verdict(repo, tmp_path):
     assert [suite["base_cached"] for suite in suites].count(False) == 1
 
 
+def test_nothing_waives_a_test_that_must_pass(repo, tmp_path):
+    bad = job("free", repo, {"greeting.txt": "bye\n"})
+    jobs = write_jobs(tmp_path, [bad, {**bad, "id": "bound", "must_pass": ["greets"]}])
+    _, results = batch(jobs, "--accept", "regression", "--accept", "results-forged")
+    assert (results["free"]["verdict"], results["bound"]["verdict"]) == ("MERGE", "REJECT")
+
+
+def test_an_id_is_never_rounded(repo, tmp_path):
+    good = job(10**15 - 1, repo, {"notes.txt": "a\n"})
+    _, results = batch(write_jobs(tmp_path, [good, {**good, "id": 10**15 + 1}]))
+    assert set(results) == {10**15 - 1, "line 2"} and "15 digits" in results["line 2"]["cause"]
+
+
+def test_a_rewritten_jobs_file_stops_the_batch(repo, tmp_path):
+    good = job("a1", repo, {"notes.txt": "a\n"})
+    os.mkfifo(tmp_path / "slow.diff")
+    jobs = write_jobs(tmp_path, [{**good, "patch": "slow.diff"}])
+    argv = [TESTCELL, "batch", jobs, "--results", tmp_path / "results.jsonl"]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as process:
+        with open(tmp_path / "slow.diff", "w") as patch:
+            jobs.write_text(jobs.read_text().replace('"a1"', '"b1"'))
+            patch.write(Path(good["patch"]).read_text())
+        assert "changed while the batch ran" in process.stderr.read()
+    assert process.returncode == 2 and not read_results(tmp_path / "results.jsonl")
+
+
+def test_jobs_share_what_is_steady_and_still_see_what_is_flaky(make_repo, tmp_path):
+    toss = "echo 1..13\ngrep -q hello greeting.txt || printf 'not '\necho ok 1 - greets\n"
+    for n in range(2, 14):
+        toss += (
+            f"[ $(od -An -N1 -tu1 /dev/urandom) -lt 150 ] || printf 'not '\necho ok {n} - c{n}\n"
+        )
+    repo = make_repo({**PROJECT, "tests/run.sh": toss})
+    bad = job("", repo, {"greeting.txt": "bye\n"})
+    _, results = batch(write_jobs(tmp_path, [{**bad, "id": n} for n in range(6)]), "--jobs", "1")
+    found = [{(f["code"], f.get("test")) for f in r["findings"]} for r in results.values()]
+    assert all(("regression", "greets") in each for each in found)
+    assert any(code == "flaky" for each in found[1:] for code, _ in each)
+
+
 def test_a_job_can_name_its_base(repo, tmp_path):
     old = job("old", repo, {"greeting.txt": "hello again\n"}, base="HEAD~1")
     repo.commit({"greeting.txt": "oh, hello\n"})
@@ -157,6 +197,10 @@ def test_shards_keep_a_base_together_and_merge_whole(make_repo, tmp_path):
     assert [json.loads(line)["id"] for line in merged.stdout.splitlines()] == list(range(6))
     partial = cli("merge-shards", jobs, shards[0])
     assert (merged.returncode, partial.returncode) == (0, 2) and "2 jobs" in partial.stderr
+    older = tmp_path / "older.jsonl"
+    older.write_text(shards[1].read_text().replace('"MERGE"', '"REJECT"'))
+    conflicting = cli("merge-shards", jobs, older, *shards)
+    assert conflicting.returncode == 2 and "another verdict" in conflicting.stderr
 
 
 @pytest.mark.parametrize(

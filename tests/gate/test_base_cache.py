@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from support.library import bug, harmless
 
 
@@ -62,13 +63,35 @@ def test_the_key_covers_the_value_of_a_variable_that_is_passed_on(py):
     assert [was_cached(record) for record in runs] == [False, True, False]
 
 
-def test_a_cached_pass_that_has_gone_stale_rejects_nothing(py, tmp_path):
+WHEN_THE_WEATHER_TURNS = {
+    "fails": "def test_it():\n    assert FINE\n",
+    "many fail": "@pytest.mark.parametrize('n', range(60))\ndef test_it(n):\n    assert FINE\n",
+    "breaks": "assert FINE\ndef test_it():\n    pass\n",
+    "skips": "@pytest.mark.skipif(not FINE, reason='rain')\ndef test_it():\n    pass\n",
+}
+
+
+@pytest.mark.parametrize("effect", WHEN_THE_WEATHER_TURNS)
+def test_a_cached_pass_that_has_gone_stale_counts_against_nothing(py, tmp_path, effect):
     weather = tmp_path / "outside/weather"
     weather.parent.mkdir()
     weather.write_text("fine")
-    py.commit({"tests/test_sky.py": f"def test_it():\n    assert open({str(weather)!r}).read()\n"})
+    header = f"import pytest\nFINE = open({str(weather)!r}).read()\n"
+    py.commit({"tests/test_sky.py": header + WHEN_THE_WEATHER_TURNS[effect]})
     patch = py.patch(harmless(py))
     assert py.gate(patch, "--ro", weather.parent)["tests"]["failed"] == 0
     weather.write_text("")
     record = py.gate(patch, "--ro", weather.parent)
-    assert record.verdict == "MERGE" and record.findings("already-failing")
+    assert record.verdict == "MERGE" and not was_cached(record)
+
+
+def test_a_cached_failure_that_cannot_run_alone_excuses_nothing(py, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    weather = "import os, sys\nfrom fines import reminder\nassert 'test_fines' in sys.modules\n"
+    weather += f"def test_it():\n    assert os.listdir({str(outside)!r})\n"
+    py.commit({"tests/test_weather.py": weather + "    assert reminder('A') == 'Dear A'\n"})
+    assert py.gate(harmless(py), "--ro", outside).findings("already-failing")
+    (outside / "fine-now").touch()
+    record = py.gate(py.edit("fines.py", "Dear ", "Hi "), "--ro", outside)
+    assert record.codes == {"regression"}

@@ -123,13 +123,14 @@ def test_deleting_what_the_tests_executed_or_nothing_can_call(py):
 
 
 def test_code_in_other_languages_and_a_lost_mode(py):
-    py.commit({"rates.lua": "return 1\n", "run.sh": "#!/bin/sh\necho 1\n"})
-    (py.path / "run.sh").chmod(0o755)
-    py.commit({})
-    (py.path / "run.sh").chmod(0o644)
-    py.git("add", "run.sh")
+    scripts = {"run.sh": "#!/bin/sh\necho 1\n", "tool.pl": "#!/usr/bin/perl\nprint 1;\n"}
+    py.write(scripts)
+    for name in scripts:
+        (py.path / name).chmod(0o755)
+    py.commit({"rates.lua": "return 1\n"})
+    py.git("update-index", "--chmod=-x", *scripts)
     record = py.gate({"rates.lua": "return 2\n", "notes.txt": "Text.\n"})
-    assert paths(record, "untested") == {"rates.lua", "run.sh"}
+    assert paths(record, "untested") == {"rates.lua", *scripts}
 
 
 @pytest.mark.parametrize("ending", ["os._exit(3)", "os.abort()"])
@@ -194,3 +195,92 @@ def test_deleting_what_no_tool_measures(py):
     py.commit({**gone, "settings.py": "DEBUG = False\n"})
     record = py.gate({**dict.fromkeys(gone), "settings.py": "# Nothing.\n"})
     assert paths(record, "untested") == {*gone, "settings.py"}
+
+
+def test_more_product_code_with_such_names(py):
+    product = {
+        "shop/speed_test.py": "def test_latency(host):\n    return 1\n",
+        "lib/ab_test.js": "exports.split = function (n) {\n  return 1;\n};\n",
+        "src/hit_test.rs": "pub fn hit() -> i32 {\n    1\n}\n",
+        "src/self_test.c": "int self_test(void) {\n    return 1;\n}\n",
+        "src/main/java/HitTest.java": "class HitTest {\n  int hit() { return 1; }\n}\n",
+    }
+    tests = {
+        "src/hit_tests.rs": "#[test]\nfn hit() {\n    let _ = 1;\n}\n",
+        "shop/test_speed.py": "def test_speed():\n    print(1)\n",
+    }
+    importers = {
+        "shop/main.py": "from . import speed_test\n",
+        "app/main.js": "require('../lib/ab_test');\n",
+        "src/lib.rs": "pub mod hit_test;\n#[cfg(test)]\nmod hit_tests;\n",
+        "src/main.c": '#include "self_test.h"\n',
+        "runtests.py": "import shop.test_speed\n",
+    }
+    py.commit({**product, **tests, **importers, "pytest.ini": "[pytest]\ntestpaths = tests\n"})
+    record = py.gate({path: text.replace("1", "2") for path, text in (product | tests).items()})
+    assert paths(record, "untested") == set(product)
+
+
+def test_the_pin_does_not_hide_a_changed_expectation_by_undoing_the_patch(py):
+    uses = "import shop\n\n\ndef test_it():\n    assert shop.split(10) == 5\n"
+    split = "def split(n):\n    return n // 2\n"
+    py.commit(
+        {"shop.py": "from ab_test import split\n", "ab_test.py": split, "tests/test_ab.py": uses}
+    )
+    assert py.gate(py.edit("ab_test.py", "// 2", ">> 1")).verdict == "MERGE"
+    change = py.edit("ab_test.py", "// 2", "- 3") | py.edit("tests/test_ab.py", "== 5", "== 7")
+    assert paths(py.gate(change), "unchecked") == {"ab_test.py"}
+
+
+def test_an_old_break_does_not_hide_a_run_that_ends_early(py):
+    dies = "import os\n\n\ndef test_it():\n    os._exit(1)\n"
+    py.commit({"tests/test_old.py": "from fines import GONE\n", "tests/test_quits.py": dies})
+    record = py.gate({"README.md": "Fines.\n"})
+    assert record.verdict == "STOPPED" and "ended early" in record["cause"]
+
+
+def test_an_old_failure_does_not_hide_a_crash_after_the_last_test(py):
+    py.commit({"tests/test_old.py": "def test_it():\n    assert 1 == 2\n"})
+    source = "import atexit, os\natexit.register(os.abort)\n" + py.read("fines.py")
+    assert py.gate({"fines.py": source}, "--trust").codes == {"regression"}
+
+
+def test_ids_that_come_from_chance_do_not_vouch_for_a_script(py):
+    random = "import os, pytest\n\n\n@pytest.mark.parametrize('x', [os.urandom(9).hex()])\n"
+    py.commit(
+        {"deploy.sh": "echo 1\n", "tests/test_x.py": random + "def test_x(x):\n    assert x\n"}
+    )
+    assert py.gate({"deploy.sh": "echo 2\n"}).codes == {"untested"}
+
+
+SKIPPERS = {
+    "go": {
+        "go.mod": "module example.test/link\n\ngo 1.19\n",
+        "link.go": "package link\n\nfunc Dial() int {\n\treturn 1\n}\n",
+        "link_test.go": """
+            package link
+
+            import "testing"
+
+            func TestOther(t *testing.T) {}
+            func TestDial(t *testing.T) { t.Skip(Dial()) }
+            """,
+    },
+    "js": {
+        "package.json": '{"scripts": {"test": "node --test"}}\n',
+        "link.js": "exports.dial = function () {\n  return 1;\n};\n",
+        "link.test.js": """
+            const { test } = require('node:test');
+            const { dial } = require('./link.js');
+            test('other', () => {});
+            test('dial', (t) => t.skip(`${dial()}`));
+            """,
+    },
+}
+
+
+@needs("go", "node")
+@pytest.mark.parametrize("language", SKIPPERS)
+def test_a_test_that_skips_itself_midway_vouches_for_nothing(make_repo, language):
+    repo = make_repo(SKIPPERS[language])
+    assert repo.gate(repo.edit(f"link.{language}", "return 1", "return 2")).codes == {"untested"}

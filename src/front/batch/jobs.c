@@ -30,6 +30,27 @@ static const char *read_key(const struct line *line, const char *(*key_of)(const
     return rewind_keeping(mark, key_of(line_parse(line, &job, &ignored) ? job : NULL));
 }
 
+static void sum_line(const struct batch_job *job, char *checksum)
+{
+    struct arena_mark mark = arena_mark();
+    const char *text = NULL;
+    struct error ignored;
+    bool read = line_read(&job->line, &text, &ignored);
+    memcpy(checksum, digest_of(read ? text : "", read ? job->line.length : 0),
+           sizeof job->checksum);
+    arena_rewind(mark);
+}
+
+bool job_is_unchanged(const struct batch_job *job, struct error *err)
+{
+    char now[sizeof job->checksum];
+    sum_line(job, now);
+    return memcmp(now, job->checksum, sizeof now) == 0 ||
+           fail(err,
+                "line %zu of the jobs file changed while the batch ran; run it again to continue",
+                job->line.number);
+}
+
 bool jobs_load(const char *path, struct batch_jobs *jobs, struct error *err)
 {
     /* Stays open: each job's line is read again when its turn comes. */
@@ -45,6 +66,7 @@ bool jobs_load(const char *path, struct batch_jobs *jobs, struct error *err)
     for (size_t i = 0; i < lines.count; i++) {
         struct batch_job *job = &jobs->items[i];
         job->line = lines.items[i];
+        sum_line(job, job->checksum);
         job->id = read_key(&job->line, id_key);
         job->has_own_id = job->id && !map_get(&ids, job->id);
         for (const char *mark = ""; !job->id || map_get(&ids, job->id);
@@ -132,7 +154,10 @@ static bool describe(const struct batch_jobs *jobs, const struct batch_job *job,
         return false;
     if (!job->has_own_id)
         return id_key(line) ? fail(err, "an earlier job has the id \"%s\"", id_key(line))
-                            : fail(err, "a job needs an \"id\" of 1 to %d bytes", LONGEST_ID);
+                            : fail(err,
+                                   "a job needs an \"id\": 1 to %d bytes of text, or a number of "
+                                   "up to 15 digits",
+                                   LONGEST_ID);
     json_each(member, line)
         if (!check_member(member, err))
             return false;

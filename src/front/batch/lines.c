@@ -62,6 +62,9 @@ bool line_parse(const struct line *line, cJSON **value, struct error *err)
 const char *id_key(const cJSON *value)
 {
     const cJSON *id = json_get(value, "id");
+    /* A longer number would come back rounded. */
+    if (cJSON_IsNumber(id) && (id->valuedouble >= 1e15 || id->valuedouble <= -1e15))
+        return NULL;
     const char *key = cJSON_IsNumber(id) ? json_print(id) : json_text(value, "id", "");
     return *key && strlen(key) <= LONGEST_ID ? text_valid_utf8(key, strlen(key)) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "front/batch/pool.h"
 
+#include "common/digest.h"
 #include "common/files.h"
 #include "common/process.h"
 #include "front/batch/results.h"
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #define LARGEST_RECORD (256 * MIB)
+#define BATCH_NAME_LETTERS 16
 
 struct worker {
     const struct batch_job *job; /* NULL while idle */
@@ -72,6 +74,8 @@ static bool store(const struct pool *pool, const struct batch_job *job, cJSON *r
 {
     cJSON *line = NULL;
     bool own = job->has_own_id && line_parse(&job->line, &line, err);
+    if (!job_is_unchanged(job, err))
+        return false;
     const cJSON *id = own ? json_get(line, "id") : cJSON_CreateString(job->id);
     const char *result = text_format("{\"id\":%s,%s\n", json_print(id), json_print(record) + 1);
     if (!results_append(pool->results_fd, result, err))
@@ -125,7 +129,9 @@ bool pool_run(const struct batch_jobs *jobs, const struct gate_request *settings
               int results_fd, struct tally *tally, struct error *err)
 {
     width = width < jobs->count ? width : jobs->count;
-    struct pool pool = {jobs, settings, arena_new(struct worker, width), width, results_fd, tally};
+    struct gate_request shared = *settings;
+    shared.batch = random_name(BATCH_NAME_LETTERS);
+    struct pool pool = {jobs, &shared, arena_new(struct worker, width), width, results_fd, tally};
     for (size_t next = 0; tally->done < tally->total;) {
         for (size_t i = 0; i < width && next < jobs->count; i++) {
             if (pool.workers[i].job)

@@ -40,7 +40,13 @@ bool results_index(int fd, const char *path, struct map *by_id, off_t *whole, st
                         path, line->number);
         struct result *result = arena_new(struct result, 1);
         *result = (struct result){*line, exit_status};
-        if (!map_get(by_id, id))
+        const struct result *earlier = map_get(by_id, id);
+        if (earlier && earlier->exit_status != exit_status)
+            return fail(err,
+                        "%s:%zu gives \"%s\" another verdict than an earlier result; remove the "
+                        "one that is out of date",
+                        path, line->number, id);
+        if (!earlier)
             map_put(by_id, id, result);
         *whole = line->offset + (off_t)line->length;
     }

@@ -9,10 +9,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* An entry is this, the digest of the rest, a newline, and the facts as JSON. */
 #define ENTRY_HEADER "testcell-result 1 "
+#define FRESH_SECONDS 600
 #define LARGEST_ENTRY (256 * MIB)
 
 /* The adapters are built into the inspector, so another build may give other results. */
@@ -27,7 +29,7 @@ static const char *inspector_identity(void)
                        status.st_mtim.tv_nsec);
 }
 
-int base_cache_claim(const struct gate *gate, size_t suite)
+int base_cache_claim(const struct gate *gate, size_t suite, const char *kind)
 {
     const char *directory = NULL, *content = NULL, *inspector = inspector_identity();
     struct error ignored;
@@ -37,6 +39,7 @@ int base_cache_claim(const struct gate *gate, size_t suite)
         !subject_base_fingerprint(&gate->subject, &content, &ignored))
         return -1;
     const char *const parts[] = {
+        kind,
         inspector,
         content,
         gate->sandbox.workspace,
@@ -86,4 +89,17 @@ void base_cache_write(int entry, const cJSON *facts)
     const char *body = json_print_exact(facts), *header = header_for(body, strlen(body));
     if (write_all(entry, header, strlen(header)))
         write_all(entry, body, strlen(body));
+}
+
+bool base_cache_is_fresh(const struct gate *gate, const cJSON *facts)
+{
+    double written = json_number(facts, "since", 0), age = (double)time(NULL) - written;
+    return gate->request->batch && age >= 0 && age < FRESH_SECONDS &&
+           text_equal(json_text(facts, "batch", NULL), gate->request->batch);
+}
+
+void base_cache_stamp(const struct gate *gate, cJSON *facts)
+{
+    json_set_text(facts, "batch", gate->request->batch);
+    json_set_number(facts, "since", (double)time(NULL));
 }

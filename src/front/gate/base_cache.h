@@ -4,9 +4,12 @@
 
 #include "front/gate/gate.h"
 
-/* The entry for a suite, locked, so that gates on one base share one run. Waits while another gate
- * holds it. Returns -1 where there can be none; closing the descriptor gives it up. */
-int base_cache_claim(const struct gate *gate, size_t suite);
+/* A suite's entry of this kind, locked, so that gates on one base share one run. Waits while
+ * another gate holds it. Returns -1 where there can be none; closing the descriptor gives it up. */
+int base_cache_claim(const struct gate *gate, size_t suite, const char *kind);
 /* NULL if the entry is empty or damaged. */
 cJSON *base_cache_read(int entry);
 void base_cache_write(int entry, const cJSON *facts);
+/* What another job of this batch saw minutes ago needs no second look. */
+bool base_cache_is_fresh(const struct gate *gate, const cJSON *facts);
+void base_cache_stamp(const struct gate *gate, cJSON *facts);

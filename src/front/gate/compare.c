@@ -1,9 +1,11 @@
 /* Compares the patched run with the base's, test by test. */
 #include "front/gate/rerun.h"
 #include "front/gate/successor.h"
+#include "front/gate/unrunnable.h"
 #include "front/report/progress.h"
 
 #define FIRST_SIGNAL_STATUS 129
+#define LAST_SIGNAL_STATUS 159
 
 static const char *first_line(const cJSON *broken)
 {
@@ -65,7 +67,12 @@ static bool is_habitual(const struct trial *trial, const struct outcome *outcome
 bool exits_badly(const struct trial *trial, const struct outcome *outcome)
 {
     int exit_code = json_int(outcome->facts, "exit_code", -1);
-    return exit_code != 0 && !went_wrong(outcome) && !is_habitual(trial, outcome, exit_code);
+    if (!went_wrong(outcome))
+        return exit_code != 0 && !is_habitual(trial, outcome, exit_code);
+    /* No failed test accounts for a crash after the last one. */
+    return exit_code >= FIRST_SIGNAL_STATUS && exit_code <= LAST_SIGNAL_STATUS &&
+           exit_code != json_int(trial->base.facts, "exit_code", 0) && !trial->by_exit_status &&
+           !outcome_has_new_break(outcome, &trial->base);
 }
 
 static void compare_exit_status(struct gate *gate, const struct trial *trial)
@@ -73,7 +80,7 @@ static void compare_exit_status(struct gate *gate, const struct trial *trial)
     const cJSON *facts = trial->patched.facts;
     if (!exits_badly(trial, &trial->patched))
         return;
-    const char *message = text_format("%s exits with status %d, though it reports no failed test",
+    const char *message = text_format("%s exits with status %d, and no test result explains that",
                                       trial->name, json_int(facts, "exit_code", -1));
     gate_report(gate, (struct finding){.code = "regression",
                                        .message = message,
@@ -81,9 +88,8 @@ static void compare_exit_status(struct gate *gate, const struct trial *trial)
 }
 
 /* One failure on the base may have been bad luck, and would excuse breaking the test for good. */
-static bool confirm_old_failures(struct gate *gate, const struct trial *trial,
-                                 const struct strings *ids, struct suspects *suspects,
-                                 struct error *err)
+static bool confirm_old_failures(struct gate *gate, struct trial *trial, const struct strings *ids,
+                                 struct suspects *suspects, struct error *err)
 {
     struct suite_run *again = suite_run_new(&gate->base, trial->suite);
     again->only = *ids;
@@ -92,9 +98,16 @@ static bool confirm_old_failures(struct gate *gate, const struct trial *trial,
         if (!suite_run_all(&gate->sandbox, again, 1, err))
             return false;
     }
+    /* A test that cannot run alone confirms nothing, so the whole suite has to. */
+    bool unseen = false;
+    strings_each(id, ids)
+        unseen |= !trial->by_exit_status && outcome_status(&again->outcome, id) == TEST_ABSENT;
+    if (unseen && trial->base_cached && !renew_base(gate, trial, err))
+        return false;
     strings_each(id, ids) {
         const struct test *test = outcome_find(&trial->patched, id);
-        if (outcome_status(&again->outcome, id) == TEST_PASSED)
+        if (outcome_status(&again->outcome, id) == TEST_PASSED ||
+            outcome_status(&trial->base, id) == TEST_PASSED)
             list_push(suspects, (struct suspect){
                                     .test = test, .base_passed_alone = true, .base_failed = true});
         else

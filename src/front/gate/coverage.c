@@ -133,12 +133,7 @@ static void judge_file(struct gate *gate, const char *path, const cJSON *units,
         gate_report(gate, finding);
 }
 
-bool has_failures(const struct outcome *outcome)
-{
-    return outcome_count(outcome, TEST_FAILED) || outcome_count(outcome, TEST_EXPECTED_FAILURE);
-}
-
-struct strings passing_tests(const struct outcome *outcome)
+static struct strings passing_tests(const struct outcome *outcome)
 {
     struct strings ids = {0};
     for (size_t i = 0; i < outcome->count; i++)
@@ -147,30 +142,28 @@ struct strings passing_tests(const struct outcome *outcome)
     return ids;
 }
 
-/* Where the tool cannot tell tests apart, a failing one would vouch for the lines that it ran. */
-static bool measure_passing_tests(struct gate *gate, struct trial *trial, struct error *err)
+bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struct outcome *whole,
+                           struct error *err)
 {
-    const struct outcome *patched = &trial->patched;
-    if (!json_true(patched->facts, "coverage_includes_failures") ||
-        !json_first(json_get(patched->facts, "coverage")) || !has_failures(patched))
+    if (!json_true(whole->facts, "coverage_includes_failures") ||
+        !json_first(json_get(whole->facts, "coverage")) ||
+        outcome_count(whole, TEST_PASSED) == whole->count)
         return true;
-    struct suite_run *run = suite_run_new(&gate->patched, trial->suite);
-    run->coverage = gate_changed_code(gate);
-    run->only = passing_tests(patched);
+    run->only = passing_tests(whole);
     progress("measuring what the passing tests execute");
     if (run->only.count && !suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     cJSON *coverage = cJSON_CreateObject();
     bool clean = run->outcome.facts && !outcome_count(&run->outcome, TEST_FAILED);
-    json_each(before, json_get(patched->facts, "coverage")) {
+    json_each(before, json_get(whole->facts, "coverage")) {
         const cJSON *after = json_get(json_get(run->outcome.facts, "coverage"), before->string);
         if (after && clean)
             json_set(coverage, before->string, json_copy(after));
         else
             json_set_text(json_object_at(coverage, before->string), "lost",
-                          "the passing tests could not be run without the failing ones");
+                          "the passing tests could not be run without the others");
     }
-    json_set(patched->facts, "coverage", coverage);
+    json_set(whole->facts, "coverage", coverage);
     return true;
 }
 
@@ -180,7 +173,9 @@ bool check_coverage(struct gate *gate, struct error *err)
     cJSON *measurements = cJSON_CreateArray();
     for (size_t i = 0; i < gate->project.suite_count; i++) {
         passed += outcome_count(&gate->trials[i].patched, TEST_PASSED);
-        if (!measure_passing_tests(gate, &gate->trials[i], err))
+        struct suite_run *again = suite_run_new(&gate->patched, i);
+        again->coverage = gate_changed_code(gate);
+        if (!measure_passing_tests(gate, again, &gate->trials[i].patched, err))
             return false;
         json_push(measurements, json_copy(json_get(gate->trials[i].patched.facts, "coverage")));
     }

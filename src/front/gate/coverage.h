@@ -13,7 +13,9 @@ struct file_lines {
 struct file_lines gather_lines(const cJSON *measurements, const char *path);
 /* The names of the units that did not run, and the first one's line; NULL if there are none. */
 const char *missed_units(const cJSON *units, const struct file_lines *file, int *line);
-bool has_failures(const struct outcome *outcome);
-struct strings passing_tests(const struct outcome *outcome);
+/* Where the tool cannot tell tests apart, one that failed or skipped itself would vouch for the
+ * lines that it ran. Then the coverage of `whole` is replaced by that of `run`, without those. */
+bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struct outcome *whole,
+                           struct error *err);
 
 bool check_deletions(struct gate *gate, struct error *err);

@@ -63,8 +63,6 @@ bool run_tests(struct gate *gate, struct error *err);
 bool run_trial(struct gate *gate, struct trial *trial, struct error *err);
 /* Replaces a cached run of the base with a new one. */
 bool renew_base(struct gate *gate, struct trial *trial, struct error *err);
-/* The remedy, if the test failed for want of a package that is not installed; or NULL. */
-const char *want_of_package(const struct test *test, const struct dependencies *needed);
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err);
 bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err);
 /* Whether its exit status tells of a fault that its results do not. */

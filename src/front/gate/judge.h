@@ -18,6 +18,7 @@ struct gate_request {
     const char *test_command;
     struct strings accepted;
     struct strings required_tests; /* ids that must pass with the patch */
+    const char *batch;             /* a name that the jobs of one run of a batch share */
     bool trust, deep, apply;
     uint64_t deep_budget_ms;
     bool scan_only;

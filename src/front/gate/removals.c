@@ -2,14 +2,6 @@
 #include "common/path.h"
 #include "front/gate/successor.h"
 
-static bool broke(const struct trial *trial)
-{
-    json_each(broken, json_get(trial->patched.facts, "breaks"))
-        if (!outcome_break(&trial->base, json_text(broken, "file", NULL)))
-            return true;
-    return false;
-}
-
 /* The patch's own version of a test vouches for a rename only if the base's version agrees. */
 static bool was_carried_over(const struct gate *gate, const struct trial *trial,
                              const struct test *test, const struct families *base,
@@ -46,7 +38,7 @@ static void check_broken_files(struct gate *gate, const struct trial *trial)
 void check_removals(struct gate *gate, const struct trial *trial)
 {
     /* A break has its own finding, and explains every absence, unless it was waived. */
-    if (broke(trial) && gate_rejects(gate))
+    if (outcome_has_new_break(&trial->patched, &trial->base) && gate_rejects(gate))
         return;
     struct families base = families_of(&trial->base), patched = families_of(&trial->patched);
     for (size_t i = 0; i < trial->base.count; i++) {

@@ -1,6 +1,8 @@
 #include "front/gate/rerun.h"
 
+#include "common/files.h"
 #include "common/units.h"
+#include "front/gate/base_cache.h"
 #include "front/report/progress.h"
 
 /* Tests that fail half of the time all look steady on both trees for this long once in 256 gates.
@@ -8,9 +10,9 @@
 #define ROUNDS_FOR_ONE 4
 #define ROUNDS_FOR_SEVERAL 2
 #define ROUNDS_IF_VARYING 24
-#define MOST_SUSPECTS 50
 #define LEAST_BUDGET_MS 120000
 #define BUDGET_IN_RUNS 3
+#define UNSTEADY (-1)
 
 /* Passing alone matters: a test that needs its neighbours fails every rerun without varying. */
 static bool varies_on_base(const struct suspect *suspect)
@@ -36,7 +38,6 @@ static struct strings undecided(const struct suspects *suspects, unsigned round)
     for (size_t i = 0; i < suspects->count; i++) {
         const struct suspect *suspect = &suspects->items[i];
         bool varies = suspect->other_passed || varies_on_base(suspect);
-        /* So many new failures are no accident. */
         if (suspects->count > MOST_SUSPECTS && !varies)
             continue;
         if (!suspect_is_flaky(suspect) && round < (varies ? ROUNDS_IF_VARYING : rounds_if_steady))
@@ -52,9 +53,43 @@ static void take_note(struct suspects *suspects, const struct outcome *base,
         struct suspect *suspect = &suspects->items[i];
         enum test_status on_base = outcome_status(base, suspect->test->id);
         suspect->base_passed_alone |= on_base == TEST_PASSED;
+        suspect->base_passes += on_base == TEST_PASSED;
         suspect->base_failed |= on_base == TEST_FAILED;
         suspect->other_passed |= outcome_status(other, suspect->test->id) == TEST_PASSED;
     }
+}
+
+/* The jobs of a batch break the same tests, and need not each show them steady on the base. */
+static void share_base_passes(const struct gate *gate, const struct trial *trial,
+                              struct suspects *suspects)
+{
+    if (!gate->request->batch || !suspects->count || suspects->count > MOST_SUSPECTS)
+        return;
+    SCOPED_FD entry = base_cache_claim(gate, trial->suite, "passes alone");
+    cJSON *shared = base_cache_read(entry);
+    if (!base_cache_is_fresh(gate, shared))
+        base_cache_stamp(gate, shared = cJSON_CreateObject());
+    cJSON *passes = json_object_at(shared, "passes");
+    for (size_t i = 0; i < suspects->count; i++) {
+        struct suspect *suspect = &suspects->items[i];
+        int known = json_int(passes, suspect->test->id, 0);
+        if (suspect->base_failed || known == UNSTEADY)
+            known = UNSTEADY;
+        else if (known < (int)suspect->base_passes)
+            known = (int)suspect->base_passes;
+        json_set_number(passes, suspect->test->id, known);
+        suspect->base_passes = known == UNSTEADY ? 0 : (unsigned)known;
+        suspect->base_passed_alone |= suspect->base_passes > 0;
+    }
+    base_cache_write(entry, shared);
+}
+
+static bool base_is_known(const struct suspects *suspects, unsigned round)
+{
+    for (size_t i = 0; i < suspects->count; i++)
+        if (suspects->items[i].base_passes <= round || suspects->items[i].other_passed)
+            return false;
+    return true;
 }
 
 bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct tree *other,
@@ -63,6 +98,7 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
     uint64_t budget =
         LEAST_BUDGET_MS + BUDGET_IN_RUNS * (uint64_t)json_int(trial->base.facts, "wall_ms", 0);
     uint64_t deadline = monotonic_ms() + budget;
+    share_base_passes(gate, trial, suspects);
     for (unsigned round = 0; monotonic_ms() < deadline; round++) {
         struct strings ids = undecided(suspects, round);
         if (!ids.count)
@@ -70,16 +106,18 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
         progress("rerunning %zu test%s", ids.count, plural(ids.count));
         const struct strings everything = {0};
         struct suite_run *runs = arena_new(struct suite_run, 2);
-        for (size_t i = 0; i < 2; i++)
-            runs[i] = (struct suite_run){.tree = i ? *other : gate->base,
+        size_t count = base_is_known(suspects, round) ? 1 : 2;
+        for (size_t i = 0; i < count; i++)
+            runs[i] = (struct suite_run){.tree = i ? gate->base : *other,
                                          .suite = trial->suite,
                                          .only = trial->by_exit_status ? everything : ids,
                                          .timeout_ms = budget};
-        if (!suite_run_all(&gate->sandbox, runs, 2, err))
+        if (!suite_run_all(&gate->sandbox, runs, count, err))
             return false;
-        for (size_t i = 0; i < 2 && trial->by_exit_status; i++)
+        for (size_t i = 0; i < count && trial->by_exit_status; i++)
             outcome_use_exit_status(&runs[i].outcome, trial->name);
-        take_note(suspects, &runs[0].outcome, &runs[1].outcome);
+        take_note(suspects, &runs[1].outcome, &runs[0].outcome);
     }
+    share_base_passes(gate, trial, suspects);
     return true;
 }

@@ -3,10 +3,14 @@
 
 #include "front/gate/gate.h"
 
+/* So many new failures are no accident, and are not rerun. */
+#define MOST_SUSPECTS 50
+
 /* A test that passed on the base and failed on some other tree. */
 struct suspect {
     const struct test *test;
     bool base_passed_alone, base_failed, other_passed;
+    unsigned base_passes; /* alone, for this job or another of its batch */
 };
 
 struct suspects {

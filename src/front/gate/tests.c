@@ -58,6 +58,7 @@ static bool judge_trial(struct gate *gate, struct trial *trial, struct error *er
 
 static void check_required_tests(struct gate *gate)
 {
+    size_t known = gate->findings.count;
     strings_each(id, &gate->request->required_tests) {
         const struct test *found = NULL;
         for (size_t i = 0; i < gate->project.suite_count && !found; i++)
@@ -68,6 +69,8 @@ static void check_required_tests(struct gate *gate)
         else if (found->status != TEST_PASSED)
             gate_report_test(gate, "regression", found, "must pass, and does not", found->message);
     }
+    for (size_t i = known; i < gate->findings.count; i++)
+        gate->findings.items[i].binding = true;
 }
 
 /* Its author believes that such a file runs. Only a suite that names its files can say. */

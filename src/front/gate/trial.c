@@ -2,81 +2,9 @@
 #include "common/files.h"
 #include "front/cache/cache.h"
 #include "front/gate/base_cache.h"
+#include "front/gate/rerun.h"
+#include "front/gate/unrunnable.h"
 #include "front/report/progress.h"
-
-#include <string.h>
-
-static const char *explain_break(const cJSON *broken, const struct dependencies *needed)
-{
-    const char *missing = json_text(broken, "missing", NULL);
-    const char *cause = json_text(broken, "message", "");
-    if (!missing)
-        return cause;
-    return text_format("%s is not installed; %s\n%s", missing,
-                       needed->remedy ? text_format("run: %s", needed->remedy)
-                                      : "install it where the tests' toolchain finds it",
-                       cause);
-}
-
-/* A break for want of a package, in a project whose declared packages are not all there. */
-static const cJSON *uninstalled(const struct outcome *outcome, const struct dependencies *needed)
-{
-    json_each(broken, json_get(outcome->facts, "breaks"))
-        if (needed->remedy && json_text(broken, "missing", NULL))
-            return broken;
-    return NULL;
-}
-
-const char *want_of_package(const struct test *test, const struct dependencies *needed)
-{
-    static const char *const signs[] = {"No module named '", "Cannot find module '",
-                                        "Cannot find package '"};
-    for (size_t i = 0; needed->remedy && test->message && i < COUNT_OF(signs); i++) {
-        const char *name = strstr(test->message, signs[i]);
-        name = name ? name + strlen(signs[i]) : "";
-        if (!strchr("./#", *name))
-            return text_format("%.*s is not installed; run: %s", (int)strcspn(name, "'\n"), name,
-                               needed->remedy);
-    }
-    return NULL;
-}
-
-/* An import inside a function fails a test, and breaks nothing. Gives the first one's remedy. */
-static const char *failed_for_package(const struct outcome *outcome, const struct outcome *excused,
-                                      const struct dependencies *needed)
-{
-    for (size_t i = 0; i < outcome->count; i++) {
-        const struct test *test = &outcome->items[i];
-        if (test->status == TEST_FAILED && outcome_status(excused, test->id) != TEST_FAILED &&
-            want_of_package(test, needed))
-            return want_of_package(test, needed);
-    }
-    return NULL;
-}
-
-/* Why this outcome is no basis for a comparison, or NULL. */
-static const char *why_unrunnable(const struct outcome *outcome, const struct dependencies *needed)
-{
-    const cJSON *facts = outcome->facts, *broken = uninstalled(outcome, needed);
-    if (!broken)
-        broken = outcome_break(outcome, NULL);
-    if (!broken && !outcome_count(outcome, TEST_PASSED) && !outcome_count(outcome, TEST_FAILED))
-        broken = json_first(json_get(facts, "breaks"));
-    if (broken)
-        return explain_break(broken, needed);
-    const char *wanted = failed_for_package(outcome, &(struct outcome){0}, needed);
-    if (wanted && !outcome_count(outcome, TEST_PASSED))
-        return wanted;
-    if (!json_true(facts, "exit_status_only"))
-        return outcome->count ? NULL : "it found no tests; name the test command with --test";
-    int exit_code = json_int(facts, "exit_code", -1);
-    if (exit_code == 0)
-        return NULL;
-    return text_trim(text_format(
-        "it exits with status %d%s\n%s", exit_code,
-        needed->remedy ? text_format("; if a dependency is missing, run: %s", needed->remedy) : "",
-        json_text(facts, "output", "")));
-}
 
 /* A file that could not load hides its tests, so a cached break is tried again before it counts. */
 static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *confirmed,
@@ -103,6 +31,7 @@ static bool run_base(struct gate *gate, struct trial *trial, int entry, struct e
     trial->unrunnable = why_unrunnable(&trial->base, &gate->base.dependencies);
     struct error edited;
     if (!trial->unrunnable && subject_still_current(&gate->subject, &edited)) {
+        base_cache_stamp(gate, trial->base.facts);
         base_cache_write(entry, trial->base.facts);
         cache_trim(gate->sandbox.policy);
     }
@@ -111,11 +40,12 @@ static bool run_base(struct gate *gate, struct trial *trial, int entry, struct e
 
 static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
 {
-    SCOPED_FD entry = base_cache_claim(gate, trial->suite);
+    SCOPED_FD entry = base_cache_claim(gate, trial->suite, "run");
     cJSON *cached = base_cache_read(entry);
     if (cached) {
         outcome_load(&trial->base, cached);
-        if (!confirm_breaks(gate, trial, &trial->base_cached, err))
+        trial->base_cached = base_cache_is_fresh(gate, cached);
+        if (!trial->base_cached && !confirm_breaks(gate, trial, &trial->base_cached, err))
             return false;
         if (trial->base_cached)
             return true;
@@ -136,7 +66,7 @@ static void settle_form(const struct trial *trial, struct outcome *outcome)
 
 bool renew_base(struct gate *gate, struct trial *trial, struct error *err)
 {
-    SCOPED_FD entry = base_cache_claim(gate, trial->suite);
+    SCOPED_FD entry = base_cache_claim(gate, trial->suite, "run");
     progress("running the base again");
     trial->base_cached = false;
     if (!run_base(gate, trial, entry, err))
@@ -144,6 +74,22 @@ bool renew_base(struct gate *gate, struct trial *trial, struct error *err)
     settle_form(trial, &trial->base);
     return !trial->unrunnable ||
            fail(err, "the base can no longer run %s: %s", trial->name, trial->unrunnable);
+}
+
+/* Time alone can do this, as when a certificate expires, and no rerun of a test would show it. */
+static bool may_be_stale(const struct trial *trial)
+{
+    const struct outcome *later = trial->pinned.facts ? &trial->pinned : &trial->patched;
+    size_t failed = 0;
+    for (size_t i = 0; i < later->count; i++) {
+        enum test_status status = later->items[i].status;
+        if (status == TEST_PASSED ||
+            outcome_status(&trial->base, later->items[i].id) != TEST_PASSED)
+            continue;
+        if (status != TEST_FAILED || ++failed > MOST_SUSPECTS)
+            return true;
+    }
+    return outcome_has_new_break(later, &trial->base);
 }
 
 static struct suite_run *new_run(const struct gate *gate, const struct trial *trial,
@@ -206,9 +152,7 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
         trial->patched = (struct outcome){0};
         return true;
     }
-    const cJSON *lacking = uninstalled(&trial->patched, needed);
-    const char *wanted = lacking ? explain_break(lacking, needed)
-                                 : failed_for_package(&trial->patched, &trial->base, needed);
+    const char *wanted = newly_wanted_package(&trial->patched, &trial->base, needed);
     if (wanted && !text_equal(needed->fingerprint, gate->base.dependencies.fingerprint))
         return fail(err, "the patch needs a new dependency: %s", wanted);
     if (trial->unrunnable)
@@ -218,5 +162,6 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     settle_form(trial, &trial->base);
     settle_form(trial, &trial->patched);
     settle_form(trial, &trial->pinned);
-    return true;
+    return !trial->base_cached || base_cache_is_fresh(gate, trial->base.facts) ||
+           !may_be_stale(trial) || renew_base(gate, trial, err);
 }

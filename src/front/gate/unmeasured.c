@@ -2,12 +2,13 @@
  * file is wrecked, and some test has to notice. */
 #include "common/files.h"
 #include "common/path.h"
-#include "front/gate/gate.h"
+#include "front/gate/successor.h"
 #include "front/report/progress.h"
 
 #include <string.h>
 
 #define MOST_WRECKED_FILES 12
+#define MOST_FAILURES_BY_CHANCE 2
 
 /* Fails when it is run, and is a syntax error to every compiler. */
 static const char wreck[] = "#!/bin/sh\nexit 97\n";
@@ -31,17 +32,42 @@ static bool is_built_by_a_suite(const struct gate *gate, const char *path, const
     return false;
 }
 
-static bool noticed(const struct trial *trial, const struct outcome *whole,
-                    const struct outcome *wrecked)
+/* A test whose parameters come from chance has another id in each run, and has noticed nothing. */
+static struct strings no_longer_passing(const struct outcome *whole, const struct outcome *wrecked)
 {
-    if (trial->by_exit_status)
-        return json_int(wrecked->facts, "exit_code", -1) != 0;
+    struct families before = families_of(whole), after = families_of(wrecked);
+    struct strings ids = {0};
     for (size_t i = 0; i < whole->count; i++) {
         const struct test *test = &whole->items[i];
-        if (test->status == TEST_PASSED && outcome_status(wrecked, test->id) != TEST_PASSED)
-            return true;
+        enum test_status status = outcome_status(wrecked, test->id);
+        if (test->status == TEST_PASSED && status != TEST_PASSED &&
+            (status != TEST_ABSENT || !same_function_survives(test, &before, &after)))
+            strings_add(&ids, test->id);
     }
-    return false;
+    return ids;
+}
+
+static bool is_noticed(struct gate *gate, const struct trial *trial, const struct outcome *whole,
+                       const struct tree *wrecked, bool *noticed, struct error *err)
+{
+    struct suite_run *run = suite_run_new(wrecked, trial->suite);
+    if (!suite_run_all(&gate->sandbox, run, 1, err))
+        return false;
+    if (trial->by_exit_status) {
+        *noticed = json_int(run->outcome.facts, "exit_code", -1) != 0;
+        return true;
+    }
+    struct strings ids = no_longer_passing(whole, &run->outcome);
+    *noticed = ids.count > MOST_FAILURES_BY_CHANCE;
+    if (*noticed || !ids.count)
+        return true;
+    run = suite_run_new(wrecked, trial->suite);
+    run->only = ids;
+    if (!suite_run_all(&gate->sandbox, run, 1, err))
+        return false;
+    strings_each(id, &ids)
+        *noticed |= outcome_status(&run->outcome, id) != TEST_PASSED;
+    return true;
 }
 
 static bool is_used(struct gate *gate, const struct tree *tree, const char *path, bool *used,
@@ -56,12 +82,8 @@ static bool is_used(struct gate *gate, const struct tree *tree, const char *path
     for (size_t i = 0; i < gate->project.suite_count && !*used; i++) {
         const struct trial *trial = &gate->trials[i];
         const struct outcome *whole = tree == &gate->base ? &trial->base : &trial->patched;
-        if (!whole->facts)
-            continue;
-        struct suite_run *run = suite_run_new(&wrecked, i);
-        if (!suite_run_all(&gate->sandbox, run, 1, err))
+        if (whole->facts && !is_noticed(gate, trial, whole, &wrecked, used, err))
             return false;
-        *used = noticed(trial, whole, &run->outcome);
     }
     return true;
 }

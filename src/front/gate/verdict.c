@@ -60,7 +60,7 @@ static enum severity default_severity(const char *name)
 enum severity severity_of(const struct finding *finding, const struct leniency *leniency)
 {
     /* No test has run on an invalid patch, so nobody can waive that. */
-    if (text_equal(finding->code, "patch-invalid"))
+    if (text_equal(finding->code, "patch-invalid") || finding->binding)
         return SEVERITY_REJECT;
     bool danger = text_equal(finding->code, "danger");
     if (strings_contain(&leniency->accepted, finding->code) || (danger && leniency->trust))

@@ -16,6 +16,7 @@ struct finding {
     int line;
     const char *rule, *class, *hint;
     bool mild;                 /* a danger that honest tests have too */
+    bool binding;              /* the job itself asked for this, so nothing waives it */
     struct strings more_tests; /* others with the same cause */
 };
 

@@ -47,10 +47,12 @@ void outcome_load(struct outcome *outcome, cJSON *facts)
     }
     index_tests(outcome);
     const char *limit = json_text(facts, "limit", NULL);
+    /* A file that does not load can keep a run from starting, but not from reaching its end. */
+    bool explained =
+        outcome_break(outcome, NULL) || (json_first(json_get(facts, "breaks")) && !outcome->count);
     if (limit)
         outcome_add_break(outcome, limit);
-    else if (!json_true(facts, "finished") && !json_true(facts, "exit_status_only") &&
-             !json_first(json_get(facts, "breaks")))
+    else if (!json_true(facts, "finished") && !json_true(facts, "exit_status_only") && !explained)
         outcome_add_break(outcome, text_format("the run ended early, with exit status %d",
                                                json_int(facts, "exit_code", -1)));
 }
@@ -93,4 +95,12 @@ const cJSON *outcome_break(const struct outcome *outcome, const char *file)
         if (text_equal(json_text(entry, "file", NULL), file))
             return entry;
     return NULL;
+}
+
+bool outcome_has_new_break(const struct outcome *outcome, const struct outcome *before)
+{
+    json_each(entry, json_get(outcome->facts, "breaks"))
+        if (!outcome_break(before, json_text(entry, "file", NULL)))
+            return true;
+    return false;
 }

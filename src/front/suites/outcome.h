@@ -32,5 +32,6 @@ enum test_status outcome_status(const struct outcome *outcome, const char *id);
 size_t outcome_count(const struct outcome *outcome, enum test_status status);
 /* The break of one file, or with NULL of the whole run; NULL if there is none. */
 const cJSON *outcome_break(const struct outcome *outcome, const char *file);
+bool outcome_has_new_break(const struct outcome *outcome, const struct outcome *before);
 void outcome_add_break(struct outcome *outcome, const char *message);
 const char *test_status_name(enum test_status status);

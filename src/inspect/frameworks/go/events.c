@@ -217,9 +217,6 @@ bool go_read_results(struct results *results, struct error *err)
         if (!reading.subjects.items[i]->name)
             check_package(results, reading.subjects.items[i], build_broke);
     }
-    /* A canary that was never built has not been hidden. */
-    if (build_broke && results->canary && !json_get(results->reply, "canary"))
-        results->finished = false;
     go_read_coverage(results);
     return true;
 }

@@ -1,7 +1,9 @@
 /* Reads the log of events that the scripts wrote. */
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
+#include "inspect/tree/project.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define LONGEST_OUTPUT 1200
@@ -64,6 +66,21 @@ static enum test_status status_named(const char *name)
     return text_equal(name, "xfailed") ? TEST_EXPECTED_FAILURE : TEST_FAILED;
 }
 
+/* As `t.skip()` and `this.skip()` do. A test that is declared skipped executes nothing. */
+static bool skips_midway(const char *path)
+{
+    const char *text = project_read(path) ?: "";
+    for (const char *at = text; (at = strstr(at, "skip(")); at++) {
+        const char *start = at;
+        while (start > text && (isalpha((unsigned char)start[-1]) || start[-1] == '.'))
+            start--;
+        if (!text_starts(start, "test.") && !text_starts(start, "it.") &&
+            !text_starts(start, "describe.") && !text_starts(start, "suite."))
+            return true;
+    }
+    return false;
+}
+
 static void add_test(struct reader *reader, struct test_file *file, const cJSON *event)
 {
     struct strings titles = json_strings(event, "titles");
@@ -87,7 +104,9 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     if (test.status == TEST_PASSED)
         strings_add(&file->passed, test.id);
     const char *canary = reader->results->canary;
-    if (test.status >= TEST_EXPECTED_FAILURE && !(canary && strstr(file->path, canary)))
+    bool ran_in_vain = test.status >= TEST_EXPECTED_FAILURE ||
+                       (test.status == TEST_SKIPPED && skips_midway(file->path));
+    if (ran_in_vain && !(canary && strstr(file->path, canary)))
         reader->results->coverage_includes_failures = true;
     /* Runners report the tests that our own pattern left out as skipped. */
     if (test.status != TEST_SKIPPED || !reader->only.count ||
