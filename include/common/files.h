@@ -32,6 +32,7 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
 /* Copies from the current offset to the end. */
 bool copy_fd(int from, int to);
 
+bool same_file(int fd, int other);
 bool file_exists(const char *path);
 bool is_directory(const char *path);
 /* NULL with errno set on failure. */

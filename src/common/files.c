@@ -124,6 +124,13 @@ bool copy_fd(int from, int to)
     }
 }
 
+bool same_file(int fd, int other)
+{
+    struct stat a, b;
+    return fstat(fd, &a) == 0 && fstat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;

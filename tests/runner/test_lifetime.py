@@ -37,6 +37,19 @@ def test_command_may_not_ignore_it(box):
         assert process.wait() == 137
 
 
+def test_a_stalled_terminal_does_not_stall_the_timeout(box):
+    # The quotes keep the whole number out of the runner's own command line.
+    duration, script = f"301.{os.getpid()}", f"yes & exec sleep 301.''{os.getpid()}"
+    terminal, its_end = os.openpty()
+    with (
+        open(terminal, "rb"),
+        open(its_end, "wb") as output,
+        box.started(script, "--timeout", "4s", stdout=output),
+    ):
+        assert eventually(lambda: processes_with(duration))
+        assert eventually(lambda: not processes_with(duration))
+
+
 def test_nothing_is_left_behind(box):
     script = shutil.copy(Path(__file__).with_name("soak.py"), box.path)
     result = box.outside([PYTHON, script, box.runner, *SOAK], timeout=1800)

@@ -4,24 +4,19 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* The end of the output waits in our memory. */
 #define LARGEST_TAIL (256 * KIB)
+#define LONGEST_BLOCK_US 20000
 
 static size_t smaller(uint64_t a, uint64_t b)
 {
     return (size_t)(a < b ? a : b);
-}
-
-static bool outputs_are_one_file(void)
-{
-    struct stat out, errors;
-    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
-           out.st_dev == errors.st_dev && out.st_ino == errors.st_ino;
 }
 
 static bool open_output(struct stream *stream, int to, uint64_t max_output, int *inner_end)
@@ -48,7 +43,7 @@ bool streams_open(struct streams *streams, uint64_t max_output, int inner_ends[S
     streams->input_pipe = inner_ends[0] = input[0];
     /* Two pipes to one terminal or log would lose the order of the lines. */
     streams->items[2].from = -1;
-    bool opened = outputs_are_one_file()
+    bool opened = same_file(STDOUT_FILENO, STDERR_FILENO)
                       ? (inner_ends[2] = fcntl(inner_ends[1], F_DUPFD_CLOEXEC, 0)) >= 0
                       : open_output(&streams->items[2], STDERR_FILENO, max_output, &inner_ends[2]);
     return opened || fail_errno(err, "cannot create a pipe");
@@ -79,19 +74,19 @@ static bool take(struct stream *stream)
     }
     if (got > 0)
         stream->total += (uint64_t)got;
-    else if (got == 0 || errno != EAGAIN)
+    else if (got == 0 || (errno != EAGAIN && errno != EINTR))
         end(stream);
     return got > 0;
 }
 
-/* No more than poll has promised room for, so that a stalled reader cannot stall the limits. */
+/* No more than poll has promised room for in a pipe. */
 static void give(struct stream *stream)
 {
     ssize_t wrote = write(stream->to, stream->pending, smaller(stream->pending_length, PIPE_BUF));
     if (wrote >= 0) {
         stream->pending += wrote;
         stream->pending_length -= (size_t)wrote;
-    } else if (errno != EAGAIN) {
+    } else if (errno != EAGAIN && errno != EINTR) {
         end(stream);
     }
 }
@@ -105,13 +100,37 @@ void streams_prepare(const struct streams *streams, struct pollfd events[STREAM_
     }
 }
 
+static void interrupt(int number)
+{
+    (void)number;
+}
+
+/* The caller's streams can block whatever poll says: a terminal has less room than a pipe, and
+ * another reader may take the input. Neither may stall the limits. */
+static void interrupt_every(suseconds_t microseconds)
+{
+    static bool handled;
+    if (!handled) {
+        sigset_t alarm;
+        sigemptyset(&alarm);
+        sigaddset(&alarm, SIGALRM);
+        handled = sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL) == 0 &&
+                  sigprocmask(SIG_UNBLOCK, &alarm, NULL) == 0;
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, microseconds}, {0, microseconds}}, NULL);
+}
+
 void streams_advance(struct streams *streams, const struct pollfd events[STREAM_COUNT])
 {
     for (size_t i = 0; i < STREAM_COUNT; i++) {
-        if (events[i].revents && streams->items[i].pending_length)
+        if (!events[i].revents)
+            continue;
+        interrupt_every(LONGEST_BLOCK_US);
+        if (streams->items[i].pending_length)
             give(&streams->items[i]);
-        else if (events[i].revents)
+        else
             take(&streams->items[i]);
+        interrupt_every(0);
     }
 }
 
