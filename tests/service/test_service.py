@@ -24,6 +24,8 @@ SHELL = {
         if grep -q 1 value.txt; then echo ok 1 - value; else echo not ok 1 - value; exit 1; fi
         """,
 }
+# As a container's first process has, which must not count as a connection.
+WITH_A_STRAY_CHILD = ["sh", "-c", 'sleep 0.1 & exec "$@"', "sh"]
 
 
 class Service:
@@ -34,7 +36,15 @@ class Service:
         self.via = f"--via={self.socket}"
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(
-                [TESTCELL, "serve", "--socket", self.socket, "--state", self.state],
+                [
+                    *WITH_A_STRAY_CHILD,
+                    TESTCELL,
+                    "serve",
+                    "--socket",
+                    self.socket,
+                    "--state",
+                    self.state,
+                ],
                 env={**os.environ, "XDG_CONFIG_HOME": str(directory / "config")},
                 stderr=log,
             )

@@ -9,43 +9,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define GRACE_MS 10000
 #define SILENCE_SECONDS 120
-
-int service_signals(void)
-{
-    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        sigaddset(&set, numbers[i]);
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    return signalfd(-1, &set, SFD_CLOEXEC);
-}
-
-bool service_must_stop(int signals)
-{
-    struct signalfd_siginfo info;
-    return read(signals, &info, sizeof info) != sizeof info || info.ssi_signo != SIGCHLD;
-}
-
-pid_t service_fork(void)
-{
-    pid_t parent = getpid(), pid = fork();
-    if (pid != 0)
-        return pid;
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || getppid() != parent)
-        _exit(1);
-    return 0;
-}
 
 static void refuse(struct wire *wire, const struct error *err, struct job_notes *notes)
 {

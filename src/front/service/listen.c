@@ -10,16 +10,26 @@
 /* Further clients wait in the socket's backlog. */
 #define MOST_CONNECTIONS 256
 
-static bool start_connection(const struct service *service, int listener, int signals)
+static pid_t start_connection(const struct service *service, int listener, int signals)
 {
     SCOPED_FD connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     pid_t pid = connection < 0 ? -1 : service_fork();
     if (pid != 0)
-        return pid > 0;
+        return pid;
     close(listener);
     close(signals);
     service_connection(service, connection);
     _exit(0);
+}
+
+/* As a container's first process, the service also reaps children that are not its connections. */
+static size_t reap(pid_t *connections, size_t count)
+{
+    for (pid_t pid = 0; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+        for (size_t i = 0; i < count; i++)
+            if (connections[i] == pid)
+                connections[i] = connections[--count];
+    return count;
 }
 
 bool service_listen(const struct service *service, const char *socket_path, struct error *err)
@@ -31,16 +41,17 @@ bool service_listen(const struct service *service, const char *socket_path, stru
     if (!socket_listen(socket_path, service->group, &listener, err))
         return false;
     fprintf(stderr, "testcell: serving on %s\n", text_printable_line(socket_path));
-    for (size_t connections = 0;;) {
+    pid_t connections[MOST_CONNECTIONS];
+    for (size_t count = 0;;) {
         struct pollfd events[] = {{signals, POLLIN, 0},
-                                  {connections < MOST_CONNECTIONS ? listener : -1, POLLIN, 0}};
+                                  {count < MOST_CONNECTIONS ? listener : -1, POLLIN, 0}};
         poll(events, COUNT_OF(events), -1);
         if (events[0].revents && service_must_stop(signals))
             break;
-        while (waitpid(-1, NULL, WNOHANG) > 0)
-            connections--;
-        if (events[1].revents)
-            connections += start_connection(service, listener, signals);
+        count = reap(connections, count);
+        pid_t pid = events[1].revents ? start_connection(service, listener, signals) : -1;
+        if (pid > 0)
+            connections[count++] = pid;
     }
     unlink(socket_path);
     return true;
