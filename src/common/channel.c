@@ -3,6 +3,7 @@
 #include "common/files.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -122,7 +123,10 @@ static void read_source(struct channel *channel, unsigned index)
 static void write_sink(struct channel *channel, unsigned index)
 {
     struct buffer *pending = &channel->streams[index].pending;
-    ssize_t wrote = write(channel->streams[index].sink, pending->data, pending->length);
+    /* The caller's own streams may block, and poll promises room for no more than this. */
+    size_t most = index < FIRST_CONNECTION ? PIPE_BUF : pending->length;
+    ssize_t wrote = write(channel->streams[index].sink, pending->data,
+                          pending->length < most ? pending->length : most);
     if (must_wait(wrote))
         return;
     consume(pending, wrote < 0 ? pending->length : (size_t)wrote);
@@ -134,6 +138,9 @@ static bool exchange(struct channel *channel, short events, struct error *err)
 {
     if (events & POLLOUT) {
         ssize_t wrote = write(channel->fd, channel->out.data, channel->out.length);
+        /* A peer that is gone may still have left its last words to read. */
+        if (wrote < 0 && !must_wait(wrote) && errno != EPIPE && errno != ECONNRESET)
+            return fail_errno(err, "cannot write to the channel");
         if (!must_wait(wrote))
             consume(&channel->out, wrote < 0 ? channel->out.length : (size_t)wrote);
     }

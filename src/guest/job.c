@@ -49,9 +49,10 @@ static _Noreturn void become_runner(const cJSON *request, const struct stat *own
     _exit(1);
 }
 
-static bool open_streams(struct channel *channel, const struct stat *owner, int fds[RUNNER_FDS])
+static bool open_streams(struct channel *channel, const struct stat *owner, bool one_output,
+                         int fds[RUNNER_FDS])
 {
-    for (int i = 0; i < FIRST_CONNECTION; i++) {
+    for (int i = 0; i <= (one_output ? STDOUT_FILENO : STDERR_FILENO); i++) {
         int ends[2];
         if (pipe2(ends, O_CLOEXEC) < 0 || fchown(ends[0], owner->st_uid, owner->st_gid) < 0)
             return false;
@@ -60,7 +61,7 @@ static bool open_streams(struct channel *channel, const struct stat *owner, int 
         fcntl(ours, F_SETFL, O_NONBLOCK);
         *(i == STDIN_FILENO ? &channel->streams[i].sink : &channel->streams[i].source) = ours;
     }
-    return true;
+    return !one_output || (fds[STDERR_FILENO] = fcntl(fds[STDOUT_FILENO], F_DUPFD_CLOEXEC, 0)) >= 0;
 }
 
 static int take_listener(int socket)
@@ -110,7 +111,7 @@ bool job_supervise(struct channel *channel, const cJSON *request, const struct s
 {
     const char *url = json_text(request, "database_url", "");
     int fds[RUNNER_FDS], sockets[2];
-    if (!open_streams(channel, owner, fds) ||
+    if (!open_streams(channel, owner, json_true(request, "one_output"), fds) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
         return fail_errno(err, "cannot create the runner's streams");
     fds[REPORT_FD] = memory_file("", 0);

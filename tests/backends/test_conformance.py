@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import signal
 import socket
 import socketserver
@@ -121,15 +122,33 @@ def test_a_signal_reaches_the_command(workspace):
         assert process.wait(120) == 9
 
 
+def test_a_command_cannot_ignore_the_signal(workspace):
+    with started(workspace, "trap '' TERM; echo ready; sleep 600") as process:
+        process.terminate()
+        assert process.wait(120) == 137
+
+
+def test_output_to_one_place_keeps_its_order(workspace):
+    script = "for n in $(seq 200); do echo $n; echo $n >&2; done"
+    argv = [TESTCELL, "run", "--workspace", workspace, "--", "sh", "-c", script]
+    output = subprocess.check_output(argv, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT)
+    assert output.split()[-400:] == [b"%d" % (n // 2) for n in range(2, 402)]
+
+
 def test_the_job_and_its_files_end_with_the_front_end(workspace, tmp_path):
     scratch = tmp_path / "tmp"
     scratch.mkdir()
     env = {**os.environ, "TMPDIR": str(scratch)}
-    with started(workspace, "setsid sleep 200 & echo ready; sleep 200", env=env) as process:
+    with started(workspace, "setsid sleep 200 & echo ready; yes", env=env) as process:
         assert list(scratch.iterdir())
+        # Nobody reads what follows, and the pipe is half full when the job meets that.
+        process.stdout.read(10000)
+        time.sleep(1)
         process.send_signal(signal.SIGKILL)
-        # The pipe ends only once nothing of the job holds it.
-        assert process.communicate(timeout=100)[0] == ""
+        # The pipe hangs up only once nothing of the job holds it.
+        hangup = select.poll()
+        hangup.register(process.stdout, 0)
+        assert hangup.poll(100_000)
     deadline = time.monotonic() + 60
     while list(scratch.iterdir()) and time.monotonic() < deadline:
         time.sleep(0.02)

@@ -123,8 +123,10 @@ static void show_around(const char *path, const char *collect, struct strings *r
         strings_add_unique(ro, path);
     else if (!text_equal(path, collect))
         directory_names(AT_FDCWD, path, &names, &unreadable);
+    /* Named as a part, a link would bring in what it points to. */
     strings_each(name, &names)
-        show_around(path_join(path, name), collect, ro);
+        if (!link_target(AT_FDCWD, path_join(path, name)))
+            show_around(path_join(path, name), collect, ro);
 }
 
 /* The guest has none of the host's variables or policy files, so all goes into its options. */

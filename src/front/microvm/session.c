@@ -15,9 +15,10 @@
 #include <unistd.h>
 
 #define CONSOLE_KEPT (64 * KIB)
-#define OUTPUT_SLACK (64 * KIB) /* for the runner's own messages */
-#define SMALLEST_ENTRY 512
+#define OUTPUT_SLACK (64 * KIB)  /* for the runner's own messages */
+#define SMALLEST_ENTRY (4 * KIB) /* as the runner's quota counts */
 #define CLOCK_CHECK_MS 1000
+#define GUEST_GRACE_MS 30000 /* the runner's own, and time for a slow guest to say so */
 
 struct session {
     struct supervision *job;
@@ -28,7 +29,8 @@ struct session {
     struct sockaddr_un helper;
     int console, outer_report;
     struct buffer console_text;
-    int ended_by; /* a signal, or 0 */
+    int asked_by, ended_by; /* signals, or 0 */
+    uint64_t asked_ms;
 };
 
 static void send_request(struct session *session)
@@ -36,6 +38,7 @@ static void send_request(struct session *session)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     json_set_number(session->request, "time", (double)now.tv_sec + (double)now.tv_nsec / 1e9);
+    json_set_bool(session->request, "one_output", same_file(STDOUT_FILENO, STDERR_FILENO));
     const char *text = json_print_exact(session->request);
     for (size_t left = strlen(text), piece = 1; piece; text += piece, left -= piece) {
         piece = left < FRAME_LARGEST ? left : FRAME_LARGEST;
@@ -160,9 +163,11 @@ static void relay_signal(struct session *session)
         session->ended_by = number;
     else
         channel_send(&session->channel, FRAME_SIGNAL, (unsigned)number, NULL, 0);
+    session->asked_ms = session->asked_by ? session->asked_ms : monotonic_ms();
+    session->asked_by = number;
 }
 
-/* The outer runner bounds the whole, so only a guest that never boots needs a clock here. */
+/* The outer runner bounds the whole. The clock here is for a guest that will not boot, or end. */
 static bool converse(struct session *session, struct error *err)
 {
     const struct machine *machine = session->job->sandbox->state->backend;
@@ -177,6 +182,8 @@ static bool converse(struct session *session, struct error *err)
             relay_signal(session);
         if (others[1].revents)
             read_console(session);
+        if (session->asked_by && monotonic_ms() - session->asked_ms > GUEST_GRACE_MS)
+            session->ended_by = session->asked_by;
         if (session->progress.stage == STAGE_BOOTING && monotonic_ms() > deadline)
             return fail(err, "the microVM did not boot within %s; run 'testcell microvm prepare'",
                         format_duration(machine_boot_ms(machine)));

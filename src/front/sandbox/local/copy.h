@@ -1,20 +1,12 @@
 /* What an overlay does, done with a private copy. */
 #pragma once
 
-#include "common/map.h"
 #include "common/text.h"
+
+#include <sys/stat.h>
 
 /* Stacks the file or directory `from` on `to`, honouring whiteouts and opaque directories. `hidden`
  * paths, relative to `from`, are left out. */
 bool copy_stack(const char *from, const char *to, const struct strings *hidden, struct error *err);
-
-struct snapshot {
-    struct map entries; /* of struct stat, by relative path */
-    struct strings paths;
-};
-
-/* Returns once any further change would show in a file's times. */
-bool snapshot_take(const char *top, struct snapshot *snapshot, struct error *err);
-/* Writes what has changed since as a layer. */
-bool snapshot_save_changes(const char *top, const struct snapshot *before, const char *layer,
-                           struct error *err);
+/* Anything but a file or a symlink, and so a whiteout, becomes nothing. */
+bool copy_one(const char *from, const char *to, const struct stat *status, struct error *err);

@@ -3,7 +3,7 @@
 #include "common/path.h"
 #include "common/secrets.h"
 #include "common/units.h"
-#include "front/sandbox/local/copy.h"
+#include "front/sandbox/local/snapshot.h"
 #include "front/sandbox/local/tree.h"
 #include "front/sandbox/supervisor.h"
 
@@ -21,6 +21,7 @@
 #include <unistd.h>
 
 #define CONSENT "TESTCELL_ALLOW_UNSAFE_LOCAL"
+#define SIGNAL_GRACE_MS 2000
 
 static bool open_local(struct sandbox *sandbox, struct error *err)
 {
@@ -132,19 +133,23 @@ static void end_descendants(pid_t group)
 static void watch(struct supervision *job, pid_t command)
 {
     uint64_t started = monotonic_ms(), allowed = job->launch.run.limits.timeout_ms, spent = 0;
+    uint64_t last_ms = allowed;
     int status = 0;
     for (; waitpid(command, &status, WNOHANG) == 0; spent = monotonic_ms() - started) {
         int number = supervisor_signal(job);
-        if (spent >= allowed || supervisor_must_end(job, number)) {
+        if (spent >= last_ms || supervisor_must_end(job, number)) {
             kill(command, SIGKILL);
             waitpid(command, &status, 0);
             break;
         }
-        if (number && number != SIGCHLD)
+        if (number && number != SIGCHLD) {
             kill(-command, number);
+            uint64_t graced = monotonic_ms() - started + SIGNAL_GRACE_MS;
+            last_ms = graced < last_ms ? graced : last_ms;
+        }
         if (!number)
             poll(&(struct pollfd){job->signals, POLLIN, 0}, 1,
-                 allowed - spent < INT_MAX ? (int)(allowed - spent) : INT_MAX);
+                 last_ms - spent < INT_MAX ? (int)(last_ms - spent) : INT_MAX);
     }
     end_descendants(command);
     bool timed_out = spent >= allowed, exited = WIFEXITED(status);

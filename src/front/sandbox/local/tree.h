@@ -13,3 +13,5 @@ bool local_tree_build(const struct sandbox *sandbox, const struct launch *launch
                       struct local_tree *tree, struct error *err);
 /* The text with each mention of the workspace, or of another copy, turned into one of this copy. */
 const char *local_relocate(const struct local_tree *tree, const char *text);
+/* The same, in place, for the files that earlier jobs left at or below this path. */
+void local_adopt(struct local_tree *tree, const char *path);
