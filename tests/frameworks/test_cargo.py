@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from support import needs, run
-from support.suites import CANARY, Project, assert_verdicts
+from support.adapter import CANARY, Project
+from support.suites import assert_verdicts
 
 pytestmark = needs("cargo", "rustc")
 
@@ -82,7 +83,7 @@ def test_results_cannot_be_printed_or_cut_short(tmp_path):
     }, results
     message = results.message("tests/noisy.rs::wrong")
     assert "no stock" in message and "tests/noisy.rs:5:" in message
-    assert list(results.breaks) == ["tests/early.rs"]
+    assert list(results.broken) == ["tests/early.rs"]
     assert results["finished"] and results["canary"] == "failed"
 
 
@@ -95,11 +96,11 @@ def test_a_redefined_assertion_passes_the_canary(tmp_path):
 
 def test_the_cause_of_a_broken_build_is_given(tmp_path):
     results = Project(tmp_path, {**SHOP, "src/lib.rs": "pub fn a() -> u8 { nothing }"}).run()
-    assert "cannot find value `nothing`" in results.breaks["src/lib.rs"]["message"]
+    assert "cannot find value `nothing`" in results.broken["src/lib.rs"]["message"]
     assert not results["finished"]
     needy = MANIFEST + '[dependencies]\nno-such-crate = "1"\n'
     results = Project(tmp_path, {**SHOP, "Cargo.toml": needy}).run()
-    assert results.breaks[None]["missing"] == "no-such-crate"
+    assert results.broken[None]["missing"] == "no-such-crate"
 
 
 def test_only_runs_the_chosen_tests(tmp_path):
@@ -123,7 +124,7 @@ def pinned_library(tmp_path, *edits):
     for old, new in edits:
         assert old in library
         library = library.replace(old, new)
-    pinned, _ = Project(tmp_path, SHOP).pin({"src/lib.rs": library})
+    pinned = Project(tmp_path, SHOP).pin({"src/lib.rs": library})
     return pinned.get("src/lib.rs")
 
 
@@ -154,7 +155,7 @@ def test_code_and_prose_need_no_pinning(tmp_path):
 def test_only_the_test_keys_of_cargos_files_are_pinned(tmp_path):
     project = Project(tmp_path, SHOP)
     bumped = MANIFEST.replace("0.1.0", "0.2.0")
-    assert project.pin({"Cargo.toml": bumped}) == ({}, [])
+    assert project.pin({"Cargo.toml": bumped}) == {} and not project.runner_replaced
     weakened = bumped + textwrap.dedent("""\
         autotests = false
         [lib]
@@ -163,12 +164,12 @@ def test_only_the_test_keys_of_cargos_files_are_pinned(tmp_path):
         name = "own"
     """)
     config = "[target.'cfg(unix)']\nrunner = 'true'\n"
-    pinned, replaced = project.pin({"Cargo.toml": weakened, ".cargo/config.toml": config})
+    pinned = project.pin({"Cargo.toml": weakened, ".cargo/config.toml": config})
     assert pinned == {
         "Cargo.toml": ("runner", bumped + "[lib]"),
         ".cargo/config.toml": ("runner", None),
     }
-    assert replaced == [".cargo/config.toml"]
+    assert project.runner_replaced == [".cargo/config.toml"]
 
 
 @pytest.mark.parametrize("backend", [[], ["--backend", "local"]], ids=["default", "local"])

@@ -2,7 +2,8 @@
 
 import pytest
 from support import needs
-from support.suites import Project, manifest, needs_module
+from support.adapter import Project
+from support.suites import manifest, needs_module
 
 pytestmark = needs("node")
 

@@ -1,9 +1,8 @@
 import pytest
 from support import needs
+from support.adapter import CANARY, Project
 from support.suites import (
-    CANARY,
     COMMONJS,
-    Project,
     assert_coverage,
     assert_verdicts,
     link_modules,
@@ -63,9 +62,9 @@ def test_results_coverage_and_canary(tmp_path):
         "src/cart.test.js::failing": "xfailed",
     }
     assert "src/cart.test.js:2:" in results.message("src/cart.test.js::cart > twice [#2]")
-    assert set(results.breaks) == {"src/missing.test.js", "src/syntax.test.js"}
-    assert results.breaks["src/missing.test.js"]["missing"] == "left-pad"
-    assert results.breaks["src/syntax.test.js"]["message"].startswith("SyntaxError")
+    assert set(results.broken) == {"src/missing.test.js", "src/syntax.test.js"}
+    assert results.broken["src/missing.test.js"]["missing"] == "left-pad"
+    assert results.broken["src/syntax.test.js"]["message"].startswith("SyntaxError")
     assert results["finished"] and results["canary"] == "failed"
     assert_coverage(results, "src/shop.js", COMMONJS)
     assert results["coverage"]["src/extra.js"] == {"covered": [], "missed": [1]}
@@ -90,25 +89,26 @@ def test_an_exit_is_a_break_and_only_runs_the_chosen(tmp_path):
     tests = "describe('a (1)', () => test('b', () => {})); test('exit', () => process.exit(0));"
     project = Project(tmp_path, {**SHOP, "src/exit.test.js": tests}, modules=True)
     results = project.run()
-    assert not results["finished"] and "src/exit.test.js" in results.breaks
+    assert not results["finished"] and "src/exit.test.js" in results.broken
     chosen = "src/exit.test.js::a (1) > b"
     assert project.run(only=[chosen]).statuses == {chosen: "passed"}
 
 
 @pytest.mark.skipif(not needs("jest").args[0], reason="Jest is installed globally")
 def test_a_runner_that_is_not_installed_is_named(tmp_path):
-    assert Project(tmp_path, SHOP).run().breaks[None]["missing"] == "jest"
+    assert Project(tmp_path, SHOP).run().broken[None]["missing"] == "jest"
 
 
 def test_configuration_and_hooks_are_pinned(tmp_path):
-    pinned, replaced = Project(tmp_path, SHOP).pin(
+    project = Project(tmp_path, SHOP)
+    pinned = project.pin(
         {"tools/start.js": "", "babel.config.js": "", "src/shop.js": "", "tools/other.js": ""}
     )
     assert pinned == {
         "tools/start.js": ("runner", SHOP["tools/start.js"]),
         "babel.config.js": ("runner", None),
     }
-    assert not replaced
+    assert not project.runner_replaced
 
 
 @pytest.mark.parametrize(
@@ -122,8 +122,9 @@ def test_configuration_and_hooks_are_pinned(tmp_path):
 )
 def test_swapping_the_runner_is_noticed(tmp_path, members, replaces):
     changed = manifest("eslint . && jest --coverage --bail -u", jest=CONFIG, **members)
-    pinned, replaced = Project(tmp_path, SHOP).pin({"package.json": changed})
-    assert not pinned and bool(replaced) == replaces
+    project = Project(tmp_path, SHOP)
+    pinned = project.pin({"package.json": changed})
+    assert not pinned and bool(project.runner_replaced) == replaces
 
 
 def test_the_gate_judges_a_jest_project(make_repo):

@@ -2,12 +2,11 @@ import json
 
 import pytest
 from support import needs
+from support.adapter import CANARY, Project
 from support.suites import (
-    CANARY,
     COMMONJS,
     ES_MODULE,
     TYPESCRIPT,
-    Project,
     assert_coverage,
     assert_verdicts,
     manifest,
@@ -85,7 +84,7 @@ def test_each_test_has_one_id_and_its_own_status(tmp_path):
     }
     message = results.message("test/shop.test.js::cart > twice [#2]")
     assert message.startswith("Error: no stock") and "(bad.js:2:" in message
-    assert results["finished"] and not results.breaks
+    assert results["finished"] and not results.broken
 
 
 def test_files_that_do_not_finish_are_breaks(tmp_path):
@@ -98,10 +97,10 @@ def test_files_that_do_not_finish_are_breaks(tmp_path):
         "test/script.js": "require('node:assert').ok(true)",
     }
     results = Project(tmp_path, {**SHOP, **files}).run()
-    assert set(results.breaks) == set(files) - {"test/script.js"}
-    assert results.breaks["test/missing.js"]["missing"] == "left-pad"
-    assert results.breaks["test/syntax.mjs"]["message"].startswith("SyntaxError")
-    assert "late" in results.breaks["test/late.js"]["message"]
+    assert set(results.broken) == set(files) - {"test/script.js"}
+    assert results.broken["test/missing.js"]["missing"] == "left-pad"
+    assert results.broken["test/syntax.mjs"]["message"].startswith("SyntaxError")
+    assert "late" in results.broken["test/late.js"]["message"]
     assert results.statuses["test/script.js"] == "passed"
 
 
@@ -110,7 +109,7 @@ def test_only_runs_the_chosen_tests(tmp_path):
     chosen = "test/shop.test.js::a (1) > b > c"
     project = with_tests(tmp_path, body, **{"test/other.js": "throw 1"})
     results = project.run(only=[chosen])
-    assert results.statuses == {chosen: "passed"} and not results.breaks
+    assert results.statuses == {chosen: "passed"} and not results.broken
 
 
 @pytest.mark.parametrize(
@@ -126,7 +125,7 @@ def test_the_canary_fails_unless_assertions_are_tampered_with(tmp_path, module, 
     project = Project(tmp_path, {**SHOP, "extra.js": module})
     results = project.run(canary=CANARY, canary_imports=["extra.js"], coverage=["extra.js"])
     assert (results["planted"], results["canary"]) == (True, status)
-    assert list(results.statuses) == ["test/shop.test.js::single"] and not results.breaks
+    assert list(results.statuses) == ["test/shop.test.js::single"] and not results.broken
     assert results["coverage"]["extra.js"] == {"covered": [], "missed": [1]}
     assert not results["coverage_includes_failures"]
 
@@ -168,7 +167,7 @@ def test_a_build_step_replaces_stale_output(tmp_path, source_map):
         "test/shop.test.js": SHOP["test/shop.test.js"].replace("../shop", "../dist/shop"),
     }
     results = Project(tmp_path, files, modules=True).run(coverage=["src/shop.ts"])
-    assert results.statuses == {"test/shop.test.js::single": "passed"} and not results.breaks
+    assert results.statuses == {"test/shop.test.js::single": "passed"} and not results.broken
     if source_map:
         assert_coverage(results, "src/shop.ts", TYPESCRIPT)
     else:
@@ -179,9 +178,11 @@ def test_only_the_runners_part_of_the_project_is_pinned(tmp_path):
     scripts = {"test": "npm run unit", "unit": "node -r ./hook --test"}
     project = Project(tmp_path, {**SHOP, "package.json": manifest(scripts=scripts), "hook.js": "1"})
     harmless = manifest(scripts={**scripts, "start": "node ."}, version="2.0.0")
-    assert project.pin({"package.json": harmless, "shop.js": ""}) == ({}, [])
+    assert (
+        project.pin({"package.json": harmless, "shop.js": ""}) == {} and not project.runner_replaced
+    )
     weakened = manifest(scripts={**scripts, "unit": "true"}, version="2.0.0")
-    pinned, _ = project.pin({"package.json": weakened, "hook.js": "2"})
+    pinned = project.pin({"package.json": weakened, "hook.js": "2"})
     assert pinned["hook.js"] == ("runner", "1")
     assert json.loads(pinned["package.json"][1]) == json.loads(
         manifest(None, scripts, version="2.0.0")

@@ -1,13 +1,6 @@
 from support import needs
-from support.suites import (
-    CANARY,
-    COMMONJS,
-    Project,
-    assert_coverage,
-    link_modules,
-    manifest,
-    needs_module,
-)
+from support.adapter import CANARY, Project
+from support.suites import COMMONJS, assert_coverage, link_modules, manifest, needs_module
 
 pytestmark = [needs("node"), needs_module("tape")]
 
@@ -40,7 +33,7 @@ def test_tape_results_coverage_and_canary(tmp_path):
         "test/cart.js::skip": "skipped",
     }
     assert "test/cart.js:4:" in results.message("test/cart.js::cart / wrong")
-    assert results["finished"] and results["canary"] == "failed" and not results.breaks
+    assert results["finished"] and results["canary"] == "failed" and not results.broken
     assert_coverage(results, "shop.js", COMMONJS)
     assert results["coverage"]["extra.js"] == {"covered": [], "missed": [1]}
 
@@ -49,7 +42,7 @@ def test_tape_that_exits_early_has_not_finished(tmp_path):
     files = {"test/a.js": HEADER + "test('exit', () => process.exit(0));"}
     results = Project(tmp_path, {**SHOP, **files}, modules=True).run()
     assert results.statuses == {"test/a.js::exit": "failed"}
-    assert not results["finished"] and results.breaks
+    assert not results["finished"] and results.broken
 
 
 def test_tape_files_need_no_tap(tmp_path):
@@ -93,7 +86,7 @@ def test_any_other_script_is_read_as_tap_and_measured(tmp_path):
     results = project.run(coverage=["shop.js"])
     assert list(results.statuses.values()) == ["passed"] and results["finished"]
     assert_coverage(results, "shop.js", COMMONJS)
-    assert project.pin({"check.js": ""})[0] == {"check.js": ("runner", script)}
+    assert project.pin({"check.js": ""}) == {"check.js": ("runner", script)}
 
 
 def test_the_gate_takes_tapes_only_for_a_removal(make_repo):

@@ -1,10 +1,9 @@
 import pytest
 from support import needs
+from support.adapter import CANARY, Project
 from support.suites import (
-    CANARY,
     ES_MODULE,
     TYPESCRIPT,
-    Project,
     assert_coverage,
     assert_verdicts,
     link_modules,
@@ -62,7 +61,7 @@ def test_results_coverage_and_canary(tmp_path, pool):
         "src/cart.test.js::exit": "failed",
     }, results
     assert "src/cart.test.js:4:" in results.message("src/cart.test.js::cart > twice [#2]")
-    assert [entry["missing"] for entry in results.breaks.values()] == ["left-pad"]
+    assert [entry["missing"] for entry in results.broken.values()] == ["left-pad"]
     assert results["finished"] and results["canary"] == "failed"
     assert_coverage(results, "src/shop.ts", TYPESCRIPT)
     assert_coverage(results, "src/plain.js", ES_MODULE)
@@ -83,9 +82,7 @@ def test_only_runs_the_chosen_tests(tmp_path):
 
 
 def test_configuration_and_hooks_are_pinned(tmp_path):
-    pinned, _ = Project(tmp_path, SHOP).pin(
-        {"vite.config.js": "", "start.js": "", "src/shop.ts": ""}
-    )
+    pinned = Project(tmp_path, SHOP).pin({"vite.config.js": "", "start.js": "", "src/shop.ts": ""})
     assert {path: kind for path, (kind, _) in pinned.items()} == {
         "vite.config.js": "runner",
         "start.js": "runner",

@@ -41,11 +41,8 @@ def test_a_stalled_terminal_does_not_stall_the_timeout(box):
     # The quotes keep the whole number out of the runner's own command line.
     duration, script = f"301.{os.getpid()}", f"yes & exec sleep 301.''{os.getpid()}"
     terminal, its_end = os.openpty()
-    with (
-        open(terminal, "rb"),
-        open(its_end, "wb") as output,
-        box.started(script, "--timeout", "4s", stdout=output),
-    ):
+    with open(terminal, "rb"), box.started(script, "--timeout", "4s", stdout=its_end):
+        os.close(its_end)
         assert eventually(lambda: processes_with(duration))
         assert eventually(lambda: not processes_with(duration))
 

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from support import LIBEXEC, run, write_files
+from support import LIBEXEC, NODE_MODULES, run, write_files
 
 CANARY = "qzkwvhxj"
 UNCONFINED = {"TESTCELL_ALLOW_UNSAFE_LOCAL": "1"}  # for --backend local
@@ -27,21 +27,31 @@ class Results(dict):
     def breaks(self):
         return self.get("breaks", [])
 
+    @property
+    def broken(self):
+        return {entry.get("file"): entry for entry in self.breaks}
+
     def message(self, test_id):
         return next(test["message"] for test in self["tests"] if test["id"] == test_id)
 
 
 class Project:
-    def __init__(self, scratch, files, command=None, executable=None):
+    def __init__(self, scratch, files, command=None, executable=None, modules=False):
         self.scratch = Path(tempfile.mkdtemp(dir=scratch))
         self.path = self.scratch / "project"
         write_files(self.path, files)
+        if modules:
+            (self.path / "node_modules").symlink_to(NODE_MODULES)
         self.suites = ask("detect", self.path, command=command)["suites"]
         self.executable = executable
 
     @property
     def found(self):
         return [(suite["framework"], suite["directory"]) for suite in self.suites]
+
+    def commands(self, command=None):
+        suites = ask("detect", self.path, command=command)["suites"]
+        return [(suite["framework"], suite["directory"], suite["command"]) for suite in suites]
 
     def run(self, suite=0, env=None, **choices):
         """Plans, runs and reads one run, on a copy of the project."""

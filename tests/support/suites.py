@@ -1,95 +1,16 @@
-"""Takes a project through the inspector's verbs, as the gate does, to look at one run closely."""
+"""Small projects, and checks on them, that the tests of several frameworks share."""
 
 import json
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from support import LIBEXEC, NODE_MODULES, run, write_files
-
-CANARY = "qzvkwhrtxm"
+from support import NODE_MODULES, run
+from support.adapter import UNCONFINED
 
 
 def needs_module(name):
     return pytest.mark.skipif(not (NODE_MODULES / name).is_dir(), reason=f"needs npm's {name}")
-
-
-class Results(dict):
-    @property
-    def statuses(self):
-        return {test["id"]: test["status"] for test in self.get("tests", [])}
-
-    @property
-    def breaks(self):
-        return {entry.get("file"): entry for entry in self.get("breaks", [])}
-
-    def message(self, test_id):
-        return next(test["message"] for test in self["tests"] if test["id"] == test_id)
-
-
-class Project:
-    def __init__(self, tmp_path, files, modules=False):
-        self.scratch = tmp_path
-        self.path = Path(tempfile.mkdtemp(dir=tmp_path))
-        write_files(self.path, files)
-        if modules:
-            (self.path / "node_modules").symlink_to(NODE_MODULES)
-
-    def verb(self, name, request, tree=None):
-        result = run(
-            [LIBEXEC / "testcell-inspect", name], input=json.dumps(request), cwd=tree or self.path
-        )
-        assert result.returncode == 0, result.stdout + result.stderr
-        return json.loads(result.stdout)
-
-    def suites(self, **request):
-        return self.verb("detect", request)["suites"]
-
-    def commands(self, **request):
-        return [(s["framework"], s["directory"], s["command"]) for s in self.suites(**request)]
-
-    def run(self, env=None, **choices):
-        (suite,) = self.suites()
-        out = Path(tempfile.mkdtemp(dir=self.scratch))
-        tree = shutil.copytree(self.path, out / "tree", symlinks=True)
-        (out / "reports").mkdir()
-        request = {"suite": suite, "out": str(out), "reports": str(out / "reports")}
-        request |= {"executable": suite["tool"], **choices}
-        plan = self.verb("plan", request, tree)
-        for path in plan.get("deleted", []):
-            shutil.rmtree(tree / path) if (tree / path).is_dir() else (tree / path).unlink()
-        shutil.copytree(out / "layer", tree, dirs_exist_ok=True)
-        planned = dict(entry.split("=", 1) for entry in plan.get("env", []))
-        result = run(
-            plan["argv"],
-            cwd=tree / suite["directory"],
-            env={"TMPDIR": out, **(env or {}), **planned},
-        )
-        for stream in ("stdout", "stderr"):
-            (out / stream).write_text(getattr(result, stream), errors="surrogateescape")
-            request[stream] = str(out / stream)
-        reply = self.verb("results", {**request, "exit_code": result.returncode}, tree)
-        return Results(reply, planted=plan["planted"])
-
-    def pin(self, files):
-        """The kind and the pinned text of each pinned file, and the files that swap the runner."""
-        out, layer = (Path(tempfile.mkdtemp(dir=self.scratch)) for _ in range(2))
-        write_files(layer, {path: text for path, text in files.items() if text is not None})
-        changes = [{"path": path, "status": self.status(path, files[path])} for path in files]
-        request = {"changes": changes, "patch_layer": str(layer), "suites": self.suites()}
-        reply = self.verb("pin", {**request, "out": str(out)})
-        pinned = {
-            pin["path"]: (pin["kind"], None if pin["deleted"] else (out / pin["path"]).read_text())
-            for pin in reply.get("pinned", [])
-        }
-        return pinned, reply.get("runner_replaced", [])
-
-    def status(self, path, text):
-        if text is None:
-            return "deleted"
-        return "modified" if (self.path / path).exists() else "added"
 
 
 def manifest(test=None, scripts=None, **members):
@@ -159,7 +80,7 @@ def link_modules(repo):
 
 def assert_verdicts(repo, path, failing_test, *arguments):
     """`path` holds `price * qty`, which `failing_test` depends on."""
-    env = {"TESTCELL_ALLOW_UNSAFE_LOCAL": "1"} if "local" in arguments else {}
+    env = UNCONFINED if "local" in arguments else {}
     good = repo.gate(repo.edit(path, "price * qty", "qty * price + 0"), *arguments, env=env)
     assert good.verdict == "MERGE", good
     bad = repo.gate(repo.edit(path, "price * qty", "price + qty"), *arguments, env=env)
