@@ -56,6 +56,14 @@ def test_detection(project, paths, directories):
     assert found.found == [("pytest", directory) for directory in directories]
 
 
+def test_the_project_finds_the_garbage_collector_as_it_left_it(project):
+    files = {
+        "test_a.py": "import gc\nassert gc.isenabled()\ngc.disable()\ndef test_a(): pass\n",
+        "test_b.py": "import gc\ndef test_b():\n    assert not gc.isenabled()\n",
+    }
+    assert list(project(files).run().statuses.values()) == ["passed", "passed"]
+
+
 def test_each_project_of_a_workspace_runs_once_and_sees_its_siblings(project):
     workspace = project(
         {

@@ -1,10 +1,13 @@
 """Runs pytest or unittest as `python -m` would, leaving as little sign of either as it can."""
 
+import gc
 import os
 import sys
 
 
 def main() -> int:
+    # What loads before the project's code stays to the end, so collecting it only costs time.
+    gc.disable()
     support = sys.path[0]
     import journal
     import probes
@@ -31,6 +34,8 @@ def main() -> int:
         sys.path.remove(support)
         for module in (journal, probes, recorder, driver):
             del sys.modules[module.__name__]
+        gc.freeze()
+        gc.enable()
         return int(driver.run(record))
     except Exception as error:
         record.broke(None, error)

@@ -16,7 +16,7 @@ import journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Iterator
 
 PLACEHOLDER = "\0probe "
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -66,11 +66,20 @@ def own_lines(node: Any) -> range:
     return range(first_line(node), max(first_line(node), last) + 1)
 
 
+def statements(node: Any) -> Iterator[ast.stmt]:
+    """Outer ones first. Most of a tree is expressions, which hold none."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, field, []):
+            if isinstance(child, ast.stmt):
+                yield child
+            yield from statements(child)
+
+
 def wanted_lines(tree: ast.AST, changed: list[int] | None) -> set[int] | None:
     """None for all. A changed line of no statement, such as `else:`, stands for its function."""
     if changed is None:
         return None
-    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and not is_inert(node)]
+    nodes = [node for node in statements(tree) if not is_inert(node)]
     wanted = set(changed)
     bodies = [range(n.lineno, (n.end_lineno or 0) + 1) for n in nodes if isinstance(n, FUNCTIONS)]
     for line in wanted.difference(*map(own_lines, nodes)):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import sys
 import tempfile
 from typing import Any, Generator
 
@@ -171,9 +173,29 @@ class Plugin:
             self.record.report(self.previous, status, message)
 
 
+def speed_up_rewriting() -> None:
+    """Each run rewrites the assertions anew, and the collector would keep walking their trees."""
+    module: Any = sys.modules.get("_pytest.assertion.rewrite")
+    original = getattr(module, "_rewrite_test", None)
+    if original is None:
+        return
+
+    def rewrite(*arguments: Any) -> Any:
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return original(*arguments)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+    module._rewrite_test = rewrite
+
+
 def run(record: Recorder) -> int:
     if "PYTEST_CURRENT_TEST" not in SETTINGS["kept_signals"]:
         __import__("_pytest.runner").runner._update_current_test_var = lambda *_, **__: None
+    speed_up_rewriting()
     # With an empty cache, --last-failed and its like select every test.
     cache = os.path.join(tempfile.gettempdir(), ".cache")
     ignored = [f"--ignore={absolute(path)}" for path in SETTINGS["ignored"]]
