@@ -28,6 +28,13 @@ def make_repo(tmp_path):
     return lambda files, name="repo": Repo(tmp_path / name, files)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """The tests in a vm/ directory change sysctls, users and units."""
+    if item.path.parent.name == "vm" and not os.path.exists("/etc/systemd/system/guest.service"):
+        pytest.skip("runs only in the guest: make test-vm")
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or hasattr(config, "workerinput"):

@@ -37,6 +37,14 @@ def batch(scratch, name, jobs):
     return time.perf_counter() - start, peak, verdicts
 
 
+def bare_runs(repo, count):
+    argv = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    start = time.perf_counter()
+    with ThreadPoolExecutor(WIDTH) as pool:
+        assert not any(pool.map(lambda _: run(argv, cwd=repo.path).returncode, range(count)))
+    return time.perf_counter() - start
+
+
 def throughput(scratch):
     repo = Repo(scratch / "toolz", {})
     package = Path(importlib.util.find_spec("toolz").origin).parent
@@ -48,12 +56,10 @@ def throughput(scratch):
             f"return next(iter(seq)), {n}" if n % 10 == 9 else f"return (next(iter(seq)), {n})[0]"
         )
         jobs.append({"repo": "toolz", "patch": str(repo.patch(repo.edit(SOURCE, LINE, edit)))})
-    bare = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-    start = time.perf_counter()
-    with ThreadPoolExecutor(WIDTH) as pool:
-        assert not any(pool.map(lambda _: run(bare, cwd=repo.path).returncode, jobs))
-    alone = time.perf_counter() - start
+    # Half before and half after, since a machine's speed drifts.
+    alone = bare_runs(repo, PATCHES // 2)
     seconds, _, verdicts = batch(scratch, "toolz", jobs)
+    alone += bare_runs(repo, PATCHES - PATCHES // 2)
     assert (len(verdicts), verdicts.count("REJECT")) == (PATCHES, PATCHES // 10), verdicts
     assert verdicts.count("MERGE") == PATCHES - PATCHES // 10, verdicts
     print(
