@@ -62,6 +62,7 @@ def test_mocha(tmp_path):
         describe('cart', () => {
           it('wrong', () => require('node:assert').equal(1, 2));
           it('right', () => require('../shop').total(100, 1));
+          it('no sign', () => require('assert').doesNotMatch(`${process.argv}`, /report/));
           it('pending');
         });
     """
@@ -71,6 +72,7 @@ def test_mocha(tmp_path):
     assert results.statuses == {
         "test/shop.js::cart > wrong": "failed",
         "test/shop.js::cart > right": "passed",
+        "test/shop.js::cart > no sign": "passed",
         "test/shop.js::cart > pending": "skipped",
     }
     assert results["finished"]
