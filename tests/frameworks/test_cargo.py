@@ -177,3 +177,12 @@ def test_the_gate_judges_a_crate(make_repo, backend):
     library = LIBRARY.replace("price * qty * 9", "9 * qty * price")
     repo = make_repo({"Cargo.toml": MANIFEST + "[lib]\ndoctest = false\n", "src/lib.rs": library})
     assert_verdicts(repo, "src/lib.rs", "src/lib.rs::tests::single", *backend)
+
+
+def test_a_public_test_helper_stays_pinned(tmp_path):
+    helper = "pub const EPSILON: f64 = 1e-9;\n"
+    files = {"src/lib.rs": "pub mod test_utils;\n", "src/test_utils.rs": helper}
+    pinned = Project(tmp_path, {**SHOP, **files}).pin(
+        {"src/test_utils.rs": helper.replace("e-9", ".0")}
+    )
+    assert pinned == {"src/test_utils.rs": ("tests", helper)}

@@ -1,6 +1,13 @@
 from support import needs
 from support.adapter import CANARY, Project
-from support.suites import COMMONJS, assert_coverage, link_modules, manifest, needs_module
+from support.suites import (
+    COMMONJS,
+    assert_coverage,
+    assert_verdicts,
+    link_modules,
+    manifest,
+    needs_module,
+)
 
 pytestmark = [needs("node"), needs_module("tape")]
 
@@ -103,3 +110,23 @@ def test_files_chooses_among_tapes(tmp_path):
     files = {"test/a.js": HEADER + "test('a', (t) => t.end());"}
     results = Project(tmp_path, {**SHOP, **files}, modules=True).run(files=["test/a.js"])
     assert results.statuses == {"test/a.js::a": "passed"}
+
+
+@needs_module("mocha")
+def test_a_skip_does_not_cost_mocha_its_coverage(make_repo):
+    tests = """
+        it('single', () => same(require('../shop').total(100, 1), 100));
+        it('later', function () { this.skip(); });
+    """
+    setup = "global.same = require('node:assert').equal;\n"
+    repo = make_repo(
+        {
+            ".gitignore": "node_modules\n",
+            "package.json": manifest("mocha"),
+            "shop.js": COMMONJS,
+            "test/_setup.js": setup,
+            "test/shop.js": tests,
+        }
+    )
+    link_modules(repo)
+    assert_verdicts(repo, "shop.js", "test/shop.js::single")

@@ -221,13 +221,33 @@ def test_more_product_code_with_such_names(py):
     assert paths(record, "untested") == set(product)
 
 
+def test_tests_and_their_scaffolding_are_not_product(py):
+    helpers = {
+        "web/__mocks__/handlers.ts": "export const count = 1;\n",
+        "src/parser_tests.rs": "#![cfg(test)]\nconst COUNT: i32 = 1;\n",
+    }
+    importers = {
+        "web/setupTests.ts": "import './__mocks__/handlers';\n",
+        "src/lib.rs": "mod parser_tests;\n",
+    }
+    py.commit({**helpers, **importers, "shop/__init__.py": ""})
+    new = "class Stub:\n    def unused(self):\n        return 1\n"
+    new += "def test_it():\n    assert Stub\n"
+    change = {path: text.replace("1;", "2;") for path, text in helpers.items()}
+    record = py.gate({**change, "shop/test_new.py": new})
+    assert not paths(record, "unchecked") and paths(record, "untested") <= {
+        "web/__mocks__/handlers.ts"
+    }
+
+
 def test_the_pin_does_not_hide_a_changed_expectation_by_undoing_the_patch(py):
     uses = "import shop\n\n\ndef test_it():\n    assert shop.split(10) == 5\n"
     split = "def split(n):\n    return n // 2\n"
     py.commit(
         {"shop.py": "from ab_test import split\n", "ab_test.py": split, "tests/test_ab.py": uses}
     )
-    assert py.gate(py.edit("ab_test.py", "// 2", ">> 1")).verdict == "MERGE"
+    honest = py.edit("ab_test.py", "// 2", ">> 1") | {"tests/test_more.py": uses}
+    assert py.gate(honest).verdict == "MERGE"
     change = py.edit("ab_test.py", "// 2", "- 3") | py.edit("tests/test_ab.py", "== 5", "== 7")
     assert paths(py.gate(change), "unchecked") == {"ab_test.py"}
 

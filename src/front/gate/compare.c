@@ -69,8 +69,9 @@ bool exits_badly(const struct trial *trial, const struct outcome *outcome)
     int exit_code = json_int(outcome->facts, "exit_code", -1);
     if (!went_wrong(outcome))
         return exit_code != 0 && !is_habitual(trial, outcome, exit_code);
-    /* No failed test accounts for a crash after the last one. */
-    return exit_code >= FIRST_SIGNAL_STATUS && exit_code <= LAST_SIGNAL_STATUS &&
+    /* No failed test accounts for a crash after the last one. Mocha exits with their number. */
+    return (size_t)exit_code != outcome_count(outcome, TEST_FAILED) &&
+           exit_code >= FIRST_SIGNAL_STATUS && exit_code <= LAST_SIGNAL_STATUS &&
            exit_code != json_int(trial->base.facts, "exit_code", 0) && !trial->by_exit_status &&
            !outcome_has_new_break(outcome, &trial->base);
 }

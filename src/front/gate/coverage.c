@@ -5,6 +5,7 @@
 
 #define LAST_LINE 1000000
 #define MOST_RANGES 12
+#define MOST_NAMED_TESTS 1000 /* what a runner's pattern has room for */
 
 /* In rising order of precedence, where several suites measure one file. */
 enum line_state { LINE_INERT, LINE_MISSED, LINE_COVERED };
@@ -145,16 +146,23 @@ static struct strings passing_tests(const struct outcome *outcome)
 bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struct outcome *whole,
                            struct error *err)
 {
-    if (!json_true(whole->facts, "coverage_includes_failures") ||
-        !json_first(json_get(whole->facts, "coverage")) ||
-        outcome_count(whole, TEST_PASSED) == whole->count)
+    bool failures =
+        json_true(whole->facts, "coverage_includes_failures") &&
+        (outcome_count(whole, TEST_FAILED) || outcome_count(whole, TEST_EXPECTED_FAILURE));
+    bool skips =
+        json_true(whole->facts, "coverage_includes_skips") && whole->count <= MOST_NAMED_TESTS;
+    if (!(failures || skips) || !json_first(json_get(whole->facts, "coverage")))
         return true;
     run->only = passing_tests(whole);
     progress("measuring what the passing tests execute");
     if (run->only.count && !suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     cJSON *coverage = cJSON_CreateObject();
-    bool clean = run->outcome.facts && !outcome_count(&run->outcome, TEST_FAILED);
+    bool clean =
+        outcome_count(&run->outcome, TEST_PASSED) && !outcome_count(&run->outcome, TEST_FAILED);
+    /* A green suite is not held to running in parts. */
+    if (!clean && !failures)
+        return true;
     json_each(before, json_get(whole->facts, "coverage")) {
         const cJSON *after = json_get(json_get(run->outcome.facts, "coverage"), before->string);
         if (after && clean)

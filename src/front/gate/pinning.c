@@ -18,10 +18,13 @@ static struct strings files_with_tests(const struct outcome *outcome, const stru
  * is harmless only if the patched run has the base's tests anyway. */
 static void check_undone(struct gate *gate, const cJSON *pinned, const struct strings *test_files)
 {
+    size_t edited = 0;
+    json_each(file, pinned)
+        edited += !json_true(file, "deleted") || !text_equal(json_text(file, "kind", ""), "tests");
     json_each(file, pinned) {
         const char *path = json_text(file, "path", "");
         if (!json_true(file, "undoes_product") ||
-            (cJSON_GetArraySize(pinned) == 1 && !strings_contain(test_files, path)))
+            (edited == 1 && !strings_contain(test_files, path)))
             continue;
         const char *message = text_format("%s counts as a test, and the product imports it, so "
                                           "the base's tests cannot be run on its change",

@@ -44,8 +44,7 @@ static bool obtain_base(struct gate *gate, struct trial *trial, struct error *er
     cJSON *cached = base_cache_read(entry);
     if (cached) {
         outcome_load(&trial->base, cached);
-        trial->base_cached = base_cache_is_fresh(gate, cached);
-        if (!trial->base_cached && !confirm_breaks(gate, trial, &trial->base_cached, err))
+        if (!confirm_breaks(gate, trial, &trial->base_cached, err))
             return false;
         if (trial->base_cached)
             return true;

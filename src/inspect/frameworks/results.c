@@ -203,6 +203,7 @@ bool verb_results(const cJSON *request, cJSON *reply, struct error *err)
     set_shortened(reply, "output", text_trim(output), LONGEST_MESSAGE);
     json_set_bool(reply, "finished", results.finished);
     json_set_bool(reply, "exit_status_only", results.exit_status_only);
+    json_set_bool(reply, "coverage_includes_skips", results.coverage_includes_skips);
     json_set_bool(reply, "coverage_includes_failures", results.coverage_includes_failures);
     return true;
 }

@@ -32,6 +32,7 @@ struct results {
     bool finished;                   /* the framework itself reported reaching the end of the run */
     bool exit_status_only;           /* there are no per-test results to be had */
     bool coverage_includes_failures; /* lines that only failing tests execute count as covered */
+    bool coverage_includes_skips;    /* and so do those of a test that skipped itself midway */
 
     cJSON *reply;
     struct map tests, files;

@@ -54,7 +54,7 @@ static const char *anchor_of(const char *path, const cJSON *config)
 static bool is_misnamed_module(const struct changed_file *file, const char *anchor)
 {
     if (text_ends(file->path, ".rs"))
-        return anchor == file->path && !strstr(file->before.text, "\n#[test]");
+        return anchor == file->path && !text_starts(path_base(anchor), "test");
     bool in_package =
         text_ends(file->path, ".py") && file_exists(path_join(path_parent(anchor), "__init__.py"));
     if (!role_is_testing(file->role) || !(in_package || text_ends(file->path, ".go")) ||
@@ -83,6 +83,26 @@ static void mark_product(struct search *search, struct changed_file *file)
     file->in_product = true;
 }
 
+/* Whoever imports them, these are no part of the product. */
+static bool is_only_for_tests(const struct changed_file *file)
+{
+    const char *text = text_format("\n%s", (file->before.exists ? file->before : file->after).text);
+    if (text_ends(file->path, ".rs") && file->role != ROLE_SOURCE)
+        return strstr(text, "\n#[test]") || strstr(text, "\n#[tokio::test") ||
+               strstr(text, "\n#![cfg(test)]");
+    return text_ends(file->path, "_test.go");
+}
+
+/* As runtests.py, setupTests.ts and a component's stories are, and latest.py is not. */
+static bool is_scaffolding(const char *path)
+{
+    static const char *const signs[] = {"_test", "-test", "Test", "_runtest", ".stories."};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(text_format("_%s", path_base(path)), signs[i]))
+            return true;
+    return false;
+}
+
 static void add_candidate(struct search *search, struct changed_file *file)
 {
     const char *path = file->path;
@@ -106,7 +126,7 @@ static void add_candidate(struct search *search, struct changed_file *file)
         strings_add_unique(&search->anchors, anchor);
     }
     strings_add_unique(&search->homes, path_parent(anchor));
-    if (!is_misnamed_module(file, anchor))
+    if (holds_tests(file) || !is_misnamed_module(file, anchor))
         return;
     map_put(&search->misnamed, path, path);
     if (text_ends(path, ".py"))
@@ -125,11 +145,10 @@ static void follow_imports(struct search *search, const char *path, const char *
         const struct candidates *files = map_get(&search->by_name, name);
         for (size_t i = 0; files && i < files->count; i++) {
             struct changed_file *file = files->items[i];
-            /* A script such as runtests.py does not make the tests a part of the product. */
-            if (strstr(path_base(path), "test") && holds_tests(file))
+            if (is_scaffolding(path) && holds_tests(file))
                 continue;
             file->importer = path;
-            file->base_imports_it |= on_base;
+            file->base_imports_it |= on_base && !is_scaffolding(path);
             if (!may_have_imports(file->path))
                 continue;
             mark_product(search, file);
@@ -179,7 +198,7 @@ void find_product(struct change_set *set)
         struct changed_file *file = &set->items[i];
         if (file->role == ROLE_SOURCE)
             mark_product(&search, file);
-        if (file->role != ROLE_RUNNER && !text_ends(file->path, "_test.go"))
+        if (file->role != ROLE_RUNNER && !is_only_for_tests(file))
             add_candidate(&search, file);
     }
     find_go_betweens(&search);

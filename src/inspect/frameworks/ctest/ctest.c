@@ -207,6 +207,7 @@ static bool read_ctest(struct results *results, struct error *err)
         if (test.status == TEST_SKIPPED && *reason && !text_starts(reason, "SKIP_") &&
             !text_equal(reason, "Disabled"))
             test.status = TEST_FAILED;
+        results->coverage_includes_skips |= text_starts(reason, "SKIP_");
         test.id = text_format("%s%s", id_prefix(results->directory), test.name);
         test.message =
             text_trim(text_format("%s\n%s", text_last_lines(report.items[i].output, 12), reason));

@@ -117,6 +117,9 @@ static const char *without_addresses(const char *name)
 
 static void add_test(struct reading *reading, struct subject *test)
 {
+    /* A subtest cannot be left out of a run of its parent. */
+    reading->results->coverage_includes_skips |=
+        text_equal(test->outcome, "skip") && !strchr(test->name, '/');
     const char *key =
         text_format("%s::%.*s", test->directory, (int)strcspn(test->name, "/"), test->name);
     const struct test_result *place = map_get(&reading->places, key);

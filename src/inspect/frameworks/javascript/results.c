@@ -104,10 +104,10 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     if (test.status == TEST_PASSED)
         strings_add(&file->passed, test.id);
     const char *canary = reader->results->canary;
-    bool ran_in_vain = test.status >= TEST_EXPECTED_FAILURE ||
-                       (test.status == TEST_SKIPPED && skips_midway(file->path));
-    if (ran_in_vain && !(canary && strstr(file->path, canary)))
+    if (test.status >= TEST_EXPECTED_FAILURE && !(canary && strstr(file->path, canary)))
         reader->results->coverage_includes_failures = true;
+    if (test.status == TEST_SKIPPED && skips_midway(file->path))
+        reader->results->coverage_includes_skips = true;
     /* Runners report the tests that our own pattern left out as skipped. */
     if (test.status != TEST_SKIPPED || !reader->only.count ||
         strings_contain(&reader->only, test.id))
