@@ -5,6 +5,8 @@
 
 #define EXIT_TIMEOUT 124
 #define EXIT_SETUP_FAILED 125
+/* How long a command has to clean up after a signal that asks it to end. */
+#define SIGNAL_GRACE_MS 2000
 
 /* 0 leaves a limit to the policy. */
 struct limits {

@@ -143,7 +143,8 @@ static struct strings passing_tests(const struct outcome *outcome)
     return ids;
 }
 
-bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struct outcome *whole,
+bool measure_passing_tests(struct gate *gate, const struct tree *tree, size_t suite,
+                           const struct strings *paths, const struct outcome *whole,
                            struct error *err)
 {
     bool failures =
@@ -153,6 +154,8 @@ bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struc
         json_true(whole->facts, "coverage_includes_skips") && whole->count <= MOST_NAMED_TESTS;
     if (!(failures || skips) || !json_first(json_get(whole->facts, "coverage")))
         return true;
+    struct suite_run *run = suite_run_new(tree, suite);
+    run->coverage = *paths;
     run->only = passing_tests(whole);
     progress("measuring what the passing tests execute");
     if (run->only.count && !suite_run_all(&gate->sandbox, run, 1, err))
@@ -178,12 +181,12 @@ bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struc
 bool check_coverage(struct gate *gate, struct error *err)
 {
     size_t passed = 0;
+    struct strings changed = gate_changed_code(gate);
     cJSON *measurements = cJSON_CreateArray();
     for (size_t i = 0; i < gate->project.suite_count; i++) {
         passed += outcome_count(&gate->trials[i].patched, TEST_PASSED);
-        struct suite_run *again = suite_run_new(&gate->patched, i);
-        again->coverage = gate_changed_code(gate);
-        if (!measure_passing_tests(gate, again, &gate->trials[i].patched, err))
+        if (!measure_passing_tests(gate, &gate->patched, i, &changed, &gate->trials[i].patched,
+                                   err))
             return false;
         json_push(measurements, json_copy(json_get(gate->trials[i].patched.facts, "coverage")));
     }

@@ -14,8 +14,9 @@ struct file_lines gather_lines(const cJSON *measurements, const char *path);
 /* The names of the units that did not run, and the first one's line; NULL if there are none. */
 const char *missed_units(const cJSON *units, const struct file_lines *file, int *line);
 /* Where the tool cannot tell tests apart, one that failed or skipped itself would vouch for the
- * lines that it ran. Then the coverage of `whole` is replaced by that of `run`, without those. */
-bool measure_passing_tests(struct gate *gate, struct suite_run *run, const struct outcome *whole,
+ * lines that it ran. Then the coverage of `whole` is replaced by that of a run without those. */
+bool measure_passing_tests(struct gate *gate, const struct tree *tree, size_t suite,
+                           const struct strings *paths, const struct outcome *whole,
                            struct error *err);
 
 bool check_deletions(struct gate *gate, struct error *err);

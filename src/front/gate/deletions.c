@@ -11,11 +11,10 @@ static bool measure_base(struct gate *gate, const struct strings *paths, cJSON *
         const struct outcome *base = &gate->trials[i].base;
         if (!outcome_count(base, TEST_PASSED))
             continue;
-        struct suite_run *run = suite_run_new(&gate->base, i),
-                         *again = suite_run_new(&gate->base, i);
-        run->coverage = again->coverage = *paths;
+        struct suite_run *run = suite_run_new(&gate->base, i);
+        run->coverage = *paths;
         if (!suite_run_all(&gate->sandbox, run, 1, err) ||
-            !measure_passing_tests(gate, again, &run->outcome, err))
+            !measure_passing_tests(gate, &gate->base, i, paths, &run->outcome, err))
             return false;
         json_push(measurements, json_copy(json_get(run->outcome.facts, "coverage")));
     }

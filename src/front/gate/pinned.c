@@ -32,14 +32,11 @@ static bool may_be_the_build(const struct trial *trial)
                                   : !trial->pinned.count && outcome_break(&trial->pinned, NULL));
 }
 
-/* Returns whether there is a break that the base does not have. */
-static bool report_breaks(struct gate *gate, const struct trial *trial)
+static void report_breaks(struct gate *gate, const struct trial *trial)
 {
-    bool any = false;
     json_each(broken, json_get(trial->pinned.facts, "breaks")) {
         const char *file = json_text(broken, "file", NULL);
         bool old = outcome_break(&trial->base, file);
-        any = any || !old;
         struct test stand_in = {.id = file ? file : trial->name,
                                 .file = file,
                                 .message = json_text(broken, "message", NULL)};
@@ -51,7 +48,6 @@ static bool report_breaks(struct gate *gate, const struct trial *trial)
         else
             report(gate, &trial->pinning, &stand_in, "does not run");
     }
-    return any;
 }
 
 static void report_unseen(struct gate *gate, const struct trial *trial)
@@ -79,7 +75,8 @@ bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
         gate_report_test(gate, "unchecked", &whole, blame(&trial->pinning, "fails"), whole.message);
         return true;
     }
-    if (!report_breaks(gate, trial))
+    report_breaks(gate, trial);
+    if (!outcome_has_new_break(&trial->pinned, &trial->base))
         report_unseen(gate, trial);
     if (exits_badly(trial, &trial->pinned) && !exits_badly(trial, &trial->patched))
         report(gate, &trial->pinning, &whole, "exits with an error");

@@ -27,17 +27,23 @@ struct search {
     struct strings reached;    /* those of them that the product imports */
 };
 
+static const char *earliest_text(const struct changed_file *file)
+{
+    return file->before.exists ? file->before.text : file->after.text;
+}
+
 static bool holds_tests(const struct changed_file *file)
 {
-    const char *text = file->before.exists ? file->before.text : file->after.text;
+    if (file->role != ROLE_TEST)
+        return false;
     static const char *const openings[] = {"def test",  "async def test", "func Test",
                                            "test(",     "test.",          "it(",
                                            "describe(", "await test("};
-    for (const char *line = text; *line; line += strcspn(line, "\n")) {
+    for (const char *line = earliest_text(file); *line; line += strcspn(line, "\n")) {
         line += strspn(line, " \t\r\n");
         for (size_t i = 0; i < COUNT_OF(openings); i++)
             if (text_starts(line, openings[i]))
-                return file->role == ROLE_TEST;
+                return true;
     }
     return false;
 }
@@ -86,19 +92,20 @@ static void mark_product(struct search *search, struct changed_file *file)
 /* Whoever imports them, these are no part of the product. */
 static bool is_only_for_tests(const struct changed_file *file)
 {
-    const char *text = text_format("\n%s", (file->before.exists ? file->before : file->after).text);
-    if (text_ends(file->path, ".rs") && file->role != ROLE_SOURCE)
-        return strstr(text, "\n#[test]") || strstr(text, "\n#[tokio::test") ||
-               strstr(text, "\n#![cfg(test)]");
-    return text_ends(file->path, "_test.go");
+    if (!text_ends(file->path, ".rs") || file->role == ROLE_SOURCE)
+        return text_ends(file->path, "_test.go");
+    const char *text = text_format("\n%s", earliest_text(file));
+    return strstr(text, "\n#[test]") || strstr(text, "\n#[tokio::test") ||
+           strstr(text, "\n#![cfg(test)]");
 }
 
 /* As runtests.py, setupTests.ts and a component's stories are, and latest.py is not. */
 static bool is_scaffolding(const char *path)
 {
     static const char *const signs[] = {"_test", "-test", "Test", "_runtest", ".stories."};
+    const char *name = text_format("_%s", path_base(path));
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(text_format("_%s", path_base(path)), signs[i]))
+        if (strstr(name, signs[i]))
             return true;
     return false;
 }
@@ -112,8 +119,9 @@ static void add_candidate(struct search *search, struct changed_file *file)
     const char *stem = text_copy(path, (size_t)(path_extension(path) - path));
     add_name(search, stem, file);
     const char *anchor = anchor_of(path, search->set->config);
+    bool has_tests = holds_tests(file);
     /* speed_test.py may be either; tests/test_speed.py and speed.test.js are what they seem. */
-    if (holds_tests(file) && (anchor != path || *path_extension(stem)))
+    if (has_tests && (anchor != path || *path_extension(stem)))
         return;
     /* C is linked, and only its header is included. */
     if (anchor == path && text_is(path_extension(path), ".c", ".cc", ".cpp", ".cxx")) {
@@ -126,7 +134,7 @@ static void add_candidate(struct search *search, struct changed_file *file)
         strings_add_unique(&search->anchors, anchor);
     }
     strings_add_unique(&search->homes, path_parent(anchor));
-    if (holds_tests(file) || !is_misnamed_module(file, anchor))
+    if (has_tests || !is_misnamed_module(file, anchor))
         return;
     map_put(&search->misnamed, path, path);
     if (text_ends(path, ".py"))
@@ -137,6 +145,7 @@ static void add_candidate(struct search *search, struct changed_file *file)
  */
 static void follow_imports(struct search *search, const char *path, const char *text, bool on_base)
 {
+    bool scaffolding = is_scaffolding(path);
     struct strings names = imported_paths(path, text);
     strings_each(name, &names) {
         const char *between = map_get(&search->go_betweens, name);
@@ -145,10 +154,10 @@ static void follow_imports(struct search *search, const char *path, const char *
         const struct candidates *files = map_get(&search->by_name, name);
         for (size_t i = 0; files && i < files->count; i++) {
             struct changed_file *file = files->items[i];
-            if (is_scaffolding(path) && holds_tests(file))
+            if (scaffolding && holds_tests(file))
                 continue;
             file->importer = path;
-            file->base_imports_it |= on_base && !is_scaffolding(path);
+            file->base_imports_it |= on_base && !scaffolding;
             if (!may_have_imports(file->path))
                 continue;
             mark_product(search, file);

@@ -9,8 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long a command has to clean up after a signal that asks it to end. */
-#define SIGNAL_GRACE_MS 2000
 /* How long init has to end and reap the rest before it is killed itself. */
 #define KILL_GRACE_MS 500
 #define FIRST_READING_MS 10

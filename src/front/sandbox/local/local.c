@@ -21,7 +21,6 @@
 #include <unistd.h>
 
 #define CONSENT "TESTCELL_ALLOW_UNSAFE_LOCAL"
-#define SIGNAL_GRACE_MS 2000
 
 static bool open_local(struct sandbox *sandbox, struct error *err)
 {

@@ -10,7 +10,7 @@
 
 struct test_file {
     const char *path;
-    bool started, ended, failed, has_tests;
+    bool started, ended, failed, has_tests, has_skips;
     const cJSON *exit; /* of its own process, if it had one */
     struct strings passed;
 };
@@ -106,8 +106,10 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     const char *canary = reader->results->canary;
     if (test.status >= TEST_EXPECTED_FAILURE && !(canary && strstr(file->path, canary)))
         reader->results->coverage_includes_failures = true;
-    if (test.status == TEST_SKIPPED && skips_midway(file->path))
-        reader->results->coverage_includes_skips = true;
+    if (test.status == TEST_SKIPPED && !file->has_skips) {
+        file->has_skips = true;
+        reader->results->coverage_includes_skips |= skips_midway(file->path);
+    }
     /* Runners report the tests that our own pattern left out as skipped. */
     if (test.status != TEST_SKIPPED || !reader->only.count ||
         strings_contain(&reader->only, test.id))
