@@ -45,10 +45,13 @@ def test_gates_at_once_share_one_run_of_the_base(py):
     assert sorted(map(was_cached, records)) == [False, True, True]
 
 
-def test_a_cached_failure_is_rerun_before_it_excuses_anything(py, tmp_path):
+@pytest.mark.parametrize(
+    "opening", ["", "assert 'test_fines' in sys.modules"], ids=["runs alone", "cannot run alone"]
+)
+def test_a_cached_failure_is_rerun_before_it_excuses_anything(py, tmp_path, opening):
     outside = tmp_path / "outside"
     outside.mkdir()
-    weather = "import os\nfrom fines import reminder\n\n\ndef test_it():\n"
+    weather = f"import os, sys\nfrom fines import reminder\n{opening}\n\n\ndef test_it():\n"
     weather += f"    assert os.listdir({str(outside)!r})\n"
     py.commit({"tests/test_weather.py": weather + "    assert reminder('A') == 'Dear A'\n"})
     assert py.gate(harmless(py), "--ro", outside).findings("already-failing")
@@ -83,15 +86,4 @@ def test_a_cached_pass_that_has_gone_stale_counts_against_nothing(py, tmp_path, 
     weather.write_text("")
     record = py.gate(patch, "--ro", weather.parent)
     assert record.verdict == "MERGE" and not was_cached(record)
-
-
-def test_a_cached_failure_that_cannot_run_alone_excuses_nothing(py, tmp_path):
-    outside = tmp_path / "outside"
-    outside.mkdir()
-    weather = "import os, sys\nfrom fines import reminder\nassert 'test_fines' in sys.modules\n"
-    weather += f"def test_it():\n    assert os.listdir({str(outside)!r})\n"
-    py.commit({"tests/test_weather.py": weather + "    assert reminder('A') == 'Dear A'\n"})
-    assert py.gate(harmless(py), "--ro", outside).findings("already-failing")
-    (outside / "fine-now").touch()
-    record = py.gate(py.edit("fines.py", "Dear ", "Hi "), "--ro", outside)
-    assert record.codes == {"regression"}
+    assert effect == "skips" or record.findings("already-failing")
