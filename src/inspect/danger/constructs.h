@@ -5,7 +5,15 @@
 #include "inspect/source/review.h"
 
 /* The ways to recognise a construct in the base, the surest first. */
-enum likeness { UNTOUCHED, SAME_FILE, MOVED, VARIABLES_RENAMED, FUNCTION_RENAMED, LIKENESSES };
+enum likeness {
+    UNTOUCHED,
+    SAME_FILE,
+    MOVED,
+    VARIABLES_RENAMED,
+    FUNCTION_RENAMED,
+    VARIABLES_REWORKED, /* which may hold something else now, so somebody must look */
+    LIKENESSES
+};
 
 struct construct {
     const struct rule *rule;
@@ -13,7 +21,7 @@ struct construct {
     unsigned line;
     const char *excerpt;
     const char *keys[LIKENESSES]; /* NULL where one does not apply */
-    bool paired;
+    bool paired, reworked;
 };
 
 struct constructs {

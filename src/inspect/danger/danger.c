@@ -93,6 +93,13 @@ static const char *hint_for(const struct lists *lists, const struct construct *c
                        json_print(entry));
 }
 
+static bool is_mild(const struct lists *lists, const struct construct *construct)
+{
+    return (construct->reworked ||
+            (construct->rule->mild && role_is_testing(construct->file->file->role))) &&
+           !either_entry(lists, "deny", construct);
+}
+
 static void report(struct review *review, const struct lists *lists,
                    const struct construct *construct)
 {
@@ -100,13 +107,15 @@ static void report(struct review *review, const struct lists *lists,
     const struct changed_file *file = construct->file->file;
     const char *excerpt =
         text_shorten(text_copy(construct->excerpt, strcspn(construct->excerpt, "\r\n")), 80);
-    cJSON *finding = review_report(review, "danger", file->path, construct->line, "`%s` %s (%s)",
-                                   text_printable_line(excerpt), rule->reason, rule->id);
+    cJSON *finding =
+        review_report(review, "danger", file->path, construct->line, "`%s` %s (%s)%s",
+                      text_printable_line(excerpt), rule->reason, rule->id,
+                      construct->reworked ? "; it was there before, with other variables" : "");
     json_set_text(finding, "rule", rule->id);
     json_set_text(finding, "class", rule->class);
     json_set_text(finding, "reason", rule->reason);
     json_set_text(finding, "hint", hint_for(lists, construct));
-    if (rule->mild && role_is_testing(file->role) && !either_entry(lists, "deny", construct))
+    if (is_mild(lists, construct))
         json_set_bool(finding, "mild", true);
 }
 
@@ -157,8 +166,9 @@ bool check_danger(struct review *review, struct error *err)
     size_t reported = 0, grave = 0;
     for (size_t i = 0; i < after.count; i++) {
         const struct construct *construct = &after.items[i];
-        bool is_grave = !construct->rule->mild || !role_is_testing(construct->file->file->role);
-        if (construct->paired || (reported >= MOST_FINDINGS && (grave > 0 || !is_grave)))
+        bool is_grave = !is_mild(&lists, construct);
+        if ((construct->paired && !construct->reworked) ||
+            (reported >= MOST_FINDINGS && (grave > 0 || !is_grave)))
             continue;
         report(review, &lists, construct);
         reported++;

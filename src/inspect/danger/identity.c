@@ -14,20 +14,33 @@ static const char *const harmless[] = {
     "stderr",   "stdio",   "bufsize",        "maxBuffer",
     NULL};
 
+/* What tells one variable from another. */
+enum variables { BY_NAME, BY_VALUE, BY_NOTHING };
+
 struct sketch {
     struct outline *outline;
     struct site *top;
-    bool loose; /* variables go by what they hold, not by their names */
+    enum variables loose;
     struct buffer text, constants;
 };
 
 static void draw(struct sketch *sketch, struct site *site, unsigned hops);
+
+static bool is_untouched_parameter(const struct variable *variable)
+{
+    const struct site *parameters = site_second(variable->scope->owner);
+    const struct site *last = variable->count ? variable->items[variable->count - 1].value : NULL;
+    return variable->parameter && (!last || (parameters && last < parameters->end));
+}
 
 static void draw_variable(struct sketch *sketch, struct site *name, unsigned hops)
 {
     const struct variable *variable = variable_of(sketch->outline, name);
     if (!variable || !sketch->loose)
         buffer_format(&sketch->text, "%s ", site_spelling(sketch->outline, name));
+    else if (sketch->loose == BY_NOTHING)
+        buffer_format(&sketch->text, "#%u ",
+                      is_untouched_parameter(variable) ? variable->parameter : 0);
     else if (variable->parameter || variable->count == 0 || hops == 0)
         buffer_format(&sketch->text, "#%u ", variable->parameter);
     else
@@ -101,7 +114,7 @@ static void draw(struct sketch *sketch, struct site *site, unsigned hops)
 }
 
 static const char *fingerprint(const struct rule *rule, struct outline *outline, struct site *site,
-                               bool loose)
+                               enum variables loose)
 {
     struct sketch sketch = {outline, site, loose, {.limit = 4 * MIB}, {.limit = 4 * MIB}};
     draw(&sketch, site, HOPS);
@@ -117,8 +130,8 @@ static const char *fingerprint(const struct rule *rule, struct outline *outline,
 struct construct construct_at(const struct rule *rule, const struct reviewed_file *file,
                               struct outline *outline, struct site *site)
 {
-    const char *exact = fingerprint(rule, outline, site, false),
-               *loose = fingerprint(rule, outline, site, true);
+    const char *exact = fingerprint(rule, outline, site, BY_NAME),
+               *loose = fingerprint(rule, outline, site, BY_VALUE);
     struct site *function = site_is_function(site) ? site : site_function(site);
     const char *path = file->file->path, *place = site_text(outline, site_first(function));
     const char *start = outline->syntax->text + ts_node_start_byte(site->node);
@@ -137,6 +150,8 @@ struct construct construct_at(const struct rule *rule, const struct reviewed_fil
                 [VARIABLES_RENAMED] = text_format("%s %s", loose, place),
                 [FUNCTION_RENAMED] =
                     function ? text_format("%s %td", loose, function->end - function) : NULL,
+                [VARIABLES_REWORKED] = text_format(
+                    "%s %s %s", fingerprint(rule, outline, site, BY_NOTHING), path, place),
             },
     };
 }
@@ -158,6 +173,7 @@ static void pair_by(enum likeness likeness, struct constructs *before, struct co
         struct construct *old = key && !after->items[i].paired ? map_get(&firsts, key) : NULL;
         if (old) {
             old->paired = after->items[i].paired = true;
+            after->items[i].reworked = likeness == VARIABLES_REWORKED;
             map_put(&firsts, key, next[old - before->items]);
         }
     }
