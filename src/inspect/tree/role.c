@@ -56,7 +56,9 @@ static enum file_role role_of_directory(const char *directory)
         if (text_is(name, "spec", "fixtures", "snapshots", "golden", "goldens"))
             return ROLE_TEST_DATA;
         if (text_is(name, "doc", "docs", "example", "examples", "_examples", "bench", "benches",
-                    "benchmark", "benchmarks", "demo", "demos", "samples"))
+                    "benchmark", "benchmarks", "demo", "demos", "samples", "fuzz", "fuzzing",
+                    "fuzzers", "fuzz_targets", "oss-fuzz", "oss_fuzz", "ossfuzz",
+                    ".clusterfuzzlite"))
             role = ROLE_AUXILIARY;
     }
     return role;
@@ -74,6 +76,7 @@ static bool is_auxiliary_name(const char *path)
 {
     static const char *const top_names[] = {"bench.*", "benchmark*.*", "example.*", NULL};
     return text_is(path_extension(path), ".md", ".rst", ".adoc", ".markdown") ||
+           fnmatch("*_fuzzer.c*", path_base(path), 0) == 0 ||
            (path_base(path) == path && matches_any(path, top_names));
 }
 

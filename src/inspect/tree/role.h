@@ -8,7 +8,7 @@ enum file_role {
     ROLE_TEST,      /* holds tests */
     ROLE_TEST_DATA, /* their helpers, fixtures, snapshots and golden files */
     ROLE_RUNNER,    /* configures or hooks the test runner, and does nothing else */
-    ROLE_AUXILIARY, /* docs, examples and benchmarks */
+    ROLE_AUXILIARY, /* docs, examples, benchmarks and fuzz harnesses */
 };
 
 /* `config` is the base's .testcell.json, or NULL. */
