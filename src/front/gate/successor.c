@@ -1,5 +1,7 @@
 #include "front/gate/successor.h"
 
+#include <string.h>
+
 struct family {
     size_t size, executed;
 };
@@ -40,12 +42,26 @@ bool same_function_survives(const struct test *test, const struct families *base
     return survives_as(test, base, later, test->file, test->name);
 }
 
+/* A report may put a directory, class or group before what the source says, and parameters after:
+ * "/work/a.php", "Cart.Adds(x: 1)", "adds[0]". Returns `reported` with `to` in the place of `from`,
+ * or NULL. */
+static const char *reported_as(const char *reported, const char *from, const char *to)
+{
+    for (const char *at = reported; *from && (at = strstr(at, from)); at++) {
+        const char *rest = at + strlen(from);
+        if ((at == reported || strchr("./:# ", at[-1])) &&
+            (strchr("([/", *rest) || text_starts(rest, " with data set")))
+            return text_format("%.*s%s%s", (int)(at - reported), reported, to, rest);
+    }
+    return NULL;
+}
+
 /* Some frameworks cannot say which file a test is in. */
 static bool names(const cJSON *rename, const char *file_key, const char *name_key,
                   const struct test *test)
 {
-    return text_equal(json_text(rename, name_key, ""), test->name) &&
-           (!test->file || text_equal(json_text(rename, file_key, ""), test->file));
+    return reported_as(test->name ?: "", json_text(rename, name_key, ""), "") &&
+           (!test->file || reported_as(test->file, json_text(rename, file_key, ""), ""));
 }
 
 /* A table's rows get their titles only when they run, so any test that is new there may be one. */
@@ -68,7 +84,11 @@ bool renamed_function_survives(const struct gate *gate, const struct trial *tria
         const char *file = test->file ? json_text(rename, "to_file", "") : NULL;
         const char *name = json_text(rename, "to", "");
         bool is_this = names(rename, "from_file", "from", test);
-        if (is_this && survives_as(test, base, later, file, name))
+        if (is_this &&
+            survives_as(test, base, later,
+                        file ? reported_as(test->file, json_text(rename, "from_file", ""), file)
+                             : NULL,
+                        reported_as(test->name, json_text(rename, "from", ""), name)))
             return true;
         if (!json_true(rename, "generated") || map_get(&later->by_name, family_key(file, name)) ||
             !text_equal(json_text(rename, "from_file", ""), test->file))

@@ -19,15 +19,22 @@ struct place {
 static bool is_function(TSNode node)
 {
     return node_is_any(node, "arrow_function", "function_expression", "generator_function",
-                       "func_literal");
+                       "func_literal", "anonymous_function");
+}
+
+static TSNode unwrapped(TSNode argument)
+{
+    return node_is(argument, "argument") ? ts_node_named_child(argument, 0) : argument;
 }
 
 /* The function that a call such as test("title", ...) or t.Run("title", ...) takes. */
 static TSNode callback_of(TSNode call)
 {
+    if (node_is(call, "call"))
+        return node_field(call, "block");
     struct nodes arguments = node_children(node_field(call, "arguments"));
     for (size_t i = 0; i < arguments.count; i++) {
-        TSNode argument = arguments.items[i];
+        TSNode argument = unwrapped(arguments.items[i]);
         if (is_function(argument))
             return argument;
         if (i > 0 && node_is(argument, "call_expression") &&
@@ -46,16 +53,20 @@ static bool callee_has(const struct syntax *syntax, TSNode callee, const char *w
     if (node_is(callee, "member_expression"))
         return word_in(node_text(syntax, node_field(callee, "property")), words) ||
                callee_has(syntax, node_field(callee, "object"), words);
-    return node_is(callee, "identifier") && word_in(node_text(syntax, callee), words);
+    return node_is_any(callee, "identifier", "name") && word_in(node_text(syntax, callee), words);
 }
 
 static const char *title_of(const struct syntax *syntax, TSNode call, const char *callees)
 {
-    if (!node_is(call, "call_expression") ||
-        !callee_has(syntax, node_field(call, "function"), callees) ||
-        ts_node_is_null(callback_of(call)))
+    if (!node_is_any(call, "call_expression", "function_call_expression", "call") ||
+        ts_node_is_null(callback_of(call)) ||
+        !callee_has(syntax, node_field(call, node_is(call, "call") ? "method" : "function"),
+                    callees))
         return NULL;
-    TSNode first = node_children(node_field(call, "arguments")).items[0];
+    struct nodes arguments = node_children(node_field(call, "arguments"));
+    if (arguments.count == 0)
+        return NULL;
+    TSNode first = unwrapped(arguments.items[0]);
     if (is_function(first))
         return NULL;
     const char *literal = literal_of(syntax, first);
@@ -88,6 +99,31 @@ static bool has_rust_attribute(const struct syntax *syntax, TSNode node, const c
     return false;
 }
 
+/* An annotation, an attribute or a doc comment: @Test, [Fact], #[Test] or @test. */
+static bool is_marked(const struct syntax *syntax, TSNode method)
+{
+    struct nodes marks = node_find_any(method, "marker_annotation", "annotation", "attribute");
+    for (size_t i = 0; i < marks.count; i++) {
+        const char *mark = node_text(syntax, ts_node_named_child(marks.items[i], 0));
+        if (strstr(mark, "Test") || text_ends(mark, "Fact") || text_ends(mark, "Theory"))
+            return true;
+    }
+    TSNode before = ts_node_prev_named_sibling(method);
+    return node_is_comment(before) && strstr(node_text(syntax, before), "@test");
+}
+
+/* That of TEST(Suite, Name) is its last argument. */
+static const char *function_name(const struct syntax *syntax, TSNode node, bool *is_test)
+{
+    TSNode declarator = node_field(node, "declarator");
+    const char *name =
+        node_text(syntax, ts_node_is_null(declarator) ? node_field(node, "name")
+                                                      : node_field(declarator, "declarator"));
+    struct nodes arguments = node_children(node_field(declarator, "parameters"));
+    *is_test = arguments.count > 0 && strstr(name, "TEST");
+    return *is_test ? node_text(syntax, arguments.items[arguments.count - 1]) : name;
+}
+
 static bool is_test_function(const struct syntax *syntax, TSNode node, const char *name)
 {
     if (node_is(node, "function_item"))
@@ -95,7 +131,10 @@ static bool is_test_function(const struct syntax *syntax, TSNode node, const cha
     if (text_equal(syntax->language->name, "go"))
         return text_starts(name, "Test") || text_starts(name, "Example") ||
                text_starts(name, "Fuzz");
-    return node_is(node, "function_definition") && text_starts(name, "test");
+    if (node_is(node, "method_declaration") && is_marked(syntax, node))
+        return true;
+    return node_is_any(node, "function_definition", "method_declaration", "method") &&
+           text_starts(name, "test");
 }
 
 static struct test *add_test(struct finder *finder, struct place place, TSNode node,
@@ -112,6 +151,44 @@ static struct test *add_test(struct finder *finder, struct place place, TSNode n
         (node_is(node, "function_item") && has_rust_attribute(syntax, node, "case"));
     list_push(finder->tests, test);
     return test;
+}
+
+/* TEST_CASE("title") { ... } parses as a call, and then a block. */
+static void add_macro_test(struct finder *finder, struct place place, TSNode head, TSNode body)
+{
+    const struct syntax *syntax = finder->file->syntax;
+    TSNode call = node_is(head, "expression_statement") ? ts_node_named_child(head, 0) : head;
+    struct nodes arguments = node_children(node_field(call, "arguments"));
+    const char *title = arguments.count ? literal_of(syntax, arguments.items[0]) : NULL;
+    if (title && *title == '"' &&
+        callee_has(syntax, node_field(call, "function"), "TEST_CASE SCENARIO"))
+        add_test(finder, place, body, body, title + 1)->body = body;
+}
+
+/* To the shell's grammar, `@test "title" {` is a command like those below it. So the test's body is
+ * parsed apart. */
+static void add_bats_test(struct finder *finder, struct place place, TSNode command)
+{
+    const struct syntax *syntax = finder->file->syntax;
+    TSNode title = node_field(command, "argument");
+    if (ts_node_is_null(title) ||
+        !text_equal(node_text(syntax, node_field(command, "name")), "@test"))
+        return;
+    const char *start = syntax->text + ts_node_end_byte(title), *end = start;
+    while (*end && !text_starts(end, "\n}") && !text_starts(end, "@test"))
+        end++;
+    start += strspn(start, " {");
+    struct syntax *body = arena_new(struct syntax, 1);
+    struct error ignored;
+    if (!syntax_parse(syntax->language, start, (size_t)(end - start), body, &ignored))
+        return;
+    struct finder inner = {finder->tests, arena_new(struct test_file, 1)};
+    *inner.file = (struct test_file){.path = finder->file->path, .syntax = body};
+    const char *quoted = node_text(syntax, title);
+    add_test(&inner, place, body->root, body->root,
+             node_is(title, "word") ? quoted
+                                    : text_copy(quoted + 1, strlen(quoted) - 1 - (quoted[1] != 0)))
+        ->body = body->root;
 }
 
 static bool feeds_tests(const struct syntax *syntax, TSNode node)
@@ -141,20 +218,25 @@ static void visit(struct finder *finder, struct place place, TSNode node)
         add_test(finder, place, node, callback_of(node), title);
         place.in_test = true;
     } else if (node_is_any(node, "function_definition", "function_declaration", "function_item",
-                           "method_declaration") ||
+                           "method_declaration", "method") ||
                (node_is(node, "variable_declarator") && is_function(value))) {
         if (!place.in_test) {
-            group = node_text(syntax, name);
+            bool is_test;
+            group = function_name(syntax, node, &is_test);
             struct test *test =
                 add_test(finder, place, node, is_function(value) ? value : node, group);
-            test->is_helper = !is_test_function(syntax, node, group);
+            test->is_helper = !is_test && !is_test_function(syntax, node, group);
             place.in_test = !test->is_helper;
             TSNode parent = node_is(node, "function_definition") ? ts_node_parent(node) : node;
             if (test->is_helper)
                 define(finder, name, node_is(parent, "decorated_definition") ? parent : node);
         }
-    } else if (node_is_any(node, "class_definition", "mod_item")) {
+    } else if (node_is_any(node, "class_definition", "mod_item") ||
+               (node_is_any(node, "class_declaration", "class") &&
+                !word_in(syntax->language->name, "javascript typescript"))) {
         group = node_text(syntax, name);
+    } else if (node_is(node, "command")) {
+        add_bats_test(finder, place, node);
     } else if (node_is_any(node, "assignment", "variable_declarator", "var_spec", "const_item")) {
         if (!place.in_test)
             define(finder, node_is(node, "assignment") ? node_field(node, "left") : name, node);
@@ -166,14 +248,17 @@ static void visit(struct finder *finder, struct place place, TSNode node)
     if (group)
         place.group = text_format("%s/%s", place.group, text_shorten(group, 200));
     struct nodes children = node_children(node);
-    for (size_t i = 0; i < children.count; i++)
+    for (size_t i = 0; i < children.count; i++) {
+        if (i > 0 && node_is(children.items[i], "compound_statement"))
+            add_macro_test(finder, place, children.items[i - 1], children.items[i]);
         if (ts_node_child_count(children.items[i]) > 0)
             visit(finder, place, children.items[i]);
+    }
 }
 
 void tests_find(struct tests *tests, const char *path, const struct syntax *syntax)
 {
-    if (!syntax || !word_in(syntax->language->name, "python javascript typescript go rust"))
+    if (!syntax)
         return;
     struct finder finder = {tests, arena_new(struct test_file, 1)};
     *finder.file = (struct test_file){.path = path, .syntax = syntax};

@@ -1,5 +1,6 @@
 /* Tells the gate which tests only changed their name or place, or became rows of a table. */
 #include "common/path.h"
+#include "common/words.h"
 #include "inspect/testcode/tests.h"
 
 static bool is_folded_into(struct test *old, struct test *heir)
@@ -28,8 +29,24 @@ static bool is_folded_into(struct test *old, struct test *heir)
     return heir->assertions.count > 0;
 }
 
+static bool has_known_assertions(const struct test *test)
+{
+    return word_in(test->file->syntax->language->name, "python javascript typescript go rust");
+}
+
+static bool keeps_every_term(struct test *old)
+{
+    const struct terms *before = &test_read(old)->terms, *after = &test_read(old->partner)->terms;
+    for (size_t i = 0; i < before->count; i++)
+        if (terms_count(after, before->items[i].text) < terms_count(before, before->items[i].text))
+            return false;
+    return true;
+}
+
 static struct test *heir_of(struct test_changes *changes, struct test *old)
 {
+    if (!has_known_assertions(old))
+        return old->renamed && keeps_every_term(old) ? old->partner : NULL;
     if (old->partner)
         return old->renamed && !weakening_of(changes, old).lost ? old->partner : NULL;
     for (size_t i = 0; i < changes->edited.count && changes->effort > 0; i++, changes->effort--)
@@ -44,8 +61,8 @@ static void list_new_test_files(struct review *review, const struct test_changes
     for (size_t i = 0; i < changes->after.count; i++) {
         const struct test *test = changes->after.items[i];
         const struct changed_file *file = change_set_find(review->changes, test->file->path);
-        if (!test->is_helper && !file->before.exists && !text_ends(file->path, ".rs") &&
-            !path_has_component(file->path, "fixtures") &&
+        if (!test->is_helper && !file->before.exists && has_known_assertions(test) &&
+            !text_ends(file->path, ".rs") && !path_has_component(file->path, "fixtures") &&
             !path_has_component(file->path, "testdata"))
             strings_add_unique(&paths, file->path);
     }

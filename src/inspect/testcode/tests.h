@@ -56,7 +56,7 @@ struct tests {
     size_t count;
 };
 
-/* Appends those of a Python, JavaScript, TypeScript, Go or Rust file. */
+/* Appends those of the file. */
 void tests_find(struct tests *tests, const char *path, const struct syntax *syntax);
 /* The call's title if it declares a test, or else NULL. */
 const char *test_title(const struct syntax *syntax, TSNode call);
