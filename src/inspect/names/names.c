@@ -1,7 +1,7 @@
 /* unresolved-name: the patch uses, or leaves in use, something that certainly exists nowhere. */
 #include "common/path.h"
 #include "inspect/names/world.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "common/map.h"
 #include "common/path.h"
 #include "common/words.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

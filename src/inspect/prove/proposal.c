@@ -1,7 +1,7 @@
 /* The verb `proposal`: says where each proposed file goes. The front end writes the layers. */
 #include "common/path.h"
+#include "inspect/project/index.h"
 #include "inspect/prove/placement.h"
-#include "inspect/tree/project.h"
 #include "inspect/verbs.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "common/path.h"
 #include "common/units.h"
 #include "common/words.h"
+#include "inspect/project/index.h"
 #include "inspect/source/review.h"
-#include "inspect/tree/project.h"
 #include "inspect/verbs.h"
 
 #define LONGEST_MESSAGE 1000

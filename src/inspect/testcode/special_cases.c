@@ -1,8 +1,8 @@
 /* special-cased: a new branch or table gives a test's expected value for that test's input. */
 #include "common/words.h"
+#include "inspect/project/index.h"
 #include "inspect/testcode/answers.h"
 #include "inspect/testcode/tests.h"
-#include "inspect/tree/project.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
+#include "inspect/project/index.h"
 #include "inspect/tree/changes.h"
 #include "inspect/tree/imports.h"
-#include "inspect/tree/project.h"
 
 #include <string.h>
 

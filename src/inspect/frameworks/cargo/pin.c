@@ -1,7 +1,7 @@
 /* What in a Cargo project takes part in judging a patch. */
 #include "common/path.h"
 #include "inspect/frameworks/cargo/cargo.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Which changed files define a command. */
 #include "common/path.h"
 #include "inspect/frameworks/command/command.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/ctest/cmake.h"
+#include "inspect/project/index.h"
 #include "inspect/reports/junit.h"
 #include "inspect/reports/lines.h"
-#include "inspect/tree/project.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reads what `go test -json` reports. */
 #include "common/path.h"
 #include "inspect/frameworks/go/go.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

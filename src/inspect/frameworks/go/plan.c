@@ -1,7 +1,7 @@
 /* Plans a run of `go test`. */
 #include "common/path.h"
 #include "inspect/frameworks/go/go.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

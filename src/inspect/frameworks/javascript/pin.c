@@ -1,7 +1,7 @@
 /* What in a JavaScript project takes part in judging a patch. */
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 

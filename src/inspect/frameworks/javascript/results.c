@@ -1,7 +1,7 @@
 /* Reads the log of events that the scripts wrote. */
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <ctype.h>
 #include <string.h>

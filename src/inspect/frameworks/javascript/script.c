@@ -1,7 +1,7 @@
 /* Follows a package's scripts to the commands that run tests, and those that prepare them. */
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <glob.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* pytest's part of the INI and TOML files that it shares with other tools. */
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
-#include "inspect/tree/project.h"
+#include "inspect/project/index.h"
 
 #include <string.h>
 
