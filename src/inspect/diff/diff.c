@@ -2,7 +2,7 @@
  * shows what was judged whatever the patch claimed. */
 #include "common/files.h"
 #include "common/process.h"
-#include "inspect/tree/changes.h"
+#include "inspect/project/changes.h"
 #include "inspect/verbs.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "inspect/frameworks/plan.h"
 #include "inspect/frameworks/results.h"
-#include "inspect/tree/changes.h"
+#include "inspect/project/changes.h"
 
 enum pin_kind { PIN_NOTHING, PIN_TESTS, PIN_RUNNER };
 

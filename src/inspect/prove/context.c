@@ -3,8 +3,8 @@
 #include "common/path.h"
 #include "common/secrets.h"
 #include "inspect/git/git.h"
+#include "inspect/languages/language.h"
 #include "inspect/prove/placement.h"
-#include "inspect/syntax/syntax.h"
 #include "inspect/verbs.h"
 
 #include <string.h>

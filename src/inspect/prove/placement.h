@@ -1,7 +1,7 @@
 /* Where a proposed test belongs, and which suite runs it. The current directory is the base. */
 #pragma once
 
-#include "inspect/tree/changes.h"
+#include "inspect/project/changes.h"
 
 enum test_language { TESTS_UNSUPPORTED, TESTS_PYTHON, TESTS_JAVASCRIPT, TESTS_GO };
 

@@ -1,9 +1,9 @@
 /* The tree that proposals go into, and the suites that can run them. */
 #include "common/files.h"
 #include "common/path.h"
+#include "inspect/checks/tests/tests.h"
 #include "inspect/frameworks/frameworks.h"
 #include "inspect/prove/placement.h"
-#include "inspect/testcode/tests.h"
 
 #include <string.h>
 

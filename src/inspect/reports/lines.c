@@ -1,8 +1,8 @@
 #include "inspect/reports/lines.h"
 
 #include "common/path.h"
+#include "inspect/languages/language.h"
 #include "inspect/project/index.h"
-#include "inspect/syntax/syntax.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,12 @@
 # The tree-sitter runtime and grammars. grammars.sh fetches, verifies, compiles and caches them.
-#   GRAMMAR_TARBALLS  a directory that holds the tarballs of grammars.sha256, for an offline build
+#   GRAMMAR_TARBALLS  a directory that holds the pinned tarballs, for an offline build
 
-GRAMMARS = runtime python javascript typescript tsx go rust c cpp java ruby bash php c-sharp
+GRAMMAR_PINS = src/inspect/syntax/runtime.pin $(wildcard src/inspect/languages/*/grammar.pin)
+GRAMMARS := $(shell cut -d ' ' -f 1 $(GRAMMAR_PINS))
 GRAMMAR_OBJECTS = $(GRAMMARS:%=$(BUILD)/grammars/%.o)
 GRAMMAR_HEADER = $(BUILD)/generated/tree_sitter/api.h
-GRAMMAR_INPUTS = src/inspect/syntax/grammars.sh src/inspect/syntax/grammars.sha256
-GRAMMAR_TOOL = GRAMMAR_TARBALLS='$(GRAMMAR_TARBALLS)' src/inspect/syntax/grammars.sh
+GRAMMAR_INPUTS = src/inspect/syntax/grammars.sh $(GRAMMAR_PINS)
+GRAMMAR_TOOL = GRAMMAR_PINS='$(GRAMMAR_PINS)' GRAMMAR_TARBALLS='$(GRAMMAR_TARBALLS)' src/inspect/syntax/grammars.sh
 # Without our warnings and sanitizers, so that every kind of build shares one cached copy.
 GRAMMAR_CFLAGS ?= -O2 $(HARDENING) $(filter -m% -fcf-protection%,$(CFLAGS))
 

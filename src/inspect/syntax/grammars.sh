@@ -3,10 +3,11 @@
 #   grammars.sh header FILE                    the runtime's api.h
 #   grammars.sh object FILE NAME CC [FLAG]...  one grammar, or "runtime", compiled
 #   grammars.sh tarballs DIRECTORY             every tarball, for GRAMMAR_TARBALLS
+# Each line of the files in GRAMMAR_PINS reads: NAME, its directory in the tarball, SHA-256, TARBALL.
 set -euo pipefail
 shopt -s inherit_errexit
 
-pins=$(dirname "$0")/grammars.sha256
+read -ra pins <<<"$GRAMMAR_PINS"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cache=${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/testcell-build
@@ -17,9 +18,8 @@ die() {
     exit 1
 }
 
-# The checksum and tarball of a package.
 pin_of() {
-    grep -E " $1-[0-9.]+\.tgz$" "$pins" || die "$1 is not in $pins"
+    grep -h "^$1 " "${pins[@]}" || die "$1 is not pinned in ${pins[*]}"
 }
 
 has_checksum() {
@@ -64,31 +64,27 @@ unpack() {
 }
 
 header() {
-    local pin
-    pin=$(pin_of tree-sitter)
-    unpack "${pin%% *}" "${pin##* }"
+    local sum file
+    read -r _ _ sum file < <(pin_of runtime)
+    unpack "$sum" "$file"
     cp "$scratch/package/vendor/tree-sitter/lib/include/tree_sitter/api.h" "$1"
 }
 
 object() {
-    local out=$1 name=$2 package=tree-sitter-$2 source=$scratch/package/src compiler pin cached files
+    local out=$1 name=$2 source sum file compiler cached files
     read -ra compiler <<<"$3"
     shift 3
-    case $name in
-    runtime) package=tree-sitter source=$scratch/package/vendor/tree-sitter/lib/src ;;
-    typescript | tsx) package=tree-sitter-typescript source=$scratch/package/$name/src ;;
-    php) source=$scratch/package/php/src ;;
-    esac
-    pin=$(pin_of "$package")
+    read -r _ source sum file < <(pin_of "$name")
+    source=$scratch/package/$source
     cached=$cache/$name-$({
-        echo "$pin $*"
+        echo "$sum  $file $*"
         "${compiler[@]}" --version
         "${compiler[@]}" -dumpmachine
     } | sha256sum | cut -c 1-32).o
     exec 9>"$cached.lock"
     flock 9
     if [ ! -f "$cached" ]; then
-        unpack "${pin%% *}" "${pin##* }"
+        unpack "$sum" "$file"
         files=("$source"/*.c)
         [ "$name" != runtime ] || files=("$source/lib.c")
         "${compiler[@]}" -std=gnu11 -D_DEFAULT_SOURCE -w "$@" -I"$source" -I"$source/../include" \
@@ -101,10 +97,10 @@ object() {
 tarballs() {
     local sum file path
     mkdir -p "$1"
-    while read -r sum file; do
+    while read -r _ _ sum file; do
         path=$(tarball "$sum" "$file" </dev/null)
         cp "$path" "$1/"
-    done <"$pins"
+    done < <(cat "${pins[@]}")
 }
 
 case ${1:-} in

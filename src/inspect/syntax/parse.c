@@ -62,18 +62,18 @@ static void keep(TSTree *tree)
     }
 }
 
-bool syntax_parse(const struct language *language, const char *bytes, size_t length,
-                  struct syntax *syntax, struct error *err)
+bool syntax_read(const TSLanguage *grammar, const char *bytes, size_t length, struct syntax *syntax,
+                 struct error *err)
 {
     if (length > SIZE_LIMIT)
         return fail(err, "it is too large to inspect (over %zu MiB)", SIZE_LIMIT / MIB);
     struct buffer text = {0};
-    if (!source_decode(language->name, bytes ? bytes : "", length, &text, err))
+    if (!source_decode(syntax->name, bytes ? bytes : "", length, &text, err))
         return false;
 
     double deadline = syntax_cpu_seconds() + PARSE_SECONDS;
     TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, language->grammar());
+    ts_parser_set_language(parser, grammar);
     TSTree *tree = ts_parser_parse_with_options(
         parser, NULL,
         (TSInput){.payload = &text, .read = read_text, .encoding = TSInputEncodingUTF8},
@@ -86,6 +86,7 @@ bool syntax_parse(const struct language *language, const char *bytes, size_t len
         return fail(err, "it is nested too deeply to inspect (over %d levels)", SYNTAX_DEPTH_LIMIT);
     }
     keep(tree);
-    *syntax = (struct syntax){language, buffer_text(&text), text.length, ts_tree_root_node(tree)};
+    *syntax = (struct syntax){syntax->language, syntax->name, buffer_text(&text), text.length,
+                              ts_tree_root_node(tree)};
     return true;
 }

@@ -85,7 +85,7 @@ static void add_node(const struct syntax *syntax, TSNode node, bool outermost, s
         return;
     }
     /* Python's blocks have no tokens of their own. */
-    bool block = text_equal(type, "block") && text_equal(syntax->language->name, "python");
+    bool block = text_equal(type, "block") && text_equal(syntax->name, "python");
     bool wrap = !outermost && (block || text_in(type, grouped));
     if (wrap)
         add_token(shape, block ? "{" : "(", 1);

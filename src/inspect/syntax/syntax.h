@@ -5,14 +5,9 @@
 
 #include <tree_sitter/api.h>
 
-struct language {
-    /* python, javascript, typescript, go, rust, c, cpp, java, ruby, shell, php or csharp */
-    const char *name;
-    const TSLanguage *(*grammar)(void);
-};
-
 struct syntax {
     const struct language *language;
+    const char *name; /* the language's */
     const char *text; /* UTF-8, whatever the file's encoding was */
     size_t length;
     TSNode root; /* never deeper than SYNTAX_DEPTH_LIMIT, so it is safe to recurse */
@@ -20,14 +15,9 @@ struct syntax {
 
 #define SYNTAX_DEPTH_LIMIT 1000
 
-/* By the name, or else by the shebang. NULL for a file in no language of ours. */
-const struct language *language_of(const char *path, const char *bytes, size_t length);
-/* Every language in turn, then NULL. TypeScript comes twice: TSX has a grammar of its own. */
-const struct language *language_at(size_t index);
-/* Fails, saying why, for source that is too large, too deep or too slow. A tree with syntax errors
- * is a success. */
-bool syntax_parse(const struct language *language, const char *bytes, size_t length,
-                  struct syntax *syntax, struct error *err);
+/* The work of syntax_parse, in languages/language.h. */
+bool syntax_read(const TSLanguage *parser, const char *bytes, size_t length, struct syntax *syntax,
+                 struct error *err);
 /* The clock for time limits, which a busy machine does not run down. */
 double syntax_cpu_seconds(void);
 

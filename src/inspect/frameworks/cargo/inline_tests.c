@@ -1,6 +1,6 @@
 /* Puts the base's test items and doctests into a patched Rust source file. */
 #include "inspect/frameworks/cargo/cargo.h"
-#include "inspect/syntax/syntax.h"
+#include "inspect/languages/language.h"
 
 #include <string.h>
 

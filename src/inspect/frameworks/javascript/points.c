@@ -1,7 +1,7 @@
 /* Gives each line of a file to the statement or function that decides whether it ran. */
 #include "inspect/frameworks/javascript/javascript.h"
+#include "inspect/languages/language.h"
 #include "inspect/project/index.h"
-#include "inspect/syntax/syntax.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Pins the examples in docstrings and documents, and nothing else of their files. */
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
-#include "inspect/syntax/syntax.h"
+#include "inspect/languages/language.h"
 
 #include <string.h>
 

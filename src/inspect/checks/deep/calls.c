@@ -1,0 +1,133 @@
+/* The calls verb. Its first step prepares the recording of calls and their replay. */
+#include "inspect/checks/deep/calls.h"
+
+#include "common/embedded.h"
+#include "common/files.h"
+#include "common/map.h"
+#include "common/path.h"
+#include "inspect/frameworks/python/python.h"
+#include "inspect/verbs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_NUMBERS 12
+/* A larger argument could be a count of things to make. */
+#define LARGEST_NUMBER 100000
+
+static const struct interpreter {
+    const char *tool, *language, *replay;
+    instrumenter *instrument;
+} interpreters[] = {
+    {"python", "python", "replay.py", instrument_python},
+    {"node", "javascript", "replay.cjs", instrument_javascript},
+};
+
+struct preparation {
+    const struct interpreter *interpreter;
+    const char *layer, *support;
+    cJSON *settings, *reply;
+};
+
+/* The numbers that a function mentions are where its boundaries are likely to lie. */
+static void add_numbers(const struct syntax *syntax, TSNode function, struct strings *numbers)
+{
+    struct nodes found = node_find_any(function, "integer", "float", "number");
+    for (size_t i = 0; i < found.count && numbers->count < MOST_NUMBERS; i++) {
+        char *end = NULL;
+        double value = strtod(node_text(syntax, found.items[i]), &end);
+        if (!*end && value <= LARGEST_NUMBER)
+            strings_add_unique(numbers, text_format("%g", value));
+    }
+}
+
+/* Unchanged functions are listed too: they are the way to private helpers and to constants. */
+static void list_functions(const struct revision *revision, const struct callables *callables,
+                           cJSON *functions)
+{
+    struct map by_name = {0};
+    struct callables old =
+        revision->before ? callables_of(revision->before) : (struct callables){0};
+    for (size_t i = 0; i < old.count; i++)
+        map_put(&by_name, old.items[i].name, &old.items[i]);
+    for (size_t i = 0; i < callables->count; i++) {
+        const struct callable *new = &callables->items[i], *was = map_get(&by_name, new->name);
+        struct strings numbers = {0};
+        add_numbers(&revision->after, new->node, &numbers);
+        if (was)
+            add_numbers(revision->before, was->node, &numbers);
+        cJSON *entry = json_object_at(functions, new->name);
+        json_set_number(entry, "line", node_line(new->node));
+        json_set_strings(entry, "numbers", &numbers);
+        json_set_bool(entry, "changed",
+                      !was || !text_equal(node_shape(revision->before, was->node),
+                                          node_shape(&revision->after, new->node)));
+    }
+}
+
+static bool prepare_file(const struct preparation *preparation, const struct change_set *changes,
+                         const char *path, struct error *err)
+{
+    struct revision revision;
+    if (revision_load(changes, path, preparation->interpreter->language, &revision))
+        return true;
+    struct callables callables = callables_of(&revision.after);
+    list_functions(&revision, &callables,
+                   json_object_at(json_object_at(preparation->settings, "files"), path));
+    json_push(json_array_at(preparation->reply, "instrumented"), cJSON_CreateString(path));
+    const char *text =
+        preparation->interpreter->instrument(&revision, &callables, preparation->support);
+    return file_write_beneath(preparation->layer, path, text, strlen(text),
+                              revision.file->after.executable ? 0755 : 0644, err);
+}
+
+static bool write_support(const struct preparation *preparation, const cJSON *suite,
+                          struct error *err)
+{
+    const char *directory = json_text(suite, "directory", ".");
+    if (preparation->interpreter->instrument == instrument_python) {
+        struct strings roots = python_roots(directory);
+        json_set_strings(preparation->settings, "roots", &roots);
+    }
+    json_set_text(preparation->settings, "directory", directory);
+    json_set_text(preparation->settings, "runner",
+                  json_text(suite, "runner", json_text(suite, "framework", "")));
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (text_starts(file->path, DEEP_SCRIPTS) &&
+            !file_write_beneath(preparation->support, path_base(file->path), file->content,
+                                file->length, 0644, err))
+            return false;
+    const char *text = json_print(preparation->settings);
+    return file_write_beneath(preparation->support, "settings.json", text, strlen(text), 0644, err);
+}
+
+static bool prepare(const cJSON *request, cJSON *reply, struct error *err)
+{
+    const cJSON *suite = json_get(request, "suite");
+    const char *out = json_text(request, "out", "");
+    struct preparation preparation = {.layer = path_join(out, "layer"),
+                                      .support = path_join(out, "support"),
+                                      .settings = cJSON_CreateObject(),
+                                      .reply = reply};
+    for (size_t i = 0; i < COUNT_OF(interpreters); i++)
+        if (text_starts(path_base(json_text(suite, "tool", "")), interpreters[i].tool))
+            preparation.interpreter = &interpreters[i];
+    if (!preparation.interpreter)
+        return true;
+    struct change_set changes;
+    if (!change_set_load(request, &changes, err) ||
+        !make_directories(preparation.layer, 0755, err) ||
+        !make_directories(preparation.support, 0755, err))
+        return false;
+    struct strings paths = json_strings(request, "paths");
+    strings_each(path, &paths)
+        if (!prepare_file(&preparation, &changes, path, err))
+            return false;
+    json_set_text(reply, "replay", preparation.interpreter->replay);
+    return write_support(&preparation, suite, err);
+}
+
+bool verb_calls(const cJSON *request, cJSON *reply, struct error *err)
+{
+    return (json_get(request, "replays") ? compare_replays : prepare)(request, reply, err);
+}

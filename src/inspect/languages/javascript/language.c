@@ -1,0 +1,35 @@
+#include "inspect/languages/language.h"
+
+extern const struct language typescript_language;
+
+/* Qt's translations are XML, under TypeScript's extension. */
+static const struct language *unless_xml(const char *path, const char *bytes, size_t length)
+{
+    return text_ends(path, ".ts") && length >= 5 && text_starts(bytes, "<?xml")
+               ? NULL
+               : &typescript_language;
+}
+
+const TSLanguage *tree_sitter_javascript(void), *tree_sitter_typescript(void),
+    *tree_sitter_tsx(void);
+
+const struct language javascript_language = {
+    .name = "javascript",
+    .files = ".js .mjs .cjs .jsx",
+    .interpreters = "node nodejs bun zx",
+    .parser = tree_sitter_javascript,
+};
+
+const struct language typescript_language = {
+    .name = "typescript",
+    .files = ".ts .mts .cts",
+    .interpreters = "deno ts-node tsx",
+    .parser = tree_sitter_typescript,
+    .by_content = unless_xml,
+};
+
+const struct language tsx_language = {
+    .name = "typescript",
+    .files = ".tsx",
+    .parser = tree_sitter_tsx,
+};

@@ -1,0 +1,28 @@
+/* All that testcell knows of one language. Each is a folder here, and a row in table.c. */
+#pragma once
+
+#include "inspect/syntax/syntax.h"
+
+struct language {
+    const char *name;
+    /* Tables of words: extensions and whole names of files, and the programs of shebangs. */
+    const char *files, *interpreters;
+    const TSLanguage *(*parser)(void);
+    /* For a name that two languages share: what the file is really in, which may be NULL. */
+    const struct language *(*by_content)(const char *path, const char *bytes, size_t length);
+};
+
+/* Ends with NULL. A language with two parsers, as TypeScript has for TSX, comes twice. */
+extern const struct language *const languages[];
+#define languages_each(name)                                                                       \
+    for (const struct language *const *name##_at = languages, *name; (name = *name##_at);          \
+         name##_at++)
+
+const struct language *language_named(const char *name);
+/* By the name, or else by the shebang. `bytes` may be NULL. NULL for a file in no language of ours.
+ */
+const struct language *language_of(const char *path, const char *bytes, size_t length);
+/* Fails, saying why, for source that is too large, too deep or too slow. A tree with syntax errors
+ * is a success. */
+bool syntax_parse(const struct language *language, const char *bytes, size_t length,
+                  struct syntax *syntax, struct error *err);

@@ -1,0 +1,10 @@
+#include "inspect/languages/language.h"
+
+const TSLanguage *tree_sitter_python(void);
+
+const struct language python_language = {
+    .name = "python",
+    .files = ".py .pyi .pyw SConstruct SConscript",
+    .interpreters = "python pypy uv",
+    .parser = tree_sitter_python,
+};

@@ -1,0 +1,10 @@
+#include "inspect/languages/language.h"
+
+const TSLanguage *tree_sitter_rust(void);
+
+const struct language rust_language = {
+    .name = "rust",
+    .files = ".rs",
+    .interpreters = "rust-script",
+    .parser = tree_sitter_rust,
+};
