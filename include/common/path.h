@@ -14,6 +14,8 @@ const char *path_extension(const char *path);
 bool path_within(const char *path, const char *directory);
 /* `path` as seen from `directory`, or NULL if it lies elsewhere. */
 const char *path_below(const char *path, const char *directory);
+/* The way from one relative path to another, starting with ./ or ../. */
+const char *path_from(const char *directory, const char *path);
 /* Relative and not empty, with no empty, "." or ".." component. */
 bool path_is_plain(const char *path);
 bool path_has_component(const char *path, const char *name);

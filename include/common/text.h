@@ -51,6 +51,8 @@ void strings_add_table(struct strings *list, const char *const *table);
 #define strings_add_all(list, ...)                                                                 \
     strings_add_table((list), (const char *const[]){__VA_ARGS__, NULL})
 void strings_extend(struct strings *list, const struct strings *more);
+/* A new list with the items of both. */
+struct strings strings_concat(const struct strings *first, const struct strings *second);
 bool strings_contain(const struct strings *list, const char *text);
 void strings_sort(struct strings *list);
 char *strings_join(const struct strings *list, const char *separator);

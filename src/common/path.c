@@ -108,3 +108,12 @@ bool path_matches(const char *pattern, const char *path)
     arena_rewind(mark);
     return matched;
 }
+
+const char *path_from(const char *directory, const char *path)
+{
+    const char *up = "";
+    for (; !path_within(path, directory); directory = path_parent(directory))
+        up = text_format("../%s", up);
+    const char *below = path_below(path, directory);
+    return text_format("%s%s", *up ? up : "./", below ? below : "");
+}

@@ -30,6 +30,14 @@ void strings_extend(struct strings *list, const struct strings *more)
         strings_add(list, more->items[i]);
 }
 
+struct strings strings_concat(const struct strings *first, const struct strings *second)
+{
+    struct strings both = {0};
+    strings_extend(&both, first);
+    strings_extend(&both, second);
+    return both;
+}
+
 bool strings_contain(const struct strings *list, const char *text)
 {
     strings_each(item, list)

@@ -126,7 +126,7 @@ def test_what_defines_the_command_is_pinned(tmp_path):
 
 @needs("node")
 @pytest.mark.skipif(not (NODE_MODULES / "minimist/test").exists(), reason="needs npm's minimist")
-@pytest.mark.parametrize("prefix, counted", [("", "# "), ("true && ", "ok ")], ids=["tape", "tap"])
+@pytest.mark.parametrize("prefix, counted", [("", "# "), ("cd . && ", "ok ")], ids=["tape", "tap"])
 def test_minimist(make_repo, prefix, counted):
     repo = make_repo({".gitignore": "node_modules\n"})
     shutil.copytree(NODE_MODULES / "minimist", repo.path, dirs_exist_ok=True)

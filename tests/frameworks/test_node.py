@@ -32,23 +32,27 @@ def with_tests(tmp_path, body, **files):
 @pytest.mark.parametrize(
     ("scripts", "command"),
     [
-        ({"test": "standard && c8 --100 -r text node --test && tsd"}, "node --test"),
+        ({"test": "xo && c8 --100 -r text node --test && tsd"}, "xo && node --test && tsd"),
         (
             {"test": "npm run lint && npm run unit -- a", "lint": "x", "unit": "node --test"},
-            "node --test a",
+            "x && node --test a",
         ),
         ({"test": "cross-env A='b c' node --test test/*.js"}, "A='b c' node --test test/*.js"),
         ({"test": "node --test 'test/**/*.js' | tap-spec"}, "node --test 'test/**/*.js'"),
         ({"pretest": "node gen.js", "test": "node --test"}, "node gen.js && node --test"),
-        ({"test": "tsc --noEmit && tsc -b && node --test"}, "tsc -b && node --test"),
-        ({"test": "run-s test:*", "test:types": "tsc", "test:u": "npx borp"}, "borp"),
-        ({"test": "npm test"}, "node --test"),
+        ({"test": "tsc -b && node --test"}, "tsc -b && node --test"),
+        ({"test": "run-s test:*", "test:types": "tsc", "test:u": "npx borp"}, "tsc && borp"),
         ({"test": 'echo "Error: no test specified" && exit 1'}, "node --test"),
     ],
 )
 def test_scripts_are_followed_to_the_runner(tmp_path, scripts, command):
     project = Project(tmp_path, {**SHOP, "package.json": manifest(scripts=scripts)})
     assert project.commands() == [("node", ".", command)]
+
+
+def test_a_script_that_calls_itself_is_left_to_npm(tmp_path):
+    project = Project(tmp_path, {**SHOP, "package.json": manifest("npm test")})
+    assert project.commands() == [("npm-script", ".", "npm test")]
 
 
 def test_workspaces_are_suites_and_fixtures_are_not(tmp_path):

@@ -9,6 +9,7 @@
 struct pinning {
     struct tree tree;
     struct strings tests, runner; /* the paths that were put back */
+    bool lints;                   /* a linter's configuration is among them */
     bool only_build_files;        /* such as a Makefile, which lists the sources too */
 };
 
@@ -27,6 +28,7 @@ struct gate {
     struct sandbox sandbox;
     struct subject subject;
     struct project project;
+    struct project patched_project; /* empty unless the patch may have changed the command */
     struct tree base, patched;
     bool suites_from_patch; /* the base has none */
     cJSON *source;          /* the reply of the source verb */

@@ -49,6 +49,7 @@ bool make_pinning(struct gate *gate, struct trial *trial, struct error *err)
     pinning->only_build_files = true;
     json_each(file, json_get(reply, "pinned")) {
         pinning->only_build_files &= json_true(file, "builds");
+        pinning->lints |= json_true(file, "lints");
         const char *path = json_text(file, "path", "");
         bool tests = text_equal(json_text(file, "kind", ""), "tests");
         strings_add(tests ? &pinning->tests : &pinning->runner, path);

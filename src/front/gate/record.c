@@ -1,5 +1,5 @@
 /* The record of a judgement. Every report is a view of it. */
-#include "front/gate/gate.h"
+#include "front/gate/steps.h"
 
 #define LONGEST_DETAIL 4000
 
@@ -82,12 +82,24 @@ static void add_trial(cJSON *record, const struct gate *gate, const struct trial
     json_set_bool(entry, "base_cached", trial->base_cached);
     json_set_bool(entry, "pinned", trial->pinned.facts);
     json_set_number(entry, "wall_ms", json_int(trial->patched.facts, "wall_ms", 0));
+    record_steps(json_array_at(record, "steps"), gate, trial);
     if (trial->by_exit_status)
         return;
     add_counts(json_get(record, "tests"), &trial->patched);
     add_counts(json_get(record, "base_tests"), &trial->base);
     if (gate->request->detailed)
         add_results(record, trial);
+}
+
+static const char *skipped_steps(const cJSON *record)
+{
+    struct strings commands = {0};
+    json_each(step, json_get(record, "steps"))
+        if (text_equal(json_text(step, "after", ""), "skipped"))
+            strings_add_unique(&commands, json_text(step, "command", ""));
+    return commands.count
+               ? text_format("; skipped: %s", text_shorten(strings_join(&commands, ", "), 200))
+               : "";
 }
 
 static const char *summarise(const cJSON *record, const struct gate *gate, enum verdict verdict)
@@ -99,9 +111,10 @@ static const char *summarise(const cJSON *record, const struct gate *gate, enum 
     if (gate->request->scan_only)
         return "the source checks found nothing against the patch; no test was run";
     int passed = json_int(json_get(record, "tests"), "passed", 0);
-    return passed ? text_format("%d %s with the patch", passed,
-                                passed == 1 ? "test passes" : "tests pass")
-                  : "nothing stands against the patch";
+    const char *evidence = passed ? text_format("%d %s with the patch", passed,
+                                                passed == 1 ? "test passes" : "tests pass")
+                                  : "the test command passes with the patch";
+    return text_format("%s%s", evidence, skipped_steps(record));
 }
 
 static cJSON *new_record(const char *verdict, const char *cause)

@@ -1,6 +1,6 @@
 /* Runs every suite, and puts each through the checks on results. */
 #include "common/path.h"
-#include "front/gate/gate.h"
+#include "front/gate/steps.h"
 
 static bool touches(const struct changes *changes, const char *directory)
 {
@@ -44,6 +44,8 @@ static bool judge_trial(struct gate *gate, struct trial *trial, struct error *er
         return true;
     if (trial->by_exit_status)
         report_exit_status_only(gate, trial);
+    if (!compare_steps(gate, trial, err))
+        return false;
     check_forgery(gate, trial, &trial->patched);
     if (!compare_with_base(gate, trial, err))
         return false;
@@ -108,12 +110,13 @@ bool run_tests(struct gate *gate, struct error *err)
     if (!judged)
         return fail(err, "the base cannot run %s: %s", gate->trials[0].name,
                     gate->trials[0].unrunnable);
+    find_patched_command(gate);
     for (size_t i = 0; i < count; i++)
         if (!judge_trial(gate, &gate->trials[i], err))
             return false;
     check_required_tests(gate);
     check_new_test_files(gate);
-    if (!gate_rejects(gate) && !check_coverage(gate, err))
+    if (!check_patched_command(gate, err) || (!gate_rejects(gate) && !check_coverage(gate, err)))
         return false;
     return gate_rejects(gate) || !gate->request->deep || check_deep(gate, err);
 }

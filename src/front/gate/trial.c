@@ -3,6 +3,7 @@
 #include "front/cache/cache.h"
 #include "front/gate/base_cache.h"
 #include "front/gate/rerun.h"
+#include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
 #include "front/report/progress.h"
 
@@ -24,11 +25,12 @@ static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *c
 static bool run_base(struct gate *gate, struct trial *trial, int entry, struct error *err)
 {
     struct suite_run *run = suite_run_new(&gate->base, trial->suite);
-    run->canary = true;
+    run->canary = run->checks = run->lints = true;
     if (!suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     trial->base = run->outcome;
-    trial->unrunnable = why_unrunnable(&trial->base, &gate->base.dependencies);
+    trial->unrunnable = blame_step(gate->base.suites[trial->suite].description, &trial->base,
+                                   why_unrunnable(&trial->base, &gate->base.dependencies));
     struct error edited;
     if (!trial->unrunnable && subject_still_current(&gate->subject, &edited)) {
         base_cache_stamp(gate, trial->base.facts);
@@ -95,7 +97,8 @@ static struct suite_run *new_run(const struct gate *gate, const struct trial *tr
                                  const struct tree *tree)
 {
     struct suite_run *run = suite_run_new(tree, trial->suite);
-    run->canary = true;
+    run->canary = run->checks = true;
+    run->lints = tree == &gate->patched || trial->pinning.lints;
     run->canary_imports = gate_changed_code(gate);
     return run;
 }

@@ -30,6 +30,10 @@ void format_github(const cJSON *record, struct buffer *out)
                           json_int(finding, "line", 1));
         buffer_format(out, "::%s\n", command_data(finding_explanation(finding)));
     }
+    struct strings steps = step_lines(record);
+    if (steps.count)
+        buffer_format(out, "::notice title=testcell steps::%s\n",
+                      command_data(strings_join(&steps, "\n")));
 }
 
 void format_gitlab(const cJSON *record, struct buffer *out)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define LONGEST_COMMAND 160
+
 const char *markup_text(const char *text)
 {
     static const char *const escapes[][2] = {
@@ -52,6 +54,23 @@ const char *finding_file(const cJSON *record, const cJSON *finding)
 {
     return json_text(finding, "path",
                      cJSON_GetStringValue(json_first(json_get(record, "changed"))));
+}
+
+struct strings step_lines(const cJSON *record)
+{
+    struct strings lines = {0};
+    json_each(step, json_get(record, "steps")) {
+        const char *before = json_text(step, "before", ""), *after = json_text(step, "after", "");
+        const char *directory = json_text(step, "directory", ".");
+        bool failed_before = text_equal(before, "failed");
+        strings_add(&lines,
+                    text_printable_line(text_format(
+                        "%-7s %5.1f s  %s%s%s", after, json_number(step, "wall_ms", 0) / 1000,
+                        text_shorten(json_text(step, "command", ""), LONGEST_COMMAND),
+                        text_equal(directory, ".") ? "" : text_format(" (in %s)", directory),
+                        failed_before ? " (fails without the patch)" : "")));
+    }
+    return lines;
 }
 
 const char *deep_summary(const cJSON *record)

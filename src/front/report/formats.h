@@ -21,6 +21,8 @@ const char *by_severity(const cJSON *finding, const char *reject, const char *re
                         const char *note);
 /* For formats that need a file: the finding's own, else the first changed one, else NULL. */
 const char *finding_file(const cJSON *record, const cJSON *finding);
+/* A printable line for each step of the test command: its outcome, its time and what it is. */
+struct strings step_lines(const cJSON *record);
 /* What --deep did, and the hosts that the proxy refused; or NULL. */
 const char *deep_summary(const cJSON *record);
 const char *refused_hosts(const cJSON *record);

@@ -63,6 +63,9 @@ static void add_tests(const cJSON *record, struct buffer *out)
                       markup_field(suite, "command"), markup_field(suite, "directory"),
                       markup_field(suite, "executable"),
                       json_true(suite, "ran") ? "" : " (not run)");
+    struct strings steps = step_lines(record);
+    if (steps.count)
+        buffer_format(out, "<pre>%s</pre>\n", markup_text(strings_join(&steps, "\n")));
     buffer_add_text(out,
                     "<table><tr><th></th><th>Passed</th><th>Failed</th><th>Skipped</th></tr>\n");
     add_counts("Before", json_get(record, "base_tests"), out);

@@ -47,6 +47,9 @@ void format_junit(const cJSON *record, struct buffer *out)
                  json_text(finding, "message", ""),
                  by_severity(finding, "failure", "failure", "system-out"),
                  finding_explanation(finding));
+    struct strings steps = step_lines(record);
+    if (steps.count)
+        add_case(&gate, "testcell", "steps", "system-out", strings_join(&steps, "\n"));
     json_each(result, json_get(record, "results")) {
         const char *after = json_text(result, "after", ""), *outcome = "skipped";
         if (text_equal(after, "passed"))

@@ -6,6 +6,7 @@
 
 /* These keep a report well under the 1 MiB that a step summary may have. */
 #define MOST_FINDINGS 60
+#define MOST_STEPS 200
 #define MOST_LINES 20
 #define WIDEST_LINE 400
 
@@ -19,11 +20,11 @@ static const char *code(const char *text)
 }
 
 /* Each line has a prefix, so that none can close the fence. */
-static void add_block(const char *text, struct buffer *out)
+static void add_block(const char *text, size_t most, struct buffer *out)
 {
     struct strings lines = text_split(text_printable(text), '\n');
     buffer_add_text(out, "\n```text\n");
-    for (size_t i = 0; i < lines.count && i < MOST_LINES; i++)
+    for (size_t i = 0; i < lines.count && i < most; i++)
         buffer_format(out, "| %s\n", text_shorten(lines.items[i], WIDEST_LINE));
     buffer_add_text(out, "```\n");
 }
@@ -39,7 +40,7 @@ void format_markdown(const cJSON *record, struct buffer *out)
     buffer_format(out, "## testcell: %s\n\n%s\n", code(json_text(record, "verdict", "")),
                   code(json_text(record, "summary", "")));
     if (strchr(json_text(record, "cause", ""), '\n'))
-        add_block(json_text(record, "cause", ""), out);
+        add_block(json_text(record, "cause", ""), MOST_LINES, out);
     size_t count = 0;
     json_each(finding, json_get(record, "findings")) {
         if (count++ >= MOST_FINDINGS)
@@ -48,7 +49,7 @@ void format_markdown(const cJSON *record, struct buffer *out)
         buffer_format(out, "\n**%s** %s%s%s\n", by_severity(finding, "Reject", "Review", "Note"),
                       code(json_text(finding, "code", "")), *place ? " in " : "",
                       *place ? code(place) : "");
-        add_block(finding_explanation(finding), out);
+        add_block(finding_explanation(finding), MOST_LINES, out);
     }
     if (count > MOST_FINDINGS)
         buffer_format(out, "\nAnd %zu more findings.\n", count - MOST_FINDINGS);
@@ -56,6 +57,11 @@ void format_markdown(const cJSON *record, struct buffer *out)
         buffer_add_text(out, "\n| Tests | Passed | Failed | Skipped |\n|---|--:|--:|--:|\n");
         add_counts("Before", json_get(record, "base_tests"), out);
         add_counts("After", json_get(record, "tests"), out);
+    }
+    struct strings steps = step_lines(record);
+    if (steps.count) {
+        buffer_add_text(out, "\nSteps:\n");
+        add_block(strings_join(&steps, "\n"), MOST_STEPS, out);
     }
     if (deep_summary(record))
         buffer_format(out, "\nDeep checks: %s\n", code(deep_summary(record)));

@@ -65,5 +65,6 @@ void format_sarif(const cJSON *record, struct buffer *out)
     json_each(finding, json_get(record, "findings"))
         add_result(run, record, finding);
     json_set_text(json_object_at(run, "properties"), "verdict", json_text(record, "verdict", ""));
+    json_set(json_get(run, "properties"), "steps", json_copy(json_get(record, "steps")));
     buffer_format(out, "%s\n", json_print(log));
 }

@@ -63,6 +63,9 @@ static void add_tests(const cJSON *record, struct buffer *out)
             out, "Tests:   %d passed, %d failed, %d skipped (%d passed without the patch)\n",
             json_int(tests, "passed", 0), json_int(tests, "failed", 0),
             json_int(tests, "skipped", 0), json_int(json_get(record, "base_tests"), "passed", 0));
+    struct strings steps = step_lines(record);
+    strings_each(line, &steps)
+        buffer_format(out, "%-8s %s\n", line == steps.items[0] ? "Steps:" : "", line);
     json_each(suite, json_get(record, "suites")) {
         const char *directory = field(suite, "directory");
         if (json_true(suite, "ran"))

@@ -30,6 +30,8 @@ static cJSON *make_request(const struct suite_run *run, const char *out, const c
     json_set_strings(request, "files", &run->files);
     json_set_strings(request, "coverage", &run->coverage);
     json_set(request, "coverage_lines", json_copy(run->coverage_lines));
+    json_set_bool(request, "checks", run->checks);
+    json_set_bool(request, "lints", run->lints);
     json_set_bool(request, "per_test", run->per_test);
     json_set_bool(request, "fail_fast", run->fail_fast);
     return request;

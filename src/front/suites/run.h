@@ -12,6 +12,7 @@ struct suite_run {
     struct strings canary_imports, only, files, coverage;
     const cJSON *coverage_lines; /* by path, the only lines whose coverage matters; may be NULL */
     bool per_test, fail_fast;
+    bool checks, lints; /* also run the steps that the tests do not need, and the linters */
     uint64_t timeout_ms;
 
     struct job job;

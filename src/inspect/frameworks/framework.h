@@ -5,6 +5,7 @@
 #include "inspect/frameworks/plan.h"
 #include "inspect/frameworks/results.h"
 #include "inspect/project/changes.h"
+#include "inspect/steps/step.h"
 
 enum pin_kind { PIN_NOTHING, PIN_TESTS, PIN_RUNNER };
 
@@ -12,6 +13,7 @@ struct pin {
     enum pin_kind kind;
     const char *text; /* the file for the pinned run; NULL for the base's file, or its absence */
     bool builds;      /* the file says how to build the product, as well as how to test it */
+    bool lints;       /* it configures a linter */
     bool replaces_runner; /* the change swaps the runner, or one of its plugins, for other code */
 };
 
@@ -19,9 +21,14 @@ struct framework {
     const char *name;
     /* Adds the suites that it finds in the current directory and below. May be NULL. */
     void (*detect)(const cJSON *config, cJSON *suites);
-    /* Adds a suite, and returns true, if the words are a plain call of this framework. May be NULL.
-     */
+    /* Adds a suite, and returns true, if the words are a plain call of this framework at the top of
+     * the workspace. May be NULL. */
     bool (*recognise)(const struct strings *words, cJSON *suites);
+    /* The same for a step in any directory, and as a last resort for any step. May be NULL. */
+    bool (*adopt)(const struct step *step, bool last_resort, const cJSON *config, cJSON *suites);
+    /* Replaces the calls of a package manager by the steps of its scripts. May be NULL. */
+    struct steps (*expand)(const struct steps *steps);
+    bool builds_itself; /* so it cannot stand in for a runner whose build is an earlier step */
     bool (*plan)(struct plan *plan, struct error *err);
     /* Fails only for our own faults; whatever a run can cause goes into the results. */
     bool (*read_results)(struct results *results, struct error *err);
@@ -34,11 +41,8 @@ struct framework {
 /* Adds a suite, to which the adapter adds the optional members and its own. */
 cJSON *suite_add(cJSON *suites, const char *framework, const char *directory, const char *tool,
                  const char *command);
-/* Splits a shell command into the words of its simple commands. Returns false if it needs more
- * than quoting and `&&` or `;` (expansions, pipes, redirections), in which case `commands` is a
- * best effort. Globs are left as they are. */
-struct simple_commands {
-    struct strings *items;
-    size_t count;
-};
-bool shell_split(const char *command, struct simple_commands *commands);
+/* Adds a suite for each test runner among the steps, which takes the other steps with it. Returns
+ * false, and adds nothing, if no step could be one. */
+bool suites_of_steps(const struct steps *steps, const cJSON *config, cJSON *suites);
+/* Gives the pinned file one member, at the end of `keys`, as the base has it. */
+void pin_json_member(const struct changed_file *file, const struct strings *keys, struct pin *pin);

@@ -3,5 +3,7 @@
 
 #include "inspect/frameworks/framework.h"
 
+/* Each in turn, then NULL. */
+const struct framework *framework_at(size_t index);
 /* The framework of a suite. */
 bool framework_of(const cJSON *suite, const struct framework **framework, struct error *err);

@@ -2,6 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/frameworks.h"
+#include "inspect/steps/run.h"
 #include "inspect/verbs.h"
 
 #include <string.h>
@@ -26,6 +27,8 @@ static bool decide(const cJSON *request, const struct change_set *changes,
         if (framework->pin)
             framework->pin(suite, changes, file, pin);
     }
+    json_each(suite, json_get(request, "suites"))
+        steps_pin(suite, file, pin);
     const struct file_version *after = &file->after;
     if (pin->text && after->exists && after->length == strlen(pin->text) &&
         text_equal(pin->text, after->text))
@@ -58,6 +61,7 @@ static bool write_pinned(const char *out, const struct changed_file *file, const
     json_set_bool(entry, "undoes_product",
                   pin->kind == PIN_TESTS && !pin->text && file->base_imports_it);
     json_set_bool(entry, "builds", pin->builds);
+    json_set_bool(entry, "lints", pin->lints);
     json_set_bool(entry, "deleted", !pin->text && !file->before.exists);
     if (pin->text)
         return file_write_beneath(out, file->path, pin->text, strlen(pin->text),

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/frameworks.h"
+#include "inspect/steps/run.h"
 #include "inspect/verbs.h"
 
 #include <string.h>
@@ -24,6 +25,7 @@ bool plan_add_script(struct plan *plan, const char *source, const char **path, s
 
 bool plan_plant(struct plan *plan, const char *path, const char *text, struct error *err)
 {
+    strings_add_unique(&plan->planted_files, path);
     return file_write_beneath(plan->layer, path, text, strlen(text), 0644, err);
 }
 
@@ -55,7 +57,8 @@ bool verb_plan(const cJSON *request, cJSON *reply, struct error *err)
     };
     const struct framework *framework = NULL;
     if (!framework_of(suite, &framework, err) || !make_directories(plan.support, 0755, err) ||
-        !make_directories(plan.layer, 0755, err) || !framework->plan(&plan, err))
+        !make_directories(plan.layer, 0755, err) || !framework->plan(&plan, err) ||
+        !steps_plan(&plan, err))
         return false;
     json_set_strings(reply, "argv", &plan.argv);
     json_set_strings(reply, "env", &plan.env);

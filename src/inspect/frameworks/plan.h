@@ -24,7 +24,7 @@ struct plan {
     bool planted; /* the canary will be collected */
 
     const char *layer;
-    struct strings deleted;
+    struct strings planted_files, deleted;
 };
 
 /* Copies a file that is built in (by its path in the source tree) to the support directory, and

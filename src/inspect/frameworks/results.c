@@ -1,6 +1,7 @@
 /* The results verb, and what adapters use to record a run. */
 #include "common/files.h"
 #include "inspect/frameworks/frameworks.h"
+#include "inspect/steps/run.h"
 #include "inspect/verbs.h"
 
 #include <errno.h>
@@ -193,6 +194,7 @@ bool verb_results(const cJSON *request, cJSON *reply, struct error *err)
     const struct framework *framework = NULL;
     if (!framework_of(suite, &framework, err) || !framework->read_results(&results, err))
         return false;
+    steps_read(&results);
     strings_each(path, &results.coverage) {
         const struct file_coverage *file = map_get(&results.files, path);
         if (file->entry && !json_get(file->entry, "covered"))

@@ -1,5 +1,4 @@
 /* Any other command: JUnit XML if it writes some, or else TAP, or else its exit status alone. */
-#include "inspect/frameworks/command/command.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
 #include "inspect/reports/junit.h"
@@ -18,7 +17,7 @@ static bool plan_command(struct plan *plan, struct error *err)
             name = "*";
     }
     strings_add_all(&plan->argv, plan->executable, script, plan->reports,
-                    json_text(plan->suite, "command", ""), name);
+                    json_text(plan->suite, "script", ""), name);
     python_delete_compiled(plan);
     return true;
 }
@@ -94,5 +93,4 @@ const struct framework command_framework = {
     .name = "command",
     .plan = plan_command,
     .read_results = read_command,
-    .pin = command_pin,
 };

@@ -226,6 +226,7 @@ const struct framework ctest_framework = {
     .name = "ctest",
     .detect = detect_ctest,
     .recognise = recognise_ctest,
+    .builds_itself = true,
     .plan = plan_ctest,
     .read_results = read_ctest,
     .pin = cmake_pin,

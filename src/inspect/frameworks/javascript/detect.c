@@ -28,30 +28,38 @@ bool depends_on(const cJSON *package, const char *name)
            json_get(json_get(package, "dependencies"), name);
 }
 
-static bool is_foreign(const char *path)
-{
-    struct strings names = text_split(path_parent(path), '/');
-    strings_each(name, &names)
-        if (option_listed("*fixture* vendor* third[_-]party bower_components template* .?* "
-                          "playground*",
-                          name))
-            return true;
-    return false;
-}
+/* A call of a test runner. Its words are as the script spells them. */
+struct test_command {
+    const struct runner *runner;
+    struct strings program, arguments;
+};
 
-static struct package package_at(const char *directory, const cJSON *config)
+static struct package read_package(const char *directory, const cJSON *config)
 {
     struct package package = {.directory = directory};
     package.manifest = project_read_json(path_join(directory, "package.json"));
-    strings_each(path, project_files()) {
+    struct strings files = project_files_below(directory);
+    strings_each(path, &files) {
         const char *below = is_script_file(path) ? path_below(path, directory) : NULL;
-        if (!below || is_foreign(below))
+        if (!below || project_is_foreign(below))
             continue;
         strings_add(&package.scripts, path);
         if (role_of(path, config) == ROLE_TEST &&
             !option_listed("*.d.ts *.test-d.ts *.tst.ts", path) &&
             role_of(path_join(path_parent(below), "index.js"), config) != ROLE_AUXILIARY)
             strings_add(&package.tests, path);
+    }
+    return package;
+}
+
+static const struct package *package_at(const char *directory, const cJSON *config)
+{
+    static struct map known;
+    struct package *package = map_get(&known, directory);
+    if (!package) {
+        package = arena_new(struct package, 1);
+        *package = read_package(directory, config);
+        map_put(&known, directory, package);
     }
     return package;
 }
@@ -121,23 +129,6 @@ static struct strings signals_read(const struct package *package, const struct r
     return read;
 }
 
-/* Tests that import the build's output need the build, whether or not the script says so. */
-static void add_implied_build(const struct package *package, struct test_command *command)
-{
-    if (command->steps.count || !json_get(json_get(package->manifest, "scripts"), "build"))
-        return;
-    for (size_t i = 0; i < package->tests.count && i < MOST_TESTS_READ; i++) {
-        const char *text = project_read(package->tests.items[i]);
-        if (!text ||
-            !(strstr(text, "../dist/") || strstr(text, "../dist'") || strstr(text, "../dist\"")))
-            continue;
-        struct strings words = {0};
-        strings_add_all(&words, "npm", "run", "build");
-        command->steps = follow_command(package->directory, package->manifest, &words).steps;
-        return;
-    }
-}
-
 /* tap only starts each file, so files that are written for tape need nothing but tape. */
 static void prefer_tape(const struct package *package, struct test_command *command)
 {
@@ -152,24 +143,22 @@ static void prefer_tape(const struct package *package, struct test_command *comm
     if (!globs.count)
         return;
     command->runner = runner_named("tape");
-    command->program.items[0] = "tape";
+    command->program = text_split("tape", ' ');
     command->arguments = globs;
 }
 
 static void add_suite(const struct package *package, struct test_command *command, cJSON *suites)
 {
     prefer_tape(package, command);
-    if (text_equal(command->program.items[0], "ava"))
-        strings_add(&command->arguments, "--tap");
-    add_implied_build(package, command);
-    struct strings words = {0}, line = {0}, tools = {0}, probe = {0};
-    strings_extend(&words, &command->variables);
-    strings_extend(&words, &command->program);
-    strings_extend(&words, &command->arguments);
-    strings_extend(&line, &command->steps);
-    strings_add(&line, strings_join(&words, " "));
+    if (text_equal(command->program.items[0], "ava") &&
+        !strings_contain(&command->arguments, "--tap"))
+        command->arguments =
+            strings_concat(&command->arguments, &(struct strings){(const char *[]){"--tap"}, 1});
+    struct strings words = strings_concat(&command->program, &command->arguments);
+    struct strings tools = {0}, probe = {0};
     cJSON *suite = suite_add(suites, command->runner->framework, package->directory, "node",
-                             strings_join(&line, " && "));
+                             strings_join(&words, " "));
+    json_set_text(suite, "call", strings_join(&words, " "));
     strings_add_all(&tools, "npm");
     json_set_strings(suite, "tools", &tools);
     if (text_equal(command->runner->framework, "node")) {
@@ -181,88 +170,177 @@ static void add_suite(const struct package *package, struct test_command *comman
     json_set_strings(suite, "signals", &signals);
     json_set_text(suite, "runner", command->runner->name);
     json_set_text(suite, "sample", sample_test(package, command));
-    json_set_strings(suite, "steps", &command->steps);
-    json_set_strings(suite, "variables", &command->variables);
     json_set_strings(suite, "program", &command->program);
     json_set_strings(suite, "arguments", &command->arguments);
 }
 
-/* What the `test` script runs, or else what the package's tests are written for. */
-static struct test_commands commands_of(const struct package *package)
+/* The runner that the step starts, and how many of its words name the program. */
+static const char *runner_of(const struct step *step, size_t *length)
 {
-    struct strings words = {0};
-    strings_add_all(&words, "npm", "test");
-    struct test_commands commands = follow_command(package->directory, package->manifest, &words);
-    if (commands.count || commands.delegates || !package->tests.count)
-        return commands;
-    words = (struct strings){0};
-    if (depends_on(package->manifest, "vitest"))
-        strings_add(&words, "vitest");
-    else if (depends_on(package->manifest, "jest"))
-        strings_add(&words, "jest");
-    else if (tests_importing(package, "node:test").count)
-        strings_add_all(&words, "node", "--test");
-    return follow_command(package->directory, package->manifest, &words);
+    const char *program = path_base(step_word(step, 0));
+    *length = 1;
+    if (text_is(program, "node", "tsx") && strings_contain(&step->command.words, "--test"))
+        return "node";
+    if (text_is(program, "react-scripts", "craco") && text_equal(step_word(step, 1), "test")) {
+        *length = 2;
+        return "jest";
+    }
+    if (text_equal(program, "node")) {
+        while (*step_word(step, *length) == '-')
+            ++*length;
+        program = strstr(step_word(step, *length), "node_modules/");
+        program = program ? path_base(program) : "";
+        program = text_copy(program, strcspn(program, "."));
+        ++*length;
+    }
+    program += text_equal(program, "_mocha");
+    if (text_is(program, "tap", "ava", "uvu", "jasmine", "qunit", "lab", "karma"))
+        return "other";
+    return text_is(program, "jest", "vitest", "borp", "tape", "mocha") ? program : NULL;
 }
 
-/* Below a package that has a suite, only its declared workspaces are tested too. */
-static bool is_part_of_another(const char *directory, const cJSON *suites)
+bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config, cJSON *suites)
 {
-    json_each(suite, suites) {
-        const char *above = json_text(suite, "directory", ".");
-        const cJSON *manifest = project_read_json(path_join(above, "package.json"));
-        if (path_within(directory, above) && !json_get(manifest, "workspaces") &&
+    size_t length = 0;
+    const struct strings *words = &step->command.spelled;
+    const char *runner = step->command.literal ? runner_of(step, &length) : NULL;
+    struct test_command command = {.runner = runner_named(runner ? runner : "other")};
+    if (runner) {
+        command.program = (struct strings){words->items, length};
+        command.arguments = (struct strings){words->items + length, words->count - length};
+    } else if (last_resort && step->scripts.count) {
+        strings_add(&command.program, step->command.text);
+    } else {
+        return false;
+    }
+    add_suite(package_at(step->directory, config), &command, suites);
+    return true;
+}
+
+static bool has_step(const struct steps *steps, enum step_kind kind)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->items[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* Tests that import the build's output need the build, whether or not the script says so. */
+static bool needs_build(const struct package *package)
+{
+    if (!json_get(json_get(package->manifest, "scripts"), "build"))
+        return false;
+    for (size_t i = 0; i < package->tests.count && i < MOST_TESTS_READ; i++) {
+        const char *text = project_read(package->tests.items[i]) ?: "";
+        if (strstr(text, "../dist/") || strstr(text, "../dist'") || strstr(text, "../dist\""))
+            return true;
+    }
+    return false;
+}
+
+/* What the package's tests are written for, where no script says. */
+static const char *likely_runner(const struct package *package)
+{
+    if (!package->tests.count)
+        return "";
+    if (depends_on(package->manifest, "vitest"))
+        return "vitest";
+    if (depends_on(package->manifest, "jest"))
+        return "jest";
+    return tests_importing(package, "node:test").count ? "node --test" : "";
+}
+
+static struct steps steps_of(const struct package *package, const cJSON *config, bool *delegates)
+{
+    const char *script = json_text(json_get(package->manifest, "scripts"), "test", NULL);
+    /* `npm init` writes a script that only says so, and fails. */
+    bool has_script = script && !strstr(script, "no test specified");
+    struct steps steps = package_steps(package->directory, has_script ? "npm test" : "", delegates);
+    if (!has_step(&steps, STEP_TESTS) && !has_step(&steps, STEP_OTHER) && !*delegates) {
+        struct steps likely = package_steps(package->directory, likely_runner(package), delegates);
+        steps_extend(&steps, &likely);
+    }
+    bool prepared = has_step(&steps, STEP_BUILD) || json_get(config, "build");
+    for (size_t i = 0; i < steps.count; i++)
+        prepared |= steps.items[i].kind == STEP_OTHER && has_step(&steps, STEP_TESTS);
+    if (prepared || !steps.count || !needs_build(package))
+        return steps;
+    struct steps built = package_steps(package->directory, "npm run build", &(bool){false});
+    steps_mark_as_build(&built);
+    steps_extend(&built, &steps);
+    return built;
+}
+
+struct detection {
+    const cJSON *config;
+    cJSON *suites;
+    struct map with_suite;
+    /* Of the top package, which leaves the tests to the others, and of those that have no tests. */
+    struct steps shared, loose;
+    bool delegated;
+};
+
+/* Below a package that has a suite, only its declared workspaces are tested too. */
+static bool is_part_of_another(const char *directory, const struct map *with_suite)
+{
+    for (const char *above = directory; !text_equal(above, ".");) {
+        above = path_parent(above);
+        const struct package *package = map_get(with_suite, above);
+        if (package && !json_get(package->manifest, "workspaces") &&
             !file_exists(path_join(above, "pnpm-workspace.yaml")))
             return true;
     }
     return false;
 }
 
-static void detect_package(const char *directory, const cJSON *config, cJSON *suites)
+static void detect_package(const char *directory, struct detection *detection)
 {
-    if (is_part_of_another(directory, suites))
+    if (is_part_of_another(directory, &detection->with_suite))
         return;
-    struct package package = package_at(directory, config);
-    if (!package.tests.count && !text_equal(directory, "."))
+    const struct package *package = package_at(directory, detection->config);
+    bool is_top = text_equal(directory, "."), delegates = false;
+    if (!package->tests.count && !is_top && !detection->delegated)
         return;
-    struct test_commands commands = commands_of(&package);
-    for (size_t i = 0; i < commands.count; i++)
-        add_suite(&package, &commands.items[i], suites);
+    struct steps steps = steps_of(package, detection->config, &delegates);
+    bool has_tests = has_step(&steps, STEP_TESTS) || (package->tests.count && !delegates);
+    detection->delegated |= is_top && delegates;
+    if ((has_tests || (is_top && !delegates)) &&
+        suites_of_steps(&steps, detection->config, detection->suites))
+        map_put(&detection->with_suite, directory, package);
+    else if (detection->delegated)
+        steps_extend(is_top ? &detection->shared : &detection->loose, &steps);
 }
 
-static cJSON *detect_all(const cJSON *config)
+/* Every suite gets what the top package prepares, and the first gets all that only checks. */
+static void share_steps(const struct detection *detection)
+{
+    json_each(suite, detection->suites) {
+        bool is_first = suite == json_first(detection->suites);
+        struct steps steps = {0}, own = suite_steps(suite);
+        for (size_t i = 0; i < detection->shared.count; i++)
+            if (is_first || step_prepares(&detection->shared.items[i]))
+                list_push(&steps, detection->shared.items[i]);
+        steps_extend(&steps, &own);
+        if (is_first)
+            steps_extend(&steps, &detection->loose);
+        suite_set_steps(suite, &steps);
+    }
+}
+
+void javascript_detect(const cJSON *config, cJSON *suites)
 {
     struct strings directories = {0};
-    strings_each(path, project_files())
-        if (text_ends(path, "/package.json") && !is_foreign(path) &&
-            role_of(path, config) == ROLE_SOURCE)
+    struct strings manifests = project_files_named("package.json");
+    strings_each(path, &manifests)
+        if (strchr(path, '/') && !project_is_foreign(path) && role_of(path, config) == ROLE_SOURCE)
             strings_add(&directories, path_parent(path));
     strings_sort(&directories);
-    cJSON *suites = cJSON_CreateArray();
+    struct detection detection = {.config = config, .suites = cJSON_CreateArray()};
     if (file_exists("package.json") || !directories.count)
-        detect_package(".", config, suites);
+        detect_package(".", &detection);
     strings_each(directory, &directories)
-        detect_package(directory, config, suites);
-    return suites;
-}
-
-void javascript_detect(const char *framework, const cJSON *config, cJSON *suites)
-{
-    static const cJSON *all;
-    all = all ? all : detect_all(config);
-    json_each(suite, all)
-        if (text_equal(json_text(suite, "framework", NULL), framework))
-            json_push(suites, json_copy(suite));
-}
-
-bool javascript_recognise(const struct strings *words, cJSON *suites)
-{
-    struct test_commands commands = follow_command(".", project_read_json("package.json"), words);
-    if (!commands.count || commands.delegates ||
-        (!commands.scripts.count && commands.items[0].runner == runner_named("other")))
-        return false;
-    struct package package = package_at(".", NULL);
-    for (size_t i = 0; i < commands.count; i++)
-        add_suite(&package, &commands.items[i], suites);
-    return true;
+        detect_package(directory, &detection);
+    share_steps(&detection);
+    json_each(suite, detection.suites)
+        json_push(suites, json_copy(suite));
 }

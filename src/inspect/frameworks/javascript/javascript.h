@@ -28,29 +28,21 @@ extern const struct framework command_framework;
 const struct runner *runner_named(const char *name);
 bool option_listed(const char *options, const char *word);
 
-/* script.c: one command of a `test` script that runs tests. All words are quoted for sh. */
-struct test_command {
-    const struct runner *runner;
-    struct strings steps;     /* the commands that must succeed first */
-    struct strings variables; /* NAME=VALUE */
-    struct strings program, arguments;
-};
+/* script.c */
+struct steps javascript_expand(const struct steps *steps);
+/* The steps of a command in a package's directory, through all the scripts that it calls. Those
+ * that start the tests of other packages are left out, and set `delegates`. */
+struct steps package_steps(const char *directory, const char *command, bool *delegates);
+/* PATH as npm sets it, for sh to expand in that directory. */
+const char *package_search_path(const char *directory);
 
-struct test_commands {
-    struct test_command *items;
-    size_t count;
-    struct strings scripts; /* the package's scripts that were followed */
-    struct strings steps;   /* all that prepare */
-    bool delegates;         /* to the scripts of other packages */
-};
-
-/* Follows `words` through the scripts of the package in `directory`. */
-struct test_commands follow_command(const char *directory, const cJSON *package,
-                                    const struct strings *words);
+/* typescript.c: whether this call of tsc writes no JavaScript, going by its configuration. */
+bool tsc_only_checks(const struct step *step);
 
 /* detect.c */
-void javascript_detect(const char *framework, const cJSON *config, cJSON *suites);
-bool javascript_recognise(const struct strings *words, cJSON *suites);
+void javascript_detect(const cJSON *config, cJSON *suites);
+bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config,
+                      cJSON *suites);
 bool is_script_file(const char *path);
 bool depends_on(const cJSON *package, const char *name);
 
@@ -79,8 +71,6 @@ bool points_of(const char *path, struct points *points, struct error *err);
 
 #define SCRIPTS "src/inspect/frameworks/javascript/scripts/"
 
-/* The way from one place in the workspace to another, starting with ./ or ../. */
-const char *path_from(const char *directory, const char *path);
 bool javascript_plan(struct plan *plan, struct error *err);
 bool javascript_results(struct results *results, struct error *err);
 void javascript_pin(const cJSON *suite, const struct change_set *changes,

@@ -75,9 +75,8 @@ static bool is_hook(const cJSON *suite, const char *path)
 {
     const char *directory = json_text(suite, "directory", ".");
     const struct runner *runner = runner_named(json_text(suite, "runner", NULL));
-    struct simple_commands commands;
-    shell_split(json_text(suite, "command", ""), &commands);
-    const struct strings *words = commands.count ? &commands.items[commands.count - 1] : NULL;
+    struct word_lists calls = shell_calls(json_text(suite, "call", ""));
+    const struct strings *words = calls.count ? &calls.items[calls.count - 1] : NULL;
     for (size_t i = 1; runner && words && i < words->count; i++) {
         const char *word = words->items[i],
                    *option = strchr(word, '=') ? word : words->items[i - 1];
@@ -107,36 +106,6 @@ static bool same_member(const cJSON *before, const cJSON *after, const char *key
 {
     const cJSON *old = json_get(before, key), *new = json_get(after, key);
     return old == new || cJSON_Compare(old, new, true);
-}
-
-/* Gives `after` the member as `before` has it. Returns whether that changed anything. */
-static bool restore_member(const cJSON *before, cJSON *after, const char *key)
-{
-    if (same_member(before, after, key))
-        return false;
-    cJSON_DetachItemFromObjectCaseSensitive(after, key);
-    json_set(after, key, json_copy(json_get(before, key)));
-    return true;
-}
-
-static bool restore_runner_keys(const char *directory, const cJSON *before, cJSON *after)
-{
-    struct strings keys = {0}, words = {0};
-    bool changed = false;
-    const cJSON *sides[] = {before, after};
-    strings_add_all(&words, "npm", "test");
-    for (size_t i = 0; i < COUNT_OF(sides); i++)
-        json_each(member, sides[i])
-            if (member->string && option_listed(runner_keys, member->string))
-                strings_add_unique(&keys, member->string);
-    strings_each(key, &keys)
-        changed = restore_member(before, after, key) || changed;
-    struct strings scripts = follow_command(directory, before, &words).scripts;
-    strings_each(name, &scripts)
-        changed =
-            restore_member(json_get(before, "scripts"), json_object_at(after, "scripts"), name) ||
-            changed;
-    return changed;
 }
 
 /* A version range has neither a protocol nor a path. */
@@ -170,25 +139,28 @@ static void pin_manifest(const struct changed_file *file, struct pin *pin)
 {
     static const char *const sources[] = {"dependencies", "devDependencies", "optionalDependencies",
                                           "overrides",    "resolutions",     "pnpm"};
-    const cJSON *before = parsed(&file->before);
-    cJSON *after = parsed(&file->after);
+    const cJSON *before = parsed(&file->before), *after = parsed(&file->after);
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (swaps_runner(json_get(before, sources[i]), json_get(after, sources[i])))
             pin->replaces_runner = true;
-    if (before && !after) {
+    const cJSON *sides[] = {before, after};
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        json_each(member, sides[i])
+            if (option_listed(runner_keys, member->string))
+                pin_json_member(file, &(struct strings){(const char *[]){member->string}, 1}, pin);
+    if (before && !after)
         pin->kind = PIN_RUNNER;
-    } else if (after && restore_runner_keys(path_parent(file->path), before, after)) {
-        pin->kind = PIN_RUNNER;
-        pin->text = json_print_pretty(after);
-    }
+    /* Without it the project's own command fails, whatever tests there are. */
+    if (after && json_get(json_get(before, "scripts"), "test") &&
+        !json_get(json_get(after, "scripts"), "test"))
+        pin->replaces_runner = true;
 }
 
 void javascript_pin(const cJSON *suite, const struct change_set *changes,
                     const struct changed_file *file, struct pin *pin)
 {
     const char *directory = json_text(suite, "directory", "."), *path = file->path;
-    if (text_equal(json_text(suite, "runner", NULL), "other"))
-        command_framework.pin(suite, changes, file, pin);
+    (void)changes;
     if (!path_within(path, directory) && !path_within(directory, path_parent(path)))
         return;
     if (text_equal(path_base(path), "package.json")) {

@@ -15,18 +15,9 @@ struct arguments {
     bool filtered;
 };
 
-const char *path_from(const char *directory, const char *path)
-{
-    const char *up = "";
-    for (; !path_within(path, directory); directory = path_parent(directory))
-        up = text_format("../%s", up);
-    const char *below = path_below(path, directory);
-    return text_format("%s%s", *up ? up : "./", below ? below : "");
-}
-
 static const char *unquoted(const char *word)
 {
-    return word + (*word == '\'');
+    return word + (*word == '\'' || *word == '"');
 }
 
 static struct arguments sort_arguments(const struct plan *plan, const struct runner *runner)
@@ -160,39 +151,25 @@ static void delete_build_output(struct plan *plan)
             plan_delete(plan, path);
 }
 
-/* As npm sets it, and then the chosen Node. */
-static const char *search_path(const struct plan *plan)
-{
-    struct buffer path = {0};
-    const char *seen = "\"$PWD\"";
-    for (const char *at = plan->directory; at; at = text_equal(at, ".") ? NULL : path_parent(at)) {
-        buffer_format(&path, "%s/node_modules/.bin:", seen);
-        seen = text_format("%s/..", seen);
-    }
-    if (strchr(plan->executable, '/'))
-        buffer_format(&path, "%s:", text_shell_word(path_parent(plan->executable)));
-    return text_format("%s\"$PATH\"", path.data);
-}
-
 static const char *shell_command(const struct plan *plan, const struct runner *runner,
                                  const struct strings *words)
 {
-    struct strings line = {0}, steps = json_strings(plan->suite, "steps");
-    struct strings variables = json_strings(plan->suite, "variables");
+    struct strings line = {0};
     /* Some backends run a copy of the workspace, so only the run knows where it is. */
     strings_add(&line,
                 text_format("(cd -P %s && pwd) >%s/workspace", path_from(plan->directory, "."),
                             text_shell_word(plan->reports)));
-    strings_add(&line, text_format("export PATH=%s", search_path(plan)));
-    strings_extend(&line, &steps);
-    strings_each(variable, &variables)
-        strings_add(&line, text_format("export %s", variable));
+    if (strchr(plan->executable, '/'))
+        strings_add(&line, text_format("export PATH=%s:\"$PATH\"",
+                                       text_shell_word(path_parent(plan->executable))));
+    strings_add(&line, text_format("export %s", package_search_path(plan->directory)));
     if (runner->preload) {
         const char *option = text_format("--require \"%s/%s\" ", plan->support, runner->preload);
         strings_add(
             &line, text_format("export NODE_OPTIONS=%s\"$NODE_OPTIONS\"", text_shell_word(option)));
     }
-    strings_add(&line, text_format("exec %s", strings_join(words, " ")));
+    strings_add(&line,
+                text_format(runner->valued ? "exec %s" : "{ %s\n}", strings_join(words, " ")));
     return strings_join(&line, " && ");
 }
 
@@ -204,7 +181,7 @@ static bool set_command(struct plan *plan, const struct runner *runner, const ch
         return true;
     }
     cJSON *suite = json_copy(plan->suite);
-    json_set_text(suite, "command", command);
+    json_set_text(suite, "script", command);
     plan->suite = suite;
     plan->executable = "sh";
     return command_framework.plan(plan, err);
@@ -235,7 +212,7 @@ bool javascript_plan(struct plan *plan, struct error *err)
     strings_each(option, &ours)
         strings_add(&words, *option == '"' ? option : text_shell_word(option));
     strings_extend(&words, &arguments.paths);
-    if (json_first(json_get(plan->suite, "steps")))
+    if (suite_runs_first(plan->suite, STEP_BUILD))
         delete_build_output(plan);
     return set_command(plan, runner, shell_command(plan, runner, &words), err) &&
            write_support(plan, runner, canary, names, err);

@@ -192,7 +192,7 @@ static void read_coverage(struct reader *reader, const char *path, const cJSON *
         }
     }
     bool built =
-        json_first(json_get(results->suite, "steps")) && path_within(path, results->directory);
+        suite_runs_first(results->suite, STEP_BUILD) && path_within(path, results->directory);
     results_measure(results, path);
     if (!loaded && unmapped)
         results_lose_coverage(results, path, "it is transformed without a source map");

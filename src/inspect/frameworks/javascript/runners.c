@@ -187,21 +187,14 @@ bool option_listed(const char *options, const char *word)
     return false;
 }
 
-#define DEFINE_FRAMEWORK(identifier, framework_name)                                               \
-    static void detect_##identifier(const cJSON *config, cJSON *suites)                            \
-    {                                                                                              \
-        javascript_detect(framework_name, config, suites);                                         \
-    }                                                                                              \
-    const struct framework identifier##_framework = {                                              \
-        .name = (framework_name),                                                                  \
-        .detect = detect_##identifier,                                                             \
-        .recognise = javascript_recognise,                                                         \
-        .plan = javascript_plan,                                                                   \
-        .read_results = javascript_results,                                                        \
-        .pin = javascript_pin,                                                                     \
-    }
+#define RUNS .plan = javascript_plan, .read_results = javascript_results, .pin = javascript_pin
 
-DEFINE_FRAMEWORK(node, "node");
-DEFINE_FRAMEWORK(jest, "jest");
-DEFINE_FRAMEWORK(vitest, "vitest");
-DEFINE_FRAMEWORK(npm_script, "npm-script");
+/* One of them finds the suites of all four, since one script may call several runners. */
+const struct framework node_framework = {.name = "node",
+                                         .detect = javascript_detect,
+                                         .adopt = javascript_adopt,
+                                         .expand = javascript_expand,
+                                         RUNS};
+const struct framework jest_framework = {.name = "jest", RUNS};
+const struct framework vitest_framework = {.name = "vitest", RUNS};
+const struct framework npm_script_framework = {.name = "npm-script", RUNS};

@@ -1,4 +1,5 @@
-/* Follows a package's scripts to the commands that run tests, and those that prepare them. */
+/* Follows a package manager's calls into the package's scripts. */
+#include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
 #include "inspect/project/index.h"
@@ -6,24 +7,13 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* Past these, the call is left for the package manager to run. */
 #define DEEPEST_SCRIPT 12
 #define MOST_SCRIPTS 200
 
-/* Programs that check or report, and that the tests can do without. */
-static const char checkers[] =
-    "eslint* standard ts-standard semistandard xo prettier biome oxlint jshint jslint tslint tsd "
-    "tstyche dtslint attw publint flow vue-tsc svelte-check stylelint markdownlint* remark knip "
-    "cspell depcheck size-limit bundlesize codecov coveralls eclint aud audit snazzy dprint "
-    "license-checker lockfile-lint installed-check type-coverage echo exit true";
-static const char checking_scripts[] = "*lint* *format* *prettier* *typecheck* *type-check* "
-                                       "*:types* *:typescript *:tsd *audit* *:size post*";
-static const char builders[] = "tsc tsup tsdown rollup webpack esbuild babel swc vite unbuild "
-                               "microbundle node-gyp rimraf rm mkdir cp shx del del-cli";
-static const char building_scripts[] = "pre* *build* *compile* *generate* clean* bundle* codegen*";
-/* These run other packages' scripts, which are found in their own right. */
-static const char delegators[] = "lerna turbo nx rush wireit";
+/* These run the scripts of other packages. */
+static const char delegators[] = "lerna turbo nx rush";
 static const char delegating_options[] = "--workspace* -ws -r --recursive --filter -F workspace*";
-static const char other_runners[] = "tap ava uvu jasmine qunit lab karma";
 
 static const struct wrapper {
     const char *names, *valued;
@@ -31,271 +21,268 @@ static const struct wrapper {
     {"c8 nyc", "-r --reporter -x --exclude -n --include -o --reports-dir --report-dir --lines "
                "--branches --functions --statements -c --config --temp-dir* -e --extension --src"},
     {"npx pnpx bunx", "-p --package"},
-    {"env cross-env", NULL},
+    {"cross-env", NULL},
 };
 
 struct follower {
-    const char *directory;
-    const cJSON *scripts;
-    struct test_commands *found;
-    unsigned budget;
+    const cJSON *package;
+    struct steps steps;
+    unsigned followed;
+    bool leaves_out_delegated, delegates;
 };
 
-/* One simple command, and where it stands. */
-struct call {
-    struct strings words, variables;
-    const char *script, *text; /* the script's name and text; "" for the operator's command */
-    bool prepares;
-    unsigned depth;
-};
+static void follow_step(struct follower *follower, struct step step);
 
-static void follow_call(struct follower *follower, struct call call);
-
-static const char *word_at(const struct call *call, size_t index)
+const char *package_search_path(const char *directory)
 {
-    return index < call->words.count ? call->words.items[index] : "";
+    struct buffer path = {0};
+    const char *seen = "\"$PWD\"";
+    for (const char *at = directory; at; at = text_equal(at, ".") ? NULL : path_parent(at)) {
+        buffer_format(&path, "%s/node_modules/.bin:", seen);
+        seen = text_format("%s/..", seen);
+    }
+    return text_format("PATH=%s\"$PATH\"", path.data);
 }
 
-static void shift(struct call *call, size_t count)
+static void add_package_variable(struct strings *variables, const char *prefix, const cJSON *member)
 {
-    count = count < call->words.count ? count : call->words.count;
-    call->words.items += count;
-    call->words.count -= count;
+    const char *value = cJSON_GetStringValue(member);
+    if (member && value && member->string && is_variable_name(member->string))
+        strings_add(variables, text_format("npm_package_%s%s=%s", prefix, member->string,
+                                           text_shell_word(value)));
 }
 
-static bool has_word(const struct call *call, const char *patterns)
+static struct strings environment_of(const cJSON *package, const char *directory,
+                                     const char *script)
 {
-    strings_each(word, &call->words)
-        if (option_listed(patterns, word))
-            return true;
-    return false;
-}
-
-/* A glob that the script leaves to the shell stays one. */
-static const char *quoted(const struct call *call, const char *word)
-{
-    const char *bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./@*?[]{},";
-    bool was_quoted = strstr(call->text, text_format("'%s'", word)) ||
-                      strstr(call->text, text_format("\"%s\"", word));
-    return *word && !was_quoted && !word[strspn(word, bare)] ? word : text_shell_word(word);
-}
-
-static struct strings quoted_words(const struct call *call, size_t from, size_t to)
-{
-    struct strings words = {0};
-    for (size_t i = from; i < to && i < call->words.count; i++)
-        strings_add(&words, quoted(call, call->words.items[i]));
-    return words;
-}
-
-static bool take_assignment(struct call *call)
-{
-    const char *word = word_at(call, 0);
-    size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    if (!length || word[length] != '=')
-        return false;
     struct strings variables = {0};
-    strings_extend(&variables, &call->variables);
-    strings_add(&variables,
-                text_format("%.*s=%s", (int)length, word, text_shell_word(word + length + 1)));
-    call->variables = variables;
-    shift(call, 1);
+    /* With no network, npm would otherwise keep trying for over a minute. */
+    strings_add_all(&variables, package_search_path(directory), "npm_config_fetch_retries=0");
+    if (!script)
+        return variables;
+    strings_add(&variables, text_format("npm_lifecycle_event=%s", text_shell_word(script)));
+    add_package_variable(&variables, "", json_get(package, "name"));
+    add_package_variable(&variables, "", json_get(package, "version"));
+    json_each(setting, json_get(package, "config"))
+        add_package_variable(&variables, "config_", setting);
+    return variables;
+}
+
+static bool take_wrapper(const struct follower *follower, struct step *step)
+{
+    size_t length = 0;
+    if (option_listed("npm pnpm yarn", step_word(step, 0)) &&
+        text_equal(step_word(step, 1), "exec"))
+        length = text_equal(step_word(step, 2), "--") ? 3 : 2;
+    for (size_t i = 0; i < COUNT_OF(wrappers) && !length; i++) {
+        if (!option_listed(wrappers[i].names, path_base(step_word(step, 0))))
+            continue;
+        length = 1;
+        for (const char *word = NULL; *(word = step_word(step, length)) == '-';)
+            length += option_listed(wrappers[i].valued, word) && !strchr(word, '=') ? 2 : 1;
+    }
+    if (!length || !*step_word(step, length) ||
+        text_is(step_word(step, length), "report", "check-coverage"))
+        return false;
+    step_shift(step, length);
+    step_classify(step);
+    if (!step->environment.count)
+        step->environment = environment_of(follower->package, step->directory, NULL);
     return true;
 }
 
-static bool take_wrapper(struct call *call)
+static const char *script_text(const struct follower *follower, const char *name)
 {
-    if (option_listed("npm pnpm yarn", word_at(call, 0)) && text_equal(word_at(call, 1), "exec")) {
-        shift(call, text_equal(word_at(call, 2), "--") ? 3 : 2);
+    return json_text(json_get(follower->package, "scripts"), name, NULL);
+}
+
+/* A hook that the base lacks is pinned too, as absent. */
+static void add_origins(struct step *step, const char *name)
+{
+    struct strings origins = {0};
+    const char *const prefixes[] = {"pre", "", "post"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        strings_add(&origins,
+                    text_format("/%s#scripts#%s%s", path_join(step->directory, "package.json"),
+                                prefixes[i], name));
+    step->origins = strings_concat(&step->origins, &origins);
+}
+
+static void follow_text(struct follower *follower, struct step caller, const char *name,
+                        const char *arguments)
+{
+    if (!script_text(follower, name))
+        return;
+    follower->followed++;
+    caller.scripts = strings_concat(&caller.scripts, &(struct strings){&name, 1});
+    caller.environment = environment_of(follower->package, caller.directory, name);
+    struct steps steps = steps_parse(
+        text_trim(text_format("%s %s", script_text(follower, name), arguments)), &caller);
+    for (size_t i = 0; i < steps.count; i++)
+        follow_step(follower, steps.items[i]);
+}
+
+static void follow_script(struct follower *follower, struct step caller, const char *name,
+                          const char *arguments)
+{
+    add_origins(&caller, name);
+    struct step hook = caller;
+    hook.is_hook = true;
+    follow_text(follower, hook, text_format("pre%s", name), "");
+    follow_text(follower, caller, name, arguments);
+    follow_text(follower, hook, text_format("post%s", name), "");
+}
+
+static bool is_package_manager(const struct strings *words)
+{
+    return words->count > 1 &&
+           (text_is(words->items[0], "npm", "yarn", "pnpm") ||
+            (text_equal(words->items[0], "node") && text_equal(words->items[1], "--run")));
+}
+
+/* The place of the word that names a package manager's script, or its program. */
+static size_t subject_at(const struct strings *words)
+{
+    size_t at = 1;
+    while (at + 1 < words->count &&
+           option_listed("run run-script --run -s --silent --if-present", words->items[at]))
+        at++;
+    return at;
+}
+
+static const char *script_named(const char *word)
+{
+    return text_is(word, "t", "tst") ? "test" : word;
+}
+
+static bool delegates(const struct strings *words)
+{
+    if (words->count && option_listed(delegators, words->items[0]))
         return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
-        if (!option_listed(wrappers[i].names, path_base(word_at(call, 0))))
-            continue;
-        shift(call, 1);
-        for (const char *word = NULL; *(word = word_at(call, 0)) == '-';)
-            shift(call, option_listed(wrappers[i].valued, word) && !strchr(word, '=') ? 2 : 1);
-        if (option_listed("report check-coverage", word_at(call, 0)))
-            shift(call, call->words.count);
-        return true;
+    for (size_t i = 1; is_package_manager(words) && i < words->count; i++) {
+        if (text_equal(words->items[i], "--"))
+            break;
+        if (option_listed(delegating_options, words->items[i]))
+            return true;
     }
     return false;
 }
 
-static void add_test_command(struct follower *follower, const struct call *call, const char *runner,
-                             struct strings program, struct strings arguments)
+static bool follow_package_manager(struct follower *follower, struct step step)
 {
-    struct test_command command = {runner_named(runner), {0}, call->variables, program, arguments};
-    strings_extend(&command.steps, &follower->found->steps);
-    list_push(follower->found, command);
-}
-
-/* A script with pipes or expansions. Only a pipe into a formatter is seen through. */
-static bool split_script(const char *text, struct simple_commands *commands)
-{
-    const char *pipe = strrchr(text, '|');
-    if (pipe && pipe > text && pipe[-1] != '|' && !strpbrk(pipe, "&;"))
-        text = text_copy(text, (size_t)(pipe - text));
-    bool plain = shell_split(text, commands);
-    for (size_t i = 0; i < commands->count; i++)
-        if (text_is(commands->items[i].items[0], "cd", "export", "if", "for", "set", ".", "source"))
-            plain = false;
-    return plain;
-}
-
-/* `caller` holds the arguments for the script's last command. */
-static void follow_text(struct follower *follower, const char *name, const struct call *caller)
-{
-    const char *text = json_text(follower->scripts, name, NULL);
-    if (!text || caller->depth > DEEPEST_SCRIPT || !follower->budget)
-        return;
-    follower->budget--;
-    strings_add_unique(&follower->found->scripts, name);
-    struct call call = {.variables = caller->variables, .script = name, .text = text};
-    call.prepares = caller->prepares || option_listed(building_scripts, name);
-    call.depth = caller->depth + 1;
-    struct simple_commands commands;
-    if (!split_script(text, &commands)) {
-        commands = (struct simple_commands){0};
-        list_push(&commands, (struct strings){0});
-        strings_add_all(&commands.items[0], "sh", "-c", text);
+    size_t at = subject_at(&step.command.words);
+    const char *name = script_named(step_word(&step, at));
+    if (script_text(follower, name)) {
+        while (option_listed("-- -s --silent --if-present", step_word(&step, at + 1)))
+            at++;
+        const struct strings *spelled = &step.command.spelled;
+        struct strings arguments = {spelled->items + at + 1, spelled->count - at - 1};
+        follow_script(follower, step, name, strings_join(&arguments, " "));
+        return true;
     }
-    for (size_t i = 0; i < commands.count; i++) {
-        call.words = commands.items[i];
-        if (i + 1 == commands.count)
-            strings_extend(&call.words, &caller->words);
-        follow_call(follower, call);
+    /* Yarn and pnpm also start the programs that are installed. */
+    struct step program = step;
+    step_shift(&program, at);
+    step_classify(&program);
+    if (text_is(step_word(&step, 0), "npm", "node") || program.kind <= STEP_SHELL)
+        return false;
+    if (!program.environment.count)
+        program.environment = environment_of(follower->package, step.directory, NULL);
+    follow_step(follower, program);
+    return true;
+}
+
+/* npm-run-all and its kind. Anything but a plain list of scripts is left to the program. */
+static bool follow_script_list(struct follower *follower, const struct step *step)
+{
+    struct strings names = {0};
+    for (size_t i = 1; i < step->command.words.count; i++) {
+        const char *pattern = step_word(step, i);
+        size_t before = names.count;
+        pattern += text_starts(pattern, "npm:") ? strlen("npm:") : 0;
+        json_each(script, json_get(follower->package, "scripts"))
+            if (script->string && fnmatch(pattern, script->string, 0) == 0)
+                strings_add(&names, script->string);
+        if (option_listed("-r --race -k --kill-others", pattern) ||
+            (names.count == before && *pattern != '-'))
+            return false;
+    }
+    strings_each(name, &names)
+        follow_script(follower, *step, name, "");
+    return names.count > 0;
+}
+
+/* A step that runs whole still calls scripts, and their programs and files are its own. */
+static void learn_scripts(const struct follower *follower, struct step *step)
+{
+    struct strings texts = {0}, seen = {0};
+    strings_add(&texts, step->command.text);
+    for (size_t at = 0; at < texts.count && at < MOST_SCRIPTS; at++) {
+        struct word_lists calls = shell_calls(texts.items[at]);
+        for (size_t i = 0; i < calls.count; i++) {
+            const struct strings *words = &calls.items[i];
+            const char *name =
+                is_package_manager(words) ? script_named(words->items[subject_at(words)]) : NULL;
+            if (at)
+                step_learn(step, words);
+            if (!name || strings_contain(&seen, name))
+                continue;
+            strings_add(&seen, name);
+            add_origins(step, name);
+            strings_add_all(&texts, script_text(follower, text_format("pre%s", name)) ?: "",
+                            script_text(follower, name) ?: "",
+                            script_text(follower, text_format("post%s", name)) ?: "");
+        }
     }
 }
 
-static void follow_script(struct follower *follower, const char *name, const struct call *caller)
+static void follow_step(struct follower *follower, struct step step)
 {
-    struct call bare = *caller;
-    bare.words = (struct strings){0};
-    follow_text(follower, text_format("pre%s", name), &bare);
-    follow_text(follower, name, caller);
-    follow_text(follower, text_format("post%s", name), &bare);
-}
-
-static void follow_package_manager(struct follower *follower, struct call call)
-{
-    bool runs_programs = !text_is(word_at(&call, 0), "npm", "node");
-    shift(&call, 1);
-    for (size_t i = 0; i < call.words.count && !text_equal(word_at(&call, i), "--"); i++)
-        if (option_listed(delegating_options, word_at(&call, i))) {
-            follower->found->delegates = true;
+    while (take_wrapper(follower, &step))
+        continue;
+    const struct strings *words = &step.command.words;
+    bool can_follow = step.scripts.count < DEEPEST_SCRIPT && follower->followed < MOST_SCRIPTS;
+    if (delegates(words)) {
+        if (follower->leaves_out_delegated && strings_contain(words, "test")) {
+            follower->delegates = true;
             return;
         }
-    while (option_listed("run run-script --run -s --silent --if-present", word_at(&call, 0)))
-        shift(&call, 1);
-    const char *name = text_is(word_at(&call, 0), "t", "tst") ? "test" : word_at(&call, 0);
-    if (json_get(follower->scripts, name)) {
-        shift(&call, 1);
-        while (option_listed("-- -s --silent --if-present", word_at(&call, 0)))
-            shift(&call, 1);
-        follow_script(follower, name, &call);
-    } else if (runs_programs && !text_is(name, "install", "test")) {
-        follow_call(follower, call);
-    }
-}
-
-/* npm-run-all and its kind. */
-static void follow_script_list(struct follower *follower, struct call call)
-{
-    struct strings patterns = call.words;
-    call.words = (struct strings){0};
-    strings_each(pattern, &patterns)
-        json_each(script, follower->scripts)
-            if (script->string &&
-                fnmatch(pattern + (text_starts(pattern, "npm:") ? 4 : 0), script->string, 0) == 0)
-                follow_script(follower, script->string, &call);
-}
-
-/* The runner that the call starts, and how many of its words name the program. */
-static const char *runner_of(const struct call *call, size_t *length)
-{
-    const char *program = path_base(word_at(call, 0));
-    *length = 1;
-    if (text_is(program, "node", "tsx") && has_word(call, "--test"))
-        return "node";
-    if (text_is(program, "react-scripts", "craco") && text_equal(word_at(call, 1), "test")) {
-        *length = 2;
-        return "jest";
-    }
-    if (text_equal(program, "node")) {
-        while (*word_at(call, *length) == '-')
-            ++*length;
-        program = strstr(word_at(call, *length), "node_modules/");
-        program = program ? path_base(program) : "";
-        program = text_copy(program, strcspn(program, "."));
-        ++*length;
-    }
-    program += text_equal(program, "_mocha");
-    return text_is(program, "jest", "vitest", "borp", "tape", "mocha") ? program : NULL;
-}
-
-static bool only_checks_types(const struct follower *follower, const struct call *call)
-{
-    if (!text_equal(word_at(call, 0), "tsc"))
-        return false;
-    const char *path = "tsconfig.json";
-    for (size_t i = 1; i < call->words.count; i++)
-        if (text_is(word_at(call, i), "-p", "--project"))
-            path = path_join(word_at(call, i + 1),
-                             text_ends(word_at(call, i + 1), ".json") ? "" : path);
-    const char *config = project_read(path_join(follower->directory, path));
-    return has_word(call, "--noEmit --noemit --emitDeclarationOnly") ||
-           (config && (strstr(config, "\"noEmit\": true") ||
-                       strstr(config, "\"emitDeclarationOnly\": true")));
-}
-
-static void follow_program(struct follower *follower, const struct call *call)
-{
-    const char *program = path_base(word_at(call, 0));
-    size_t length = 0, count = call->words.count;
-    const char *runner = runner_of(call, &length);
-    if (runner) {
-        add_test_command(follower, call, runner, quoted_words(call, 0, length),
-                         quoted_words(call, length, count));
+    } else if (can_follow && is_package_manager(words)) {
+        if (follow_package_manager(follower, step))
+            return;
+    } else if (can_follow && step.command.literal &&
+               option_listed("npm-run-all* run-s run-p concurrently", step_word(&step, 0)) &&
+               follow_script_list(follower, &step)) {
         return;
     }
-    bool tests = option_listed(other_runners, program);
-    if (!tests &&
-        (option_listed(checkers, program) || option_listed(checking_scripts, call->script) ||
-         only_checks_types(follower, call)))
-        return;
-    if (tests || !(call->prepares || option_listed(builders, program))) {
-        add_test_command(follower, call, "other", quoted_words(call, 0, 1),
-                         quoted_words(call, 1, count));
-        return;
+    learn_scripts(follower, &step);
+    if (step.kind == STEP_BUILD && tsc_only_checks(&step))
+        step.kind = STEP_TYPES;
+    if (!step.environment.count && *step_word(&step, 0) &&
+        file_exists(path_join("node_modules/.bin", step_word(&step, 0))))
+        step.environment = environment_of(follower->package, step.directory, NULL);
+    list_push(&follower->steps, step);
+}
+
+static struct steps follow_all(struct follower *follower, const struct steps *steps)
+{
+    for (size_t i = 0; i < steps->count; i++) {
+        follower->package = project_read_json(path_join(steps->items[i].directory, "package.json"));
+        follow_step(follower, steps->items[i]);
     }
-    struct strings step = {0}, words = quoted_words(call, 0, count);
-    strings_extend(&step, &call->variables);
-    strings_extend(&step, &words);
-    strings_add(&follower->found->steps, strings_join(&step, " "));
+    return follower->steps;
 }
 
-static void follow_call(struct follower *follower, struct call call)
+struct steps javascript_expand(const struct steps *steps)
 {
-    while (take_assignment(&call) || take_wrapper(&call))
-        continue;
-    const char *program = word_at(&call, 0);
-    if (text_is(program, "npm", "yarn", "pnpm") ||
-        (text_equal(program, "node") && text_equal(word_at(&call, 1), "--run")))
-        follow_package_manager(follower, call);
-    else if (option_listed("npm-run-all* run-s run-p concurrently", program))
-        follow_script_list(follower, call);
-    else if (option_listed(delegators, program))
-        follower->found->delegates = true;
-    else if (*program)
-        follow_program(follower, &call);
+    return follow_all(&(struct follower){0}, steps);
 }
 
-struct test_commands follow_command(const char *directory, const cJSON *package,
-                                    const struct strings *words)
+struct steps package_steps(const char *directory, const char *command, bool *delegated)
 {
-    struct test_commands found = {0};
-    struct follower follower = {directory, json_get(package, "scripts"), &found, MOST_SCRIPTS};
-    follow_call(&follower, (struct call){.words = *words, .script = "", .text = ""});
-    return found;
+    struct follower follower = {.leaves_out_delegated = true};
+    struct steps steps = steps_parse(command, &(struct step){.directory = directory});
+    steps = follow_all(&follower, &steps);
+    *delegated |= follower.delegates;
+    return steps;
 }

@@ -1,0 +1,12 @@
+/* Runs a suite's other steps around its runner, in the same sandbox, and reads how they went. */
+#pragma once
+
+#include "inspect/frameworks/framework.h"
+
+/* The steps of the request's suite. Those that this run leaves out are marked as skipped. */
+struct steps steps_of_run(const cJSON *request);
+/* Wraps the command that the adapter planned. */
+bool steps_plan(struct plan *plan, struct error *err);
+void steps_read(struct results *results);
+/* Pins the scripts and the configuration of the suite's steps. */
+void steps_pin(const cJSON *suite, const struct changed_file *file, struct pin *pin);

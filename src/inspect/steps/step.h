@@ -1,0 +1,63 @@
+/* One step of a project's test command. */
+#pragma once
+
+#include "common/json.h"
+#include "inspect/steps/shell.h"
+
+/* policy/steps.txt says what each means, and which programs are of it. */
+enum step_kind {
+    STEP_OTHER,
+    STEP_SHELL,
+    STEP_BUILD,
+    STEP_TYPES,
+    STEP_LINT,
+    STEP_COVERAGE,
+    STEP_TESTS,
+};
+
+struct step {
+    struct shell_command command;
+    const char *directory;
+    enum step_kind kind;
+    struct strings environment; /* NAME=VALUE for sh, as a package manager would set them */
+    struct strings scripts;     /* the package's scripts that lead to it */
+    struct strings programs;    /* those that it starts, and their arguments */
+    /* Patterns for the files that define it, as in policy/steps.txt: by its own programs, and by
+     * the scripts that lead to it. */
+    struct strings files, origins;
+    bool is_hook;   /* a package manager runs it before or after a script */
+    bool is_runner; /* the suite's adapter runs it, with our reporter */
+    bool skipped;
+};
+
+struct steps {
+    struct step *items;
+    size_t count;
+};
+
+/* The script's steps. They take their directory, variables and scripts from `caller`. */
+struct steps steps_parse(const char *script, const struct step *caller);
+void steps_extend(struct steps *steps, const struct steps *more);
+/* For steps that are known to be the build, whatever their programs. */
+void steps_mark_as_build(struct steps *steps);
+/* Takes a wrapper's words off the front of a simple command, and the assignments that follow. */
+void step_shift(struct step *step, size_t count);
+/* "" past the last word. */
+const char *step_word(const struct step *step, size_t index);
+/* Adds what the words of one call say to the step's kind, programs and files. */
+void step_learn(struct step *step, const struct strings *call);
+/* Sets all three from the step's own text. */
+void step_classify(struct step *step);
+/* Whether the program only reformats what is piped into it. */
+bool is_output_filter(const struct strings *call);
+/* Whether later steps may need what it leaves behind. */
+bool step_prepares(const struct step *step);
+/* As people know it. */
+const char *step_title(const struct step *step);
+const char *step_kind_name(enum step_kind kind);
+
+/* A suite's `steps`. The words of their commands are not kept. */
+void suite_set_steps(cJSON *suite, const struct steps *steps);
+struct steps suite_steps(const cJSON *suite);
+/* Whether a step of this kind runs before the suite's runner. */
+bool suite_runs_first(const cJSON *suite, enum step_kind kind);
