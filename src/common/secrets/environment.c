@@ -145,7 +145,7 @@ bool environment_build(const struct strings *requested, struct strings *env, str
         if (value && secret_value(value))
             return fail(err,
                         "the value of %s holds a secret (a password, token or key), and none "
-                        "may enter the sandbox; for a test database, use --database-url",
+                        "may enter the sandbox; for a test database, use --db-url",
                         name);
         if (value)
             environment_set(env, name, value);

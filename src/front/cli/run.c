@@ -31,7 +31,7 @@ static bool run_attached(struct sandbox *sandbox, struct job *job, struct error 
     struct strings words = command_words(&job->argv);
     toolchains_trust(sandbox, &(struct strings){job->argv.items, 1});
     job->phase = text_equal(sandbox->options.network.mode, "install") ? PHASE_INSTALL : PHASE_TEST;
-    return toolchains_expose(sandbox, &words, NULL, &job->exposure, NULL, err) &&
+    return toolchains_expose(sandbox, &words, NULL, &job->exposure, NULL, NULL, err) &&
            job_run(sandbox, job, err);
 }
 

@@ -93,5 +93,5 @@ bool require_imports(const struct gate *gate, struct error *err)
     return fail(err, "%s imports %s, which is declared but not installed; %s",
                 json_text(missing, "path", ""), json_text(missing, "name", ""),
                 needed->remedy ? text_format("run: %s", needed->remedy)
-                               : "install it, or let the gate do so with --network install");
+                               : "install it where the tests' toolchain finds it");
 }

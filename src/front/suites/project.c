@@ -13,7 +13,8 @@ static bool detect(struct sandbox *sandbox, const struct strings *layers, const 
     cJSON *reply = NULL;
     if (!inspect(sandbox, &job, "detect", request, &reply, err))
         return false;
-    *project = (struct project){json_object_at(reply, "config"), json_array_at(reply, "suites"), 0};
+    *project = (struct project){json_object_at(reply, "config"), json_array_at(reply, "suites"),
+                                .command = json_text(request, "command", NULL)};
     json_each(suite, project->suites) {
         const char *directory = json_text(suite, "directory", "");
         if (!text_equal(directory, ".") && !path_is_plain(directory))
@@ -105,42 +106,53 @@ static bool find_candidates(struct sandbox *sandbox, const struct tree *tree,
                             struct error *err)
 {
     const char *tool = json_text(description, "tool", "");
-    struct toolchains installed = {0};
-    if (!toolchains_find(sandbox, tool, json_text(description, "directory", "."), &installed, err))
+    if (!toolchains_find(sandbox, tool, json_text(description, "directory", "."), candidates, err))
         return false;
-    if (tree->dependencies.python && text_starts(path_base(tool), "python"))
-        list_push(candidates,
-                  (struct toolchain){.executable = tree->dependencies.python, .fingerprint = ""});
-    for (size_t i = 0; i < installed.count; i++)
-        list_push(candidates, installed.items[i]);
+    if (!tree->dependencies.python || !text_starts(path_base(tool), "python") ||
+        (candidates->choice && !candidates->allowed))
+        return true;
+    *candidates = (struct toolchains){.choice = "the installed dependencies", .allowed = 1};
+    list_push(candidates,
+              (struct toolchain){.executable = tree->dependencies.python, .fingerprint = ""});
     return true;
 }
 
-static const char *explain_unusable(const cJSON *description, const struct strings *tried,
+static const char *explain_unusable(const cJSON *description, const struct toolchains *candidates,
                                     const struct dependencies *dependencies)
 {
     const char *tool = json_text(description, "tool", "");
-    if (!tried->count)
-        return text_format("%s needs %s, which is not on PATH; install it, or name another test "
-                           "command with --test",
-                           suite_name(description), tool);
-    return text_format(
-        "no %s here can run %s (tried %s); %s%s%s", tool, suite_name(description),
-        strings_join(tried, ", "), json_text(description, "remedy", "install the test runner"),
-        dependencies->remedy ? ", or run: " : "", dependencies->remedy ? dependencies->remedy : "");
+    struct strings tried = {0};
+    for (size_t i = 0; i < candidates->allowed; i++)
+        strings_add(&tried, candidates->items[i].executable);
+    if (!tried.count)
+        return candidates->choice
+                   ?: text_format(
+                          "%s needs %s, which is not on PATH; install it, or name another test "
+                          "command with --test",
+                          suite_name(description), tool);
+    const char *remedy = json_text(description, "remedy", "install the test runner");
+    const char *fetch =
+        dependencies->remedy ? text_format(", or run: %s", dependencies->remedy) : "";
+    if (candidates->choice)
+        return text_format("%s cannot run %s, and no other may stand in for %s; %s%s",
+                           strings_join(&tried, " or "), suite_name(description),
+                           candidates->choice, remedy, fetch);
+    return text_format("no %s here can run %s (tried %s); %s%s", tool, suite_name(description),
+                       strings_join(&tried, ", "), remedy, fetch);
 }
 
 static bool choose_toolchain(struct sandbox *sandbox, const struct tree *tree,
                              const cJSON *description, struct suite *suite, struct error *err)
 {
     const char *directory = json_text(description, "directory", ".");
-    struct strings words = json_strings(description, "tools"), fingerprints = {0}, tried = {0};
+    struct strings words = json_strings(description, "tools"), fingerprints = {0};
+    const char *lacking = NULL;
     struct exposure others = {0};
     struct toolchains candidates = {0};
     if (!find_candidates(sandbox, tree, description, &candidates, err) ||
-        !toolchains_expose(sandbox, &words, directory, &others, &fingerprints, err))
+        !toolchains_expose(sandbox, &words, directory, &others, &fingerprints, &lacking, err))
         return false;
-    for (size_t i = 0; i < candidates.count; i++) {
+    for (size_t i = 0; !lacking && i < candidates.allowed; i++) {
         const struct toolchain *candidate = &candidates.items[i];
         *suite = (struct suite){
             .description = description,
@@ -156,10 +168,10 @@ static bool choose_toolchain(struct sandbox *sandbox, const struct tree *tree,
             return false;
         if (usable)
             return true;
-        strings_add(&tried, candidate->executable);
     }
-    *suite = (struct suite){.description = description,
-                            .unusable = explain_unusable(description, &tried, &tree->dependencies)};
+    *suite = (struct suite){
+        .description = description,
+        .unusable = lacking ?: explain_unusable(description, &candidates, &tree->dependencies)};
     return true;
 }
 
@@ -174,6 +186,10 @@ bool tree_prepare(struct sandbox *sandbox, const struct project *project,
     if (!dependencies_prepare(sandbox, layers, project->config, &directories, &tree->dependencies,
                               err))
         return false;
+    /* The command decides where the suites lie, and so what a fetch installs. */
+    const char **remedy = &tree->dependencies.remedy;
+    if (project->command && *remedy && text_starts(*remedy, "testcell fetch"))
+        *remedy = text_format("%s --test %s", *remedy, text_shell_word(project->command));
     struct suite *suite = tree->suites;
     json_each(description, project->suites)
         if (!choose_toolchain(sandbox, tree, description, suite++, err))

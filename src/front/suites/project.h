@@ -7,6 +7,7 @@ struct project {
     cJSON *config; /* the base's .testcell.json */
     cJSON *suites; /* as the detect verb describes them */
     size_t suite_count;
+    const char *command; /* the operator's, or NULL */
 };
 
 struct suite {

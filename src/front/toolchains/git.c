@@ -93,7 +93,8 @@ static bool check_alternates(struct sandbox *sandbox, const char *common, struct
         const char *named = named_from(path_join(common, "objects"), value);
         const char *resolved = resolved_path(named);
         if (resolved && !already_shown(sandbox, resolved))
-            return refuse_link(ALTERNATES, named, "holds another repository's objects", named, err);
+            return refuse_link(ALTERNATES, named, "holds another repository's objects",
+                               &(struct strings){&named, 1}, err);
     }
     return true;
 }
@@ -111,8 +112,8 @@ static bool follow_git_file(struct sandbox *sandbox, const char *named, struct e
     if (!points_back(sandbox, directory, &ours, err))
         return false;
     if (!ours || !is_git_directory(common))
-        return refuse_link(".git", named, "is not a git directory that points back here", common,
-                           err);
+        return refuse_link(".git", named, "is not a git directory that points back here",
+                           &(struct strings){&common, 1}, err);
     show_history(&sandbox->links, common);
     show_submodules(&sandbox->links, directory, 0);
     /* For the links on the way. */

@@ -70,12 +70,14 @@ bool already_shown(const struct sandbox *sandbox, const char *resolved)
     return false;
 }
 
-bool refuse_link(const char *source, const char *target, const char *because, const char *remedy,
-                 struct error *err)
+bool refuse_link(const char *source, const char *target, const char *because,
+                 const struct strings *remedy, struct error *err)
 {
-    return fail(err,
-                "the project's %s points to %s, which %s; if the tests may read it, add --ro %s",
-                source, target, because, text_shell_word(remedy));
+    struct buffer flags = {0};
+    strings_each(path, remedy)
+        buffer_format(&flags, " --ro %s", text_shell_word(path));
+    return fail(err, "the project's %s points to %s, which %s; if the tests may read it, add%s",
+                source, target, because, buffer_text(&flags));
 }
 
 struct strings paths_matching(const char *directory, const char *pattern)

@@ -22,9 +22,9 @@ bool workspace_has(const struct sandbox *sandbox, const char *path);
 const char *leads_into_workspace(const struct sandbox *sandbox, const char *path);
 /* Whether the workspace, or one of the operator's --ro paths, holds the resolved path. */
 bool already_shown(const struct sandbox *sandbox, const char *resolved);
-/* Always false. `remedy` is the path that --ro would have to name. */
-bool refuse_link(const char *source, const char *target, const char *because, const char *remedy,
-                 struct error *err);
+/* Always false. `remedy` holds the paths that --ro would have to name. */
+bool refuse_link(const char *source, const char *target, const char *because,
+                 const struct strings *remedy, struct error *err);
 /* Matches of a pattern below a directory whose own name is taken literally. */
 struct strings paths_matching(const char *directory, const char *pattern);
 

@@ -6,6 +6,7 @@
 #include "front/toolchains/installation.h"
 #include "front/toolchains/links.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,7 +25,8 @@ struct manager {
     struct version_file project_files[3];
     struct version_file default_file; /* in the root, or after ~/ in the home directory */
     const char *version_prefix;       /* which a project may leave out */
-    bool keeps_program;               /* it is a real one, and the next best choice */
+    bool has_aliases;   /* such as lts/iron, which name no version that we could miss */
+    bool keeps_program; /* it is a real one, and the next best choice */
 };
 
 static bool is_shim(const char *program, const char *root)
@@ -65,6 +67,7 @@ static const struct manager managers[] = {
      .versions = "installs",
      .owns = is_shim,
      .project_files = {{.name = ".tool-versions"}},
+     .has_aliases = true,
      .default_file = {.name = "~/.tool-versions"}},
     {.root_variable = "NVM_DIR",
      .root_in_home = ".nvm",
@@ -72,6 +75,7 @@ static const struct manager managers[] = {
      .owns = lies_in_root,
      .project_files = {{.name = ".nvmrc"}},
      .version_prefix = "v",
+     .has_aliases = true,
      .keeps_program = true},
     {.root_variable = "RUSTUP_HOME",
      .root_in_home = ".rustup",
@@ -94,7 +98,8 @@ static const char *root_of(const struct manager *manager, const char *bin)
 }
 
 static bool add_project_versions(struct sandbox *sandbox, const struct version_file *file,
-                                 const char *directory, struct strings *versions, struct error *err)
+                                 const char *directory, struct strings *versions,
+                                 const char **source, struct error *err)
 {
     while (!workspace_has(sandbox, path_join(directory, file->name))) {
         if (text_equal(directory, "."))
@@ -105,7 +110,11 @@ static bool add_project_versions(struct sandbox *sandbox, const struct version_f
         .path = path_join(directory, file->name), .read = true, .key = file->key};
     if (!links_ask(sandbox, &question, 1, err))
         return false;
-    strings_extend(versions, &question.values);
+    *source = text_format("the project's %s", question.path);
+    /* A line of TOML is no version. */
+    strings_each(value, &question.values)
+        if (!strpbrk(value, "[="))
+            strings_add(versions, value);
     return true;
 }
 
@@ -146,57 +155,91 @@ static const char *installed_version(const char *versions, const char *wanted)
     return best ? path_join(versions, best) : NULL;
 }
 
+static const char *installation_of(const struct manager *manager, const char *root,
+                                   const char *version)
+{
+    const char *prefix = manager->version_prefix;
+    return installed_version(
+        path_join(root, manager->versions),
+        prefix && !text_starts(version, prefix) ? text_format("%s%s", prefix, version) : version);
+}
+
 /* Returns whether the choice is made: by a version that has the program, or by "system". */
 static bool add_versions(const struct manager *manager, const char *root, const char *name,
                          const struct strings *wanted, struct strings *programs)
 {
-    bool chosen = false;
     strings_each(version, wanted) {
         if (text_equal(version, "system"))
             return true;
-        const char *prefix = manager->version_prefix;
-        const char *installed = installed_version(path_join(root, manager->versions),
-                                                  prefix && !text_starts(version, prefix)
-                                                      ? text_format("%s%s", prefix, version)
-                                                      : version);
+        const char *installed = installation_of(manager, root, version);
         const char *program = installed ? text_format("%s/bin/%s", installed, name) : NULL;
-        if (program && is_program(program)) {
+        if (program && is_program(program))
             strings_add_unique(programs, program);
-            chosen = true;
-        }
     }
-    return chosen;
+    return programs->count > 0;
+}
+
+/* The remedy, if a version is wanted that would have the program and is not installed. */
+static const char *explain_missing(const struct manager *manager, const char *root,
+                                   const char *name, const struct strings *wanted)
+{
+    const char *versions = path_join(root, manager->versions);
+    strings_each(version, wanted) {
+        const char *space = strchr(version, ' '), *number = space ? text_trim(space) : version;
+        const char *tool =
+            space ? installed_version(versions, text_split(version, ' ').items[0]) : NULL;
+        struct strings others =
+            paths_matching(tool && !is_directory(path_join(tool, "bin")) ? tool : versions,
+                           text_format("*/bin/%s", name));
+        if (installation_of(manager, root, version) || !others.count ||
+            (manager->has_aliases && !isdigit((unsigned char)number[*number == 'v'])))
+            continue;
+        const char *other = path_base(path_parent(path_parent(others.items[others.count - 1])));
+        return text_format("%s, which %s does not have; install it%s", text_shorten(version, 80),
+                           manager->root_in_home + 1,
+                           manager->version_variable
+                               ? text_format(", or choose another as in %s=%s",
+                                             manager->version_variable, text_shell_word(other))
+                               : "");
+    }
+    return NULL;
 }
 
 static bool choose(struct sandbox *sandbox, const struct manager *manager, const char *program,
-                   const char *directory, struct strings *programs, struct error *err)
+                   const char *directory, struct resolution *resolution, struct error *err)
 {
     const char *root = root_of(manager, path_parent(program)), *name = path_base(program);
-    const char *forced = manager->version_variable ? getenv(manager->version_variable) : NULL;
+    const char *source = manager->version_variable, *forced = source ? getenv(source) : NULL;
     struct strings wanted = forced && *forced ? text_split(forced, ':') : (struct strings){0};
     for (size_t i = 0; i < COUNT_OF(manager->project_files) && !wanted.count; i++)
         if (manager->project_files[i].name &&
-            !add_project_versions(sandbox, &manager->project_files[i], directory, &wanted, err))
+            !add_project_versions(sandbox, &manager->project_files[i], directory, &wanted, &source,
+                                  err))
             return false;
-    if (!add_versions(manager, root, name, &wanted, programs) && manager->default_file.name) {
-        wanted = default_versions(&manager->default_file, root);
-        add_versions(manager, root, name, &wanted, programs);
+    if (!add_versions(manager, root, name, &wanted, &resolution->chosen)) {
+        const char *missing = explain_missing(manager, root, name, &wanted);
+        resolution->choice = missing ? text_format("%s names %s", source, missing) : NULL;
+        wanted = manager->default_file.name ? default_versions(&manager->default_file, root)
+                                            : (struct strings){0};
+        add_versions(manager, root, name, &wanted, &resolution->others);
+    } else if (resolution->chosen.count && !strings_contain(&wanted, "system")) {
+        resolution->choice = text_format("the version that %s names", source);
     }
     if (manager->keeps_program)
-        strings_add_unique(programs, program);
+        strings_add(&resolution->others, program);
     return true;
 }
 
 bool managers_resolve(struct sandbox *sandbox, const char *program, const char *directory,
-                      struct strings *programs, struct error *err)
+                      struct resolution *resolution, struct error *err)
 {
     const char *bin = path_parent(program);
     for (size_t i = 0; i < COUNT_OF(managers); i++)
         if (managers[i].owns(program, root_of(&managers[i], bin)))
-            return choose(sandbox, &managers[i], program, directory, programs, err);
+            return choose(sandbox, &managers[i], program, directory, resolution, err);
     /* Any other shim needs its manager and its settings, which stay outside. */
     if (!text_equal(path_base(bin), "shims"))
-        strings_add_unique(programs, program);
+        strings_add(&resolution->others, program);
     return true;
 }
 

@@ -39,16 +39,28 @@ static bool is_new(struct search *search, const char *identity)
     return true;
 }
 
-static void add(struct search *search, const char *executable, const char *program,
-                struct exposure exposure)
+/* Whatever is found from here on would stand in for the project's choice. */
+static void note_choice(struct search *search, const char *choice)
+{
+    if (search->found.choice)
+        return;
+    search->found.choice = choice;
+    search->found.allowed = search->found.count;
+}
+
+static void add(struct search *search, struct toolchain toolchain, const char *program)
 {
     struct strings system = text_split(SYSTEM_PATH, ':');
     struct exposure whole = {0};
     if (!strings_contain(&system, path_parent(program)))
         strings_add(&whole.path, path_parent(program));
-    exposure_add(&whole, &exposure);
-    list_push(&search->found,
-              (struct toolchain){executable, whole, installation_fingerprint(program, &whole)});
+    exposure_add(&whole, &toolchain.exposure);
+    /* Or it would fetch, or fail for want of, the release that go.mod suggests. */
+    if (text_equal(path_base(program), "go"))
+        strings_add(&whole.env, "GOTOOLCHAIN=local");
+    toolchain.exposure = whole;
+    toolchain.fingerprint = installation_fingerprint(program, &whole);
+    list_push(&search->found, toolchain);
 }
 
 static bool show_interpreter(const struct search *search, const char *program,
@@ -80,7 +92,16 @@ static bool add_installed(struct search *search, const char *program, struct err
     installation_show(search->sandbox, program, &exposure);
     if (!show_interpreter(search, program, &exposure, err))
         return false;
-    add(search, program, program, exposure);
+    add(search, (struct toolchain){program, .exposure = exposure}, program);
+    return true;
+}
+
+static bool add_all_installed(struct search *search, const struct strings *programs,
+                              struct error *err)
+{
+    strings_each(program, programs)
+        if (!leads_into_workspace(search->sandbox, program) && !add_installed(search, program, err))
+            return false;
     return true;
 }
 
@@ -91,13 +112,13 @@ static bool add_own(struct search *search, const char *path, struct error *err)
     const char *bin = path_parent(path), *program = path_join(sandbox->workspace, path);
     if (satisfied(search) || !workspace_has(sandbox, path) || !is_new(search, path))
         return true;
-    struct exposure exposure = {0};
+    struct toolchain own = {.executable = path};
     bool usable = true;
     if (workspace_has(sandbox, path_join(path_parent(bin), "pyvenv.cfg")) &&
-        !virtualenv_show(sandbox, bin, &exposure, &usable, err))
+        !virtualenv_show(sandbox, bin, &own, &usable, err))
         return false;
     if (usable)
-        add(search, path, program, exposure);
+        add(search, own, program);
     return true;
 }
 
@@ -113,18 +134,20 @@ static bool add_from(struct search *search, const char *program, struct error *e
         struct stat status;
         struct toolchain toolchain = {.executable = program};
         toolchain.fingerprint = installation_fingerprint(inside, &toolchain.exposure);
+        if (text_equal(path_base(program), "go"))
+            strings_add(&toolchain.exposure.env, "GOTOOLCHAIN=local");
         if (lstat(inside, &status) == 0 && is_new(search, program))
             list_push(&search->found, toolchain);
         return true;
     }
-    struct strings programs = {0};
+    struct resolution resolution = {0};
     if (is_program(program) &&
-        !managers_resolve(sandbox, program, search->directory, &programs, err))
+        !managers_resolve(sandbox, program, search->directory, &resolution, err))
         return false;
-    strings_each(real, &programs)
-        if (!leads_into_workspace(sandbox, real) && !add_installed(search, real, err))
-            return false;
-    return true;
+    if (!add_all_installed(search, &resolution.chosen, err))
+        return false;
+    note_choice(search, resolution.choice);
+    return add_all_installed(search, &resolution.others, err);
 }
 
 static bool find_by_path(struct search *search, const char *name, struct error *err)
@@ -149,9 +172,17 @@ static bool find(struct search *search, const char *name, struct error *err)
     if (!path_is_plain(name))
         return true;
     struct strings virtualenvs = virtualenvs_near(search->sandbox, search->directory);
-    strings_each(bin, &virtualenvs)
+    strings_each(bin, &virtualenvs) {
         if (!add_own(search, path_join(bin, name), err))
             return false;
+        const char *own = text_format("the project's virtualenv %s", path_parent(bin));
+        if (text_is(name, "python", "python3"))
+            note_choice(search,
+                        search->found.count
+                            ? own
+                            : text_format("%s has no %s that works; make it again, or remove it",
+                                          own, name));
+    }
     struct strings path = search_path(search->sandbox);
     strings_each(bin, &path)
         if (!satisfied(search) && !add_from(search, path_join(bin, name), err))
@@ -166,6 +197,9 @@ static bool search_for(struct sandbox *sandbox, const char *name, const char *di
                             .best_only = best_only};
     bool searched = find(&search, name, err);
     *found = search.found;
+    /* A command that gives a path makes its own choice. */
+    found->choice = strchr(name, '/') ? NULL : found->choice;
+    found->allowed = found->choice ? found->allowed : found->count;
     return searched;
 }
 
@@ -176,13 +210,16 @@ bool toolchains_find(struct sandbox *sandbox, const char *name, const char *dire
 }
 
 bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, const char *directory,
-                       struct exposure *exposure, struct strings *fingerprints, struct error *err)
+                       struct exposure *exposure, struct strings *fingerprints,
+                       const char **lacking, struct error *err)
 {
     struct strings names = with_companions(sandbox, words, directory ? directory : ".");
     strings_each(name, &names) {
         struct toolchains found;
         if (!search_for(sandbox, name, directory, true, &found, err))
             return false;
+        if (lacking && found.choice && !found.allowed)
+            *lacking = found.choice;
         if (!found.count)
             continue;
         exposure_add(exposure, &found.items[0].exposure);

@@ -4,7 +4,8 @@
 #include "front/sandbox/sandbox.h"
 
 struct toolchain {
-    const char *executable; /* absolute, or relative to the workspace when it lies inside */
+    const char *executable;  /* absolute, or relative to the workspace when it lies inside */
+    const char *interpreter; /* of a virtualenv in the workspace, if that lies outside; or NULL */
     struct exposure exposure;
     const char *fingerprint; /* changes when it, or the set of packages installed in it, does */
 };
@@ -12,6 +13,10 @@ struct toolchain {
 struct toolchains {
     struct toolchain *items;
     size_t count;
+    /* Set if the project chooses one, by a virtualenv or a version file. Tests may then use only
+     * the first `allowed`; if those are none, `choice` says why, with the remedy. */
+    const char *choice;
+    size_t allowed;
 };
 
 /* Every installation of the program `name`, best first: for Python, the virtualenv of `directory`
@@ -20,9 +25,11 @@ struct toolchains {
 bool toolchains_find(struct sandbox *sandbox, const char *name, const char *directory,
                      struct toolchains *found, struct error *err);
 /* The best toolchain of each word that names a program, with the programs that it calls in turn
- * (node for npm, cc for cargo). Other words are passed over. Adds to `fingerprints`. */
+ * (node for npm, cc for cargo). Other words are passed over. Adds to `fingerprints`, and sets
+ * `lacking` to the remedy if the project chooses one that is not there. Either may be NULL. */
 bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, const char *directory,
-                       struct exposure *exposure, struct strings *fingerprints, struct error *err);
+                       struct exposure *exposure, struct strings *fingerprints,
+                       const char **lacking, struct error *err);
 /* The words of a command that may name programs, those of a script given to a shell included. */
 struct strings command_words(const struct strings *argv);
 /* Only for words that the operator typed: programs that they name by an absolute path may then be

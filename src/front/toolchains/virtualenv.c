@@ -1,7 +1,9 @@
 #include "front/toolchains/virtualenv.h"
 
 #include "common/files.h"
+#include "common/follow.h"
 #include "common/path.h"
+#include "common/secrets.h"
 #include "front/toolchains/installation.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/trust.h"
@@ -21,6 +23,31 @@ struct strings virtualenvs_near(const struct sandbox *sandbox, const char *direc
     }
 }
 
+/* All that --ro has yet to name for the interpreter to work: its library, and the links to it. */
+static struct strings paths_to_allow(const struct sandbox *sandbox, const char *python,
+                                     const char *resolved)
+{
+    const char *prefix = path_parent(path_parent(resolved)), *library = path_join(prefix, "lib");
+    struct strings wanted = {0}, links = {0};
+    struct error refused;
+    bool is_own_prefix =
+        is_python(path_base(resolved)) && !directory_trusted(sandbox, path_parent(resolved));
+    bool whole = is_own_prefix && mount_allowed(prefix, sandbox->policy, &refused) &&
+                 !already_shown(sandbox, resolved);
+    if (whole)
+        strings_add(&wanted, prefix);
+    else if (is_own_prefix && is_directory(library) && !already_shown(sandbox, library))
+        strings_add(&wanted, library);
+    bool covered = whole;
+    trace_links(python, &links);
+    strings_each(link, &links)
+        covered = covered && path_within(link, prefix);
+    if (!covered &&
+        !(resolved_for_repository(sandbox, python) && (whole || already_shown(sandbox, resolved))))
+        strings_add(&wanted, python);
+    return wanted;
+}
+
 static bool show_interpreter(struct sandbox *sandbox, const char *source, const char *python,
                              struct exposure *exposure, struct error *err)
 {
@@ -31,12 +58,8 @@ static bool show_interpreter(struct sandbox *sandbox, const char *source, const 
         installation_show_target(sandbox, python, exposure);
         return true;
     }
-    if (!resolved_for_repository(sandbox, python))
-        return refuse_link(source, python, NOT_PROVIDED, python, err);
-    const char *prefix = path_parent(path_parent(resolved));
-    return already_shown(sandbox, resolved) ||
-           refuse_link(source, python, NOT_PROVIDED,
-                       is_python(path_base(resolved)) ? prefix : resolved, err);
+    struct strings wanted = paths_to_allow(sandbox, python, resolved);
+    return !wanted.count || refuse_link(source, python, NOT_PROVIDED, &wanted, err);
 }
 
 /* The directory itself is a link, as to one of a central collection. */
@@ -52,13 +75,14 @@ static bool show_elsewhere(struct sandbox *sandbox, const char *source, const ch
         return true;
     }
     if (!already_shown(sandbox, resolved))
-        return refuse_link(source, prefix, NOT_PROVIDED, prefix, err);
+        return refuse_link(source, prefix, NOT_PROVIDED, &(struct strings){&prefix, 1}, err);
     return show_interpreter(sandbox, source, path_join(bin, "python"), exposure, err);
 }
 
-bool virtualenv_show(struct sandbox *sandbox, const char *bin, struct exposure *exposure,
+bool virtualenv_show(struct sandbox *sandbox, const char *bin, struct toolchain *toolchain,
                      bool *usable, struct error *err)
 {
+    struct exposure *exposure = &toolchain->exposure;
     const char *prefix = path_parent(bin);
     struct link_question questions[] = {
         {.path = prefix},
@@ -76,6 +100,8 @@ bool virtualenv_show(struct sandbox *sandbox, const char *bin, struct exposure *
         return show_elsewhere(sandbox, prefix, place->target, exposure, err);
     if (!show_interpreter(sandbox, python->path, python->target, exposure, err))
         return false;
+    if (!path_within(python->target, sandbox->workspace))
+        toolchain->interpreter = python->target;
     /* Python looks for its library from here, and a venv made with --copies has no link. */
     strings_each(home, &settings->values)
         if (home[0] == '/' && path_within(python->target, sandbox->workspace))

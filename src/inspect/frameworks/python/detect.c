@@ -93,8 +93,8 @@ static cJSON *add_suite(cJSON *suites, const char *framework, const char *direct
     json_set_strings(suite, "probe", &probe);
     json_set_text(suite, "remedy",
                   text_equal(framework, "pytest")
-                      ? "install pytest for Python 3.8 or newer, or activate the project's "
-                        "virtual environment"
+                      ? "install pytest for Python 3.8 or newer, or name a Python that has it with "
+                        "--test 'PYTHON -m pytest'"
                       : "install Python 3.8 or newer");
     struct strings options = pytest_setting(pytest_settings_of(directory), "addopts");
     strings_extend(&options, arguments);

@@ -31,6 +31,15 @@ static bool is_among_tests(const char *path)
            path_has_component(path, "testing");
 }
 
+static bool holds_python(const char *directory)
+{
+    struct strings files = project_files_below(directory);
+    strings_each(path, &files)
+        if (text_ends(path, ".py"))
+            return true;
+    return false;
+}
+
 struct strings python_projects(void)
 {
     struct strings projects = {0};
@@ -42,7 +51,7 @@ struct strings python_projects(void)
             continue;
         /* A project among tests is one of their fixtures, but tests/pytest.ini is their own. */
         const char *directory = path_parent(path);
-        if (!is_foreign(path) &&
+        if (!is_foreign(path) && holds_python(directory) &&
             !is_among_tests(strstr(name, "pytest") ? path_parent(directory) : directory))
             strings_add_unique(&projects, directory);
     }
