@@ -24,3 +24,5 @@ const char *path_normalise(const char *path);
 /* As in .gitignore: a pattern with no inner slash matches at any depth, `**` crosses directories,
  * and a pattern that matches a directory matches all below it. */
 bool path_matches(const char *pattern, const char *path);
+/* A line for .gitignore that matches this path alone. */
+const char *path_as_pattern(const char *path);

@@ -8,7 +8,8 @@ build_packages='build-essential git ca-certificates curl libseccomp-dev libcap-d
 demo_packages='python3 python3-pytest'
 test_packages='python3-pytest-xdist python3-pytest-cov python3-toolz python3-jsonschema python3-venv
     python3-pip python3-setuptools python3-wheel python3-psycopg2 python3-yaml postgresql cmake strace
-    passt iproute2 procps openssl bubblewrap zsh fish python3-markdown-it pre-commit mandoc dpkg-dev'
+    passt iproute2 procps openssl bubblewrap zsh fish python3-markdown-it pre-commit mandoc dpkg-dev
+    git-lfs'
 ci_packages='clang clang-format clang-tidy libclang-rt-dev cppcheck shellcheck'
 # PROGRAM:PACKAGE. Any installation of these will do, so the distribution's is the last resort.
 test_programs='node:nodejs npm:npm go:golang-go cargo:cargo javac:default-jdk-headless'

@@ -53,3 +53,11 @@ void *map_get(const struct map *map, const char *key)
 {
     return map->count ? (void *)find_slot(map, key)->value : NULL;
 }
+
+struct map map_of(struct strings keys)
+{
+    struct map map = {0};
+    strings_each(key, &keys)
+        map_put(&map, key, key);
+    return map;
+}

@@ -1,5 +1,6 @@
 #include "common/path.h"
 
+#include "common/buffer.h"
 #include "common/text.h"
 
 #include <fnmatch.h>
@@ -116,4 +117,14 @@ const char *path_from(const char *directory, const char *path)
         up = text_format("../%s", up);
     const char *below = path_below(path, directory);
     return text_format("%s%s", *up ? up : "./", below ? below : "");
+}
+
+const char *path_as_pattern(const char *path)
+{
+    struct buffer pattern = {0};
+    buffer_add_text(&pattern, "/");
+    for (; *path; path++)
+        buffer_format(&pattern, strchr("\\*?[ ", *path) ? "\\%c" : "%c",
+                      *path == '\n' ? '?' : *path);
+    return buffer_text(&pattern);
 }

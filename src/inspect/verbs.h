@@ -5,6 +5,6 @@
 
 typedef bool inspect_verb(const cJSON *request, cJSON *reply, struct error *err);
 
-inspect_verb verb_links, verb_tracked, verb_apply, verb_checkout, verb_history, verb_detect,
-    verb_dependencies, verb_source, verb_pin, verb_plan, verb_results, verb_diff, verb_context,
-    verb_proposal, verb_mutants, verb_calls;
+inspect_verb verb_links, verb_tracked, verb_ignored, verb_commit, verb_apply, verb_checkout,
+    verb_history, verb_detect, verb_dependencies, verb_source, verb_pin, verb_plan, verb_results,
+    verb_diff, verb_context, verb_proposal, verb_mutants, verb_calls;

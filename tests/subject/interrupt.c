@@ -1,6 +1,6 @@
 /* Preloaded into testcell. From the moment that it takes the journal's lock, this counts the calls
  * that change a file system, and at call number INTERRUPT_AT it kills the process or, with
- * INTERRUPT_WITH=error, fails that one call. */
+ * INTERRUPT_WITH=error, fails that one call, or with "term" sends SIGTERM. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
@@ -25,6 +25,8 @@ static bool interrupted(void)
     if (lock < 0 || --calls_left != 0)
         return false;
     const char *how = getenv("INTERRUPT_WITH");
+    if (how && strcmp(how, "term") == 0)
+        return raise(SIGTERM) != 0;
     if (!how || strcmp(how, "error") != 0)
         raise(SIGKILL);
     errno = ENOSPC;

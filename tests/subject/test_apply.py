@@ -10,7 +10,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from subject.trees import LENIENT, apply, changed_line, new_file, save, snapshot, staged_patch
+from subject.trees import (
+    LENIENT,
+    apply,
+    changed_line,
+    new_file,
+    save,
+    snapshot,
+    staged_patch,
+    with_own_mounts,
+)
 from support import TESTCELL, Record, cli, run
 
 
@@ -134,11 +143,54 @@ def test_the_journal_may_not_lie_in_the_workspace(make_repo):
     record = apply(repo.path, new_file("b.txt"), env={"XDG_STATE_HOME": repo.path / "state"})
     assert "XDG_STATE_HOME" in record["cause"]
     assert list(snapshot(repo.path)) == ["a.txt"]
+    assert apply(repo.path, new_file("b.txt"), env={"XDG_STATE_HOME": repo.path.parent})["applied"]
 
 
-def gate_held_at_the_lock(repo, patch):
+@pytest.mark.parametrize("fault", ["shared", "not a directory"])
+def test_another_state_directory_cures_an_unusable_one(make_repo, tmp_path, fault):
+    repo = make_repo({"a.txt": "a\n"})
+    directory = Path(os.environ["XDG_STATE_HOME"], "testcell/journals")
+    directory.parent.mkdir(parents=True)
+    (directory.mkdir if fault == "shared" else directory.touch)()
+    directory.chmod(0o777)
+    assert "set XDG_STATE_HOME" in apply(repo.path, new_file("b.txt"))["cause"]
+    assert apply(repo.path, new_file("b.txt"), env={"XDG_STATE_HOME": tmp_path / "s"})["applied"]
+
+
+def test_sigterm_during_the_write_says_that_it_was_applied(scene):
+    result = scene.interrupted(20, "term")
+    assert result.returncode == -signal.SIGTERM
+    assert "the patch was applied" in result.stderr
+    assert snapshot(scene.root) == scene.new
+
+
+def test_a_full_standard_output_says_that_it_was_applied(scene):
+    gate = [TESTCELL, "gate", scene.root, scene.patch, "--apply", *LENIENT]
+    result = run(["sh", "-c", '"$@" > /dev/full', "sh", *gate])
+    assert (result.returncode, snapshot(scene.root)) == (2, scene.new)
+    assert "the patch was applied" in result.stderr
+
+
+def with_read_only_journals(*arguments):
+    script = 'mount --bind -o ro "$XDG_STATE_HOME" "$XDG_STATE_HOME" && exec "$@"'
+    return Record.of(with_own_mounts(script, *arguments))
+
+
+def test_a_read_only_journal_stops_a_plain_gate_only_if_the_tree_is_half_written(scene):
+    plain = ["gate", scene.root, scene.patch, "--json", *LENIENT]
+    scene.interrupted(3)
+    assert journals()
+    assert with_read_only_journals(*plain).verdict == "MERGE"
+    scene.next_run()
+    scene.crash_midway()
+    assert "writable" in with_read_only_journals(*plain)["cause"]
+    scene.reset()
+    assert with_read_only_journals(*plain).verdict == "MERGE"
+
+
+def gate_held_at_the_lock(repo, patch, *arguments):
     """Returns once the gate has judged, and waits for the lock that the caller holds."""
-    argv = [TESTCELL, "gate", repo.path, patch, "--json", "--apply", *LENIENT]
+    argv = [TESTCELL, "gate", repo.path, patch, "--json", "--apply", *LENIENT, *arguments]
     process = subprocess.Popen(argv, stdout=subprocess.PIPE, text=True)
     while not any(
         "->" in line and str(process.pid) in line.split()
@@ -158,24 +210,26 @@ def lock():
         yield file
 
 
-@pytest.mark.parametrize("edit", [{"a.txt": "x\n"}, {"b.txt": "x\n"}, {"c": ""}, {"b.txt": None}])
-def test_a_change_during_the_tests_stops_it(make_repo, lock, edit):
+@pytest.mark.parametrize("edit", [{"b.txt": "x\n"}, {"c": ""}, {"b.txt": None}])
+def test_a_change_before_the_write_has_the_tests_run_again(make_repo, lock, edit):
     repo = make_repo({"a.txt": "a\n", "b.txt": "b\n"})
-    gate = gate_held_at_the_lock(repo, save(repo.path, changed_line("a.txt", "a", "A")))
+    patch = save(repo.path, changed_line("a.txt", "a", "A"))
+    test = "grep a a.txt || (grep b b.txt && test ! -e c)"
+    gate = gate_held_at_the_lock(repo, patch, "--test", test)
     repo.write(edit)
     before = snapshot(repo.path)
     lock.close()
-    assert f"nothing was applied: {next(iter(edit))}" in json.loads(gate.communicate()[0])["cause"]
+    assert json.loads(gate.communicate()[0])["verdict"] == "REJECT"
     assert snapshot(repo.path) == before
 
 
-def test_of_two_at_once_one_applies_and_caches_stop_neither(make_repo, lock):
+def test_two_at_once_take_turns_and_caches_stop_neither(make_repo, lock):
     repo = make_repo({"a.txt": "a\n"})
     gates = [gate_held_at_the_lock(repo, save(repo.path, new_file(name))) for name in "xy"]
     repo.write({"__pycache__/m.pyc": "", ".a.txt.swp": ""})
     lock.close()
     applied = [json.loads(gate.communicate()[0])["applied"] for gate in gates]
-    assert sorted(applied) == [False, True]
+    assert applied == [True, True]
     assert [(repo.path / name).exists() for name in "xy"] == applied
 
 

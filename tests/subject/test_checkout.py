@@ -4,20 +4,8 @@ import json
 import shlex
 
 import pytest
-from subject.trees import LENIENT, snapshot
-from support import LIBEXEC, TESTCELL, Record, cli, run, write_files
-
-
-def check(directory, *arguments, **options):
-    return Record.of(cli("check", "--json", *LENIENT, *arguments, cwd=directory, **options))
-
-
-def sides(directory, base, patched, *arguments):
-    """Whether the first shell test holds on the base and the second on the patched tree."""
-    both = check(directory, *arguments, "--test", f"({base}) || ({patched})")
-    return (
-        both.verdict == "MERGE" and check(directory, *arguments, "--test", base).verdict == "REJECT"
-    )
+from subject.trees import LENIENT, check, sides, snapshot
+from support import LIBEXEC, TESTCELL, run, write_files
 
 
 @pytest.fixture
@@ -109,6 +97,8 @@ def test_a_shallow_clone_gets_the_remedy(repo, tmp_path):
     )
     assert "--unshallow" in check(tmp_path / "s", "--against", "origin/old")["cause"]
     assert "'origin/old'" in check(tmp_path / "s", "--against", "old")["cause"]
+    assert run(["git", "fetch", "--unshallow"], cwd=tmp_path / "s").returncode == 0
+    assert check(tmp_path / "s", "--against", "origin/old").verdict == "MERGE"
 
 
 def test_a_worktree_at_an_odd_path(repo, tmp_path):
@@ -138,6 +128,20 @@ def test_a_moved_submodule_stops(repo, make_repo):
     assert check(repo.path)["changed"] == ["a"]
     repo.git("-C", "lib", "commit", "-q", "--allow-empty", "-m", "Move")
     assert "submodule lib" in check(repo.path)["cause"]
+    repo.git("submodule", "update")
+    assert check(repo.path).verdict == "MERGE"
+
+
+def test_conflicts_in_the_index_stop_until_they_are_resolved(repo):
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"a": "topic\n"})
+    repo.git("checkout", "-q", "main")
+    repo.commit({"a": "main\n"})
+    assert run(["git", "merge", "topic"], cwd=repo.path).returncode == 1
+    assert "'git add'" in check(repo.path, "--staged")["cause"]
+    repo.write({"a": "both\n"})
+    repo.git("add", "a")
+    assert check(repo.path, "--staged").verdict == "MERGE"
 
 
 def test_a_pre_commit_hook_judges_what_is_being_committed(repo, tmp_path):
@@ -149,6 +153,7 @@ def test_a_pre_commit_hook_judges_what_is_being_committed(repo, tmp_path):
     assert json.loads((tmp_path / "record").read_text())["changed"] == ["c"]
     elsewhere = {"GIT_INDEX_FILE": tmp_path / "index"}
     assert "GIT_INDEX_FILE" in check(repo.path, "--staged", env=elsewhere)["cause"]
+    assert check(repo.path, "--staged").verdict == "MERGE"
 
 
 def test_history(repo):

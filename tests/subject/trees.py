@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from support import Record, cli
+from support import TESTCELL, Record, cli, run
 
 # These tests are about the bytes, so nothing that the gate finds may keep it from applying them.
 LENIENT = ["--test", "true", "--trust"] + [
@@ -42,6 +42,18 @@ def apply(root, patch, *arguments, **options):
     return Record.of(cli("gate", root, path, "--json", "--apply", *LENIENT, *arguments, **options))
 
 
+def check(directory, *arguments, **options):
+    return Record.of(cli("check", "--json", *LENIENT, *arguments, cwd=directory, **options))
+
+
+def sides(directory, base, patched, *arguments):
+    """Whether the first shell test holds on the base and the second on the patched tree."""
+    both = check(directory, *arguments, "--test", f"({base}) || ({patched})")
+    return (
+        both.verdict == "MERGE" and check(directory, *arguments, "--test", base).verdict == "REJECT"
+    )
+
+
 def refusal(root, patch):
     """The message for a patch that must be refused with the tree untouched."""
     before = snapshot(root)
@@ -69,3 +81,13 @@ def staged_patch(repo):
     repo.git("diff", "--cached", "--binary", "-M", "-C", f"--output={path}")
     repo.git("reset", "-q", "--hard")
     return path
+
+
+def with_own_mounts(script, *arguments, **options):
+    """Runs testcell as the "$@" of a script that may mount things, unseen by the host."""
+    if os.geteuid() == 0:
+        return run(["unshare", "-m", "sh", "-c", script, "sh", TESTCELL, *arguments], **options)
+    as_before = ["unshare", f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}"]
+    return run(
+        ["unshare", "-rm", "sh", "-c", script, "sh", *as_before, TESTCELL, *arguments], **options
+    )

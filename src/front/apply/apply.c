@@ -2,6 +2,7 @@
 #include "common/digest.h"
 #include "common/files.h"
 #include "front/apply/journal.h"
+#include "front/sandbox/running.h"
 #include "front/subject/layer.h"
 #include "front/subject/subject.h"
 
@@ -62,7 +63,7 @@ static bool write_journalled(const struct transition *transition, const char *la
     return fail_context(err, "nothing was applied");
 }
 
-bool subject_apply(struct sandbox *sandbox, const struct subject *subject, struct error *err)
+bool subject_apply(struct sandbox *sandbox, struct subject *subject, struct error *err)
 {
     if (subject->invalid)
         return fail(err, "nothing was applied: %s", subject->invalid);
@@ -76,7 +77,7 @@ bool subject_apply(struct sandbox *sandbox, const struct subject *subject, struc
         return fail_context(err, "nothing was applied");
     /* In this order, the states that the plan reads are known to be those that were tested. */
     bool planned = plan(subject, &transition, err);
-    if (!subject_still_current(subject, err))
+    if (!subject_undisturbed(sandbox, subject, err))
         return fail(err, "nothing was applied: %s; run again", err->message);
     if (!planned)
         return fail_context(err, "nothing was applied");
@@ -85,6 +86,9 @@ bool subject_apply(struct sandbox *sandbox, const struct subject *subject, struc
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &previous);
     bool written = write_journalled(&transition, subject->patch_layer, err);
+    /* The service writes only its own copy. */
+    if (written && !sandbox->options.for_caller)
+        running_set_last_words(APPLIED_NOTICE);
     sigprocmask(SIG_SETMASK, &previous, NULL);
     return written;
 }

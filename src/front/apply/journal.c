@@ -196,13 +196,20 @@ bool journal_settle(const char *workspace, struct error *err)
     if (!file_exists(journal))
         return true;
     SCOPED_FD lock = -1;
-    if (!journal_lock(workspace, &lock, err))
-        return false;
+    bool locked = journal_lock(workspace, &lock, err) && access(journal, W_OK) == 0;
     if (!file_exists(steps))
-        return journal_end(workspace, err);
+        return !locked || journal_end(workspace, err);
     struct transition transition = {.workspace = workspace};
     if (!read_steps(steps, &transition, err))
         return explain_stuck(workspace, err);
+    /* A journal that cannot be ended is no obstacle, as long as the tree is whole. */
+    if (!locked)
+        return !transition_strays(&transition, SIDE_OLD).count ||
+               !transition_strays(&transition, SIDE_NEW).count ||
+               fail(err,
+                    "an --apply did not finish; make %s yours and writable, so that it can be "
+                    "undone",
+                    path_parent(journal));
     if (!transition_unfinished(&transition)) {
         transition_remove_temporaries(&transition);
         struct strings edited = transition_strays(&transition, SIDE_NEW);

@@ -91,7 +91,9 @@ static bool run_batch(const struct values *values, const char *jobs_path, struct
     struct tally tally;
     leave_out_finished(&jobs, &finished, &tally);
     size_t width = values->width ? values->width : processor_count();
-    if (!pool_run(&jobs, &values->settings, width, results, &tally, err))
+    struct gate_request settings = values->settings;
+    settings.results = values->results;
+    if (!pool_run(&jobs, &settings, width, results, &tally, err))
         return false;
     printf(
         "%zu job%s: %zu MERGE, %zu REVIEW, %zu REJECT, %zu STOPPED (%zu judged now, in %.1f s)\n",

@@ -24,7 +24,9 @@ static bool fetch(struct sandbox *sandbox, const char *test, const char *patch,
 {
     struct subject subject;
     struct project project;
-    if (!(patch ? subject_of_patch(sandbox, patch, NULL, &subject, err)
+    struct buffer bytes;
+    if (!(patch ? patch_read(patch, &bytes, err) &&
+                      subject_of_patch(sandbox, &bytes, NULL, &subject, err)
                 : subject_of_workspace(sandbox, &subject, err)))
         return false;
     if (subject.invalid)

@@ -6,6 +6,8 @@
 #include "front/service/client.h"
 #include "front/subject/subject.h"
 
+#include <stdio.h>
+
 struct values {
     struct gate_request request;
     struct report_options report;
@@ -48,6 +50,8 @@ static int conclude(const struct values *values, const cJSON *record)
     if (report_write(&values->report, record, &err))
         return record_exit_status(record);
     error_print("testcell", &err);
+    if (json_true(record, "applied"))
+        fputs(APPLIED_NOTICE, stderr);
     return EXIT_STOPPED;
 }
 

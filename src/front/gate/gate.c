@@ -20,16 +20,28 @@ bool check_accepted_codes(const struct strings *accepted, struct error *err)
     return true;
 }
 
-static bool load_subject(struct gate *gate, struct error *err)
+/* What one attempt leaves to the next. */
+struct attempts {
+    struct buffer patch; /* a pipe can be read only once */
+    bool patch_is_read;
+    struct strings restless;
+};
+
+static bool load_subject(struct gate *gate, struct attempts *attempts, struct error *err)
 {
     const struct gate_request *request = gate->request;
     struct subject *subject = &gate->subject;
     progress("%s", request->patch ? "applying the patch" : "finding the changes");
+    if (request->patch && !attempts->patch_is_read &&
+        !patch_read(request->patch, &attempts->patch, err))
+        return false;
+    attempts->patch_is_read = true;
     if (!(request->patch
-              ? subject_of_patch(&gate->sandbox, request->patch, request->base_ref, subject, err)
+              ? subject_of_patch(&gate->sandbox, &attempts->patch, request->base_ref, subject, err)
               : subject_of_checkout(&gate->sandbox, request->staged, request->against, subject,
                                     err)))
         return false;
+    subject->own_output = request->results;
     strings_each(repair, &subject->repairs)
         gate_report(gate, (struct finding){.code = "patch-repaired", .message = repair});
     if (request->patch && !subject->changes.count && !subject->invalid)
@@ -73,14 +85,15 @@ static bool inspect_and_test(struct gate *gate, struct error *err)
            (gate_rejects(gate) || (require_imports(gate, err) && run_tests(gate, err)));
 }
 
-static bool run_gate(struct gate *gate, struct error *err)
+static bool run_gate(struct gate *gate, struct attempts *attempts, struct error *err)
 {
     const struct gate_request *request = gate->request;
     if (!check_accepted_codes(&request->accepted, err) ||
         !sandbox_open(&gate->sandbox, &request->sandbox, request->repository, err))
         return false;
     gate->leniency = (struct leniency){gate->sandbox.policy, request->accepted, request->trust};
-    if (!load_subject(gate, err))
+    gate->sandbox.frozen = attempts->restless;
+    if (!load_subject(gate, attempts, err))
         return false;
     if (gate->subject.invalid || !gate->subject.changes.count)
         return true;
@@ -89,10 +102,10 @@ static bool run_gate(struct gate *gate, struct error *err)
         return false;
     if (request->scan_only)
         return scan(gate, err);
-    if (!inspect_and_test(gate, err))
-        return false;
-    if (!request->apply || verdict_of(&gate->findings, &gate->leniency) != VERDICT_MERGE)
-        return true;
+    bool tested = inspect_and_test(gate, err);
+    /* Neither a pass nor a failure says anything of a tree that changed meanwhile. */
+    if (!tested || !request->apply || verdict_of(&gate->findings, &gate->leniency) != VERDICT_MERGE)
+        return subject_undisturbed(&gate->sandbox, &gate->subject, err) && tested;
     progress("writing the patch");
     gate->applied = subject_apply(&gate->sandbox, &gate->subject, err);
     return gate->applied;
@@ -100,9 +113,24 @@ static bool run_gate(struct gate *gate, struct error *err)
 
 cJSON *judge(const struct gate_request *request)
 {
+    struct attempts attempts = {0};
     struct gate gate = {.request = request, .extras = cJSON_CreateObject()};
     struct error err;
-    bool judged = run_gate(&gate, &err);
+    bool judged = run_gate(&gate, &attempts, &err);
+    if (gate.subject.disturbed) {
+        progress("starting again, because the workspace changed");
+        attempts.restless = gate.subject.restless;
+        sandbox_close(&gate.sandbox);
+        gate = (struct gate){.request = request, .extras = cJSON_CreateObject()};
+        judged = run_gate(&gate, &attempts, &err);
+    }
+    if (gate.subject.disturbed) {
+        gate.findings = (struct findings){0};
+        error_prefix(&err, "the workspace changed during two attempts; stop what writes there, or "
+                           "have git ignore its files");
+    } else if (!judged) {
+        sandbox_has_room(&gate.sandbox, &err); /* If not, that is the cause. */
+    }
     progress_end();
     cJSON *record = gate_record(&gate, judged ? NULL : err.message);
     sandbox_close(&gate.sandbox);

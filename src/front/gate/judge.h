@@ -19,6 +19,7 @@ struct gate_request {
     struct strings accepted;
     struct strings required_tests; /* ids that must pass with the patch */
     const char *batch;             /* a name that the jobs of one run of a batch share */
+    const char *results;           /* the file that the batch writes meanwhile */
     bool trust, deep, apply;
     uint64_t deep_budget_ms;
     bool scan_only;

@@ -166,7 +166,8 @@ bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err)
     release(job->state);
     job->state = NULL;
     job->pid = 0;
-    if (!reported)
+    /* Output that found no room is lost, and the job cannot be judged by the rest. */
+    if ((!job->attached && !sandbox_has_room(sandbox, err)) || !reported)
         return false;
     json_set_text(job->report, "backend", sandbox->backend->name);
     json_set_bool(job->report, "isolated", sandbox->backend->isolated);

@@ -1,11 +1,13 @@
 #include "front/sandbox/running.h"
 
+#include "common/files.h"
 #include "common/process.h"
 #include "front/sandbox/scratch.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +15,7 @@
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct job_state *volatile jobs;
+static const char *volatile last_words = "";
 
 /* It stays a zombie, so its pid cannot pass to another process while it is on the list. */
 static bool has_ended(pid_t pid, int flags)
@@ -64,6 +67,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         errno = saved;
         return;
     }
+    write_all(STDERR_FILENO, last_words, strlen(last_words));
     while ((job = running_any(NULL)))
         running_stop(job);
     scratch_close_all();
@@ -81,6 +85,12 @@ void running_catch_signals(void)
         if (sigaction(ending_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(ending_signals[i], &action, NULL);
     }
+}
+
+void running_set_last_words(const char *line)
+{
+    last_words = line;
+    running_catch_signals();
 }
 
 void running_add(struct job_state *job)

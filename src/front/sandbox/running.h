@@ -15,6 +15,8 @@ struct job_state {
 /* From now on SIGINT, SIGTERM and SIGHUP go to the attached job if there is one. Otherwise they end
  * the jobs, remove the scratch space and end us. A signal that the caller handles is left to it. */
 void running_catch_signals(void);
+/* A line for standard error, should such a signal end us from now on. */
+void running_set_last_words(const char *line);
 void running_add(struct job_state *job);
 /* Waits for the job's process and returns its exit status. */
 int running_wait(struct job_state *job);

@@ -13,6 +13,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* A file system may refuse a write while it still has a few blocks. */
+#define LEAST_ROOM (64 * KIB)
 
 const struct option_spec backend_option_specs[] = {
     {"backend", "namespace|microvm|local", OPTION_TEXT, offsetof(struct sandbox_options, backend),
@@ -111,6 +116,17 @@ bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct er
     /* The job's user may not be ours; the scratch space above it is private. */
     return (mkdtemp(made) && chmod(made, 0755) == 0) ||
            fail_errno(err, "cannot create a directory in %s", sandbox->scratch);
+}
+
+bool sandbox_has_room(const struct sandbox *sandbox, struct error *err)
+{
+    struct statvfs disk;
+    if (!sandbox->scratch || statvfs(sandbox->scratch, &disk) < 0)
+        return true;
+    uint64_t room = (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+    return ((!disk.f_blocks || room >= LEAST_ROOM) && (!disk.f_files || disk.f_ffree)) ||
+           fail(err, "the disk that holds %s is full; free some space, or set TMPDIR to another",
+                path_parent(sandbox->scratch));
 }
 
 /* The operator's layers, mounts and userland count by name and by the time of their last change. */

@@ -44,6 +44,8 @@ struct sandbox {
     const char *workspace;     /* resolved */
     const char *scratch;       /* private, outside the workspace, and gone once closed */
     struct strings hide, show; /* credentials in the workspace */
+    struct strings frozen;     /* ignored files that keep changing, so jobs get one copy of them */
+    cJSON *git;                /* what `commit` needs to know; NULL where there is no repository */
     struct exposure links;     /* git directories that the workspace points to */
     struct network *network;
     struct limits limits; /* in force: the operator's flags over the policy's */
@@ -90,6 +92,8 @@ bool sandbox_open(struct sandbox *sandbox, const struct sandbox_options *options
 void sandbox_close(struct sandbox *sandbox);
 /* A new empty directory in the scratch space. Safe to call from forked children too. */
 bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct error *err);
+/* Fails, naming the disk, if the scratch space has no room left. */
+bool sandbox_has_room(const struct sandbox *sandbox, struct error *err);
 /* Changes whenever a setting that could affect a job's result does. */
 const char *sandbox_fingerprint(const struct sandbox *sandbox);
 /* Fills the record's `sandbox` member. */

@@ -7,12 +7,11 @@
 #include "front/service/delivery.h"
 #include "front/service/request.h"
 #include "front/service/socket.h"
+#include "front/subject/subject.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#define LARGEST_PATCH (64 * MIB)
 #define LARGEST_RECORD (256 * MIB)
 
 const struct option_spec via_option_specs[] = {
@@ -32,12 +31,8 @@ struct client {
 
 static bool add_patch(struct parcels *parcels, const char *path, struct error *err)
 {
-    struct buffer patch = {.limit = LARGEST_PATCH};
-    bool piped = text_equal(path, "-");
-    if (piped && isatty(STDIN_FILENO))
-        return fail(err, "'-' reads the patch from a pipe, but standard input is a terminal");
-    if (!(piped ? buffer_read(&patch, STDIN_FILENO, "the patch", err)
-                : file_read(path, LARGEST_PATCH, &patch, err)))
+    struct buffer patch;
+    if (!patch_read(path, &patch, err))
         return false;
     parcels_set_content(parcels, INPUT_PATCH, buffer_text(&patch), patch.length);
     return true;

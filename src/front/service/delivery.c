@@ -9,23 +9,13 @@
 
 #define LARGEST_LAYER (8 * GIB)
 
-static bool untouched(const struct difference *pair)
-{
-    return pair->before && pair->after && pair->before->mode == pair->after->mode &&
-           (entry_is_directory(pair->before) ||
-            memcmp(&pair->before->stamp, &pair->after->stamp, sizeof pair->after->stamp) == 0);
-}
-
 bool delivery_send(struct wire *wire, const char *workspace, const struct tree_listing *before,
                    const char *layer, struct error *err)
 {
     struct tree_listing after, written;
     if (!listing_read(workspace, false, &after, err))
         return false;
-    struct differences pairs = listing_pair(before, &after), differences = {0};
-    for (size_t i = 0; i < pairs.count; i++)
-        if (!untouched(&pairs.items[i]))
-            list_push(&differences, pairs.items[i]);
+    struct differences differences = listing_touched(before, &after);
     if (!make_directories(layer, 0700, err) || !layer_write(layer, &differences, err) ||
         !listing_read(layer, true, &written, err))
         return false;
@@ -101,9 +91,20 @@ bool delivery_apply(struct snapshot *snapshot, const char *layer, const cJSON *r
                               .listing = &snapshot->listing,
                               .base = &snapshot->listing,
                               .patched = layer_stack(&snapshot->listing, &received)};
-    if (!subject_still_current(&subject, err))
-        return fail(err, "nothing was applied: %s; run again", err->message);
-    if (!check_layer(snapshot, &subject, record, err))
-        return fail_context(err, "nothing of what the service sent was applied");
-    return subject_apply(&(struct sandbox){.workspace = snapshot->workspace}, &subject, err);
+    /* The service tested a copy, so no ignored file can have changed under the tests. Only git
+     * knows which those are, and it needs a sandbox. Where none starts, every change counts. */
+    struct sandbox sandbox = {.workspace = snapshot->workspace};
+    struct error unneeded;
+    subject.tested_as_copy = true;
+    if (!subject_still_current(&subject, &unneeded) &&
+        !sandbox_open(&sandbox, &(struct sandbox_options){.network.mode = "none"},
+                      snapshot->workspace, &unneeded))
+        sandbox.backend = NULL;
+    bool applied = (subject_undisturbed(&sandbox, &subject, err) ||
+                    fail(err, "nothing was applied: %s; run again", err->message)) &&
+                   (check_layer(snapshot, &subject, record, err) ||
+                    fail_context(err, "nothing of what the service sent was applied")) &&
+                   subject_apply(&sandbox, &subject, err);
+    sandbox_close(&sandbox);
+    return applied;
 }

@@ -1,17 +1,23 @@
-/* Whether a tree is still the same: for the cache of results, and for --apply. */
+/* Whether a tree is still the same: for the cache of results, for the verdict, and for --apply. */
 #include "common/digest.h"
+#include "common/files.h"
 #include "common/path.h"
 #include "front/subject/generated.h"
 #include "front/subject/layer.h"
 #include "front/subject/subject.h"
 
-#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Content survives a fresh checkout or a `touch`, and stamps do not; but stamps are free. */
 #define CONTENT_BUDGET (48 * MIB)
 #define COST_OF_OPENING (12 * KIB)
 #define LARGEST_BY_CONTENT (4 * MIB)
+
+static bool is_patched(const struct subject *subject, const char *path)
+{
+    return listing_find(subject->base, path) != listing_find(subject->patched, path);
+}
 
 /* With a subject, what its patch changes stays in. */
 static struct tree_listing without_caches(const struct tree_listing *tree,
@@ -23,8 +29,7 @@ static struct tree_listing without_caches(const struct tree_listing *tree,
         const char *path = tree->items[i]->path;
         if (!cache || !path_within(path, cache))
             cache = is_tool_cache(path) ? path : NULL;
-        if (!cache ||
-            (subject && listing_find(subject->base, path) != listing_find(subject->patched, path)))
+        if (!cache || (subject && is_patched(subject, path)))
             list_push(&kept, tree->items[i]);
     }
     return kept;
@@ -68,27 +73,90 @@ bool subject_base_fingerprint(const struct subject *subject, const char **finger
     return true;
 }
 
-static bool same_stamp(const struct tree_entry *a, const struct tree_entry *b)
-{
-    return a && b && a->mode == b->mode &&
-           (S_ISDIR(a->mode) || memcmp(&a->stamp, &b->stamp, sizeof a->stamp) == 0);
-}
-
-bool subject_still_current(const struct subject *subject, struct error *err)
+/* The files that are not as they were listed. A directory counts only by what it holds. */
+static bool find_moved(const struct subject *subject, struct differences *moved, struct error *err)
 {
     struct tree_listing now;
     if (!listing_read(subject->workspace, false, &now, err))
         return false;
     struct tree_listing before = without_caches(subject->listing, subject);
     struct tree_listing after = without_caches(&now, subject);
-    struct differences pairs = listing_pair(&before, &after);
-    for (size_t i = 0; i < pairs.count; i++) {
-        const struct difference *pair = &pairs.items[i];
-        if (!same_stamp(pair->before, pair->after))
-            return fail(err, "%s %s while the tests ran", pair->path,
-                        !pair->before ? "appeared"
-                        : pair->after ? "changed"
-                                      : "was removed");
-    }
+    struct differences pairs = listing_touched(&before, &after);
+    *moved = (struct differences){0};
+    for (size_t i = 0; i < pairs.count; i++)
+        if (entry_is_leaf(pairs.items[i].before) || entry_is_leaf(pairs.items[i].after) ||
+            is_patched(subject, pairs.items[i].path))
+            list_push(moved, pairs.items[i]);
     return true;
+}
+
+static bool describe(const struct difference *pair, struct error *err)
+{
+    return fail(err, "%s %s while the tests ran", pair->path,
+                !pair->before ? "appeared"
+                : pair->after ? "changed"
+                              : "was removed");
+}
+
+bool subject_still_current(const struct subject *subject, struct error *err)
+{
+    struct differences moved;
+    return find_moved(subject, &moved, err) && (!moved.count || describe(moved.items, err));
+}
+
+static bool is_own_output(const struct subject *subject, const char *path)
+{
+    SCOPED_FD file = open(path_join(subject->workspace, path), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    SCOPED_FD named = subject->own_output ? open(subject->own_output, O_PATH | O_CLOEXEC) : -1;
+    return same_file(file, named) || same_file(file, STDOUT_FILENO) ||
+           same_file(file, STDERR_FILENO);
+}
+
+static bool is_growing_log(const struct difference *pair)
+{
+    return pair->before && pair->after && pair->before->stamp.inode == pair->after->stamp.inode &&
+           pair->before->stamp.size < pair->after->stamp.size &&
+           (text_ends(pair->path, ".log") || text_equal(path_base(pair->path), "nohup.out"));
+}
+
+/* If git cannot say, nothing is ignored. */
+static struct map ask_ignored(struct sandbox *sandbox, const struct subject *subject,
+                              const struct differences *moved)
+{
+    struct strings paths = {0};
+    for (size_t i = 0; i < moved->count; i++)
+        strings_add(&paths, moved->items[i].path);
+    cJSON *request = git_request(subject), *reply = NULL;
+    json_set_strings(request, "paths", &paths);
+    struct error unknown;
+    if (!sandbox->backend ||
+        !inspect(sandbox, &(struct job){0}, "ignored", request, &reply, &unknown))
+        reply = NULL;
+    return map_of(json_strings(reply, "ignored"));
+}
+
+bool subject_undisturbed(struct sandbox *sandbox, struct subject *subject, struct error *err)
+{
+    struct differences moved;
+    if (!find_moved(subject, &moved, err))
+        return false;
+    if (!moved.count)
+        return true;
+    struct map ignored = ask_ignored(sandbox, subject, &moved);
+    struct map frozen = map_of(sandbox->frozen), hidden = map_of(sandbox->hide);
+    for (size_t i = 0; i < moved.count; i++) {
+        const struct difference *pair = &moved.items[i];
+        bool is_ignored = map_get(&ignored, pair->path), patched = is_patched(subject, pair->path);
+        bool harmless = is_ignored && (!pair->before || subject->tested_as_copy ||
+                                       is_growing_log(pair) || map_get(&frozen, pair->path));
+        if (!patched &&
+            (harmless || map_get(&hidden, pair->path) || is_own_output(subject, pair->path)))
+            continue;
+        if (is_ignored && !patched)
+            strings_add(&subject->restless, pair->path);
+        if (!subject->disturbed)
+            describe(pair, err);
+        subject->disturbed = true;
+    }
+    return !subject->disturbed;
 }

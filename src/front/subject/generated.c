@@ -1,10 +1,8 @@
 #include "front/subject/generated.h"
 
-#include "common/buffer.h"
 #include "common/path.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 static const char *const installed_names[] = {
     "node_modules",
@@ -64,16 +62,6 @@ bool is_tool_cache(const char *path)
     return text_ends(path, "node_modules/.cache") || text_ends(path, "node_modules/.vite");
 }
 
-static const char *literal_pattern(const char *path)
-{
-    struct buffer pattern = {0};
-    buffer_add_text(&pattern, "/");
-    for (; *path; path++)
-        buffer_format(&pattern, strchr("\\*?[ ", *path) ? "\\%c" : "%c",
-                      *path == '\n' ? '?' : *path);
-    return buffer_text(&pattern);
-}
-
 struct strings generated_patterns(const struct tree_listing *tree)
 {
     struct strings patterns = {0};
@@ -81,6 +69,6 @@ struct strings generated_patterns(const struct tree_listing *tree)
     strings_add_table(&patterns, cache_patterns);
     for (size_t i = 0; i < tree->count; i++)
         if (entry_is_directory(tree->items[i]) && has_marker(tree, tree->items[i]->path))
-            strings_add(&patterns, literal_pattern(tree->items[i]->path));
+            strings_add(&patterns, path_as_pattern(tree->items[i]->path));
     return patterns;
 }

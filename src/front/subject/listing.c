@@ -133,6 +133,19 @@ struct differences listing_pair(const struct tree_listing *before, const struct 
     return pairs;
 }
 
+struct differences listing_touched(const struct tree_listing *before,
+                                   const struct tree_listing *after)
+{
+    struct differences pairs = listing_pair(before, after), touched = {0};
+    for (size_t i = 0; i < pairs.count; i++) {
+        const struct tree_entry *a = pairs.items[i].before, *b = pairs.items[i].after;
+        if (!a || !b || a->mode != b->mode ||
+            (!S_ISDIR(a->mode) && memcmp(&a->stamp, &b->stamp, sizeof a->stamp) != 0))
+            list_push(&touched, pairs.items[i]);
+    }
+    return touched;
+}
+
 bool entry_is_directory(const struct tree_entry *entry)
 {
     return entry && S_ISDIR(entry->mode);

@@ -40,6 +40,9 @@ const struct tree_entry *listing_find(const struct tree_listing *listing, const 
 /* The paths for which the two do not share an entry. */
 struct differences listing_pair(const struct tree_listing *before,
                                 const struct tree_listing *after);
+/* The paths that were made, removed or written to between two listings of one directory. */
+struct differences listing_touched(const struct tree_listing *before,
+                                   const struct tree_listing *after);
 
 /* Each accepts NULL. */
 bool entry_is_directory(const struct tree_entry *entry);

@@ -24,14 +24,44 @@ static bool stack_directory(const struct tree_listing **tree, const char *layer,
     return true;
 }
 
+/* Copied from what jobs may see, so never a hidden credential. */
+static bool freeze(struct sandbox *sandbox, const struct subject *subject, struct error *err)
+{
+    struct differences copies = {0};
+    struct strings wanted = sandbox->frozen;
+    sandbox->frozen = (struct strings){0};
+    strings_each(path, &wanted) {
+        const struct tree_entry *entry = listing_find(subject->base, path);
+        if (!entry || !S_ISREG(entry->mode))
+            continue;
+        list_push(&copies, (struct difference){path, NULL, entry});
+        strings_add(&sandbox->frozen, path);
+    }
+    const char *layer = NULL;
+    if (!copies.count)
+        return true;
+    if (!sandbox_new_directory(sandbox, &layer, err) || !layer_write(layer, &copies, err))
+        return false;
+    struct strings layers = {0};
+    strings_add(&layers, layer);
+    strings_extend(&layers, &sandbox->options.run.layers);
+    sandbox->options.run.layers = layers;
+    return true;
+}
+
 bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, struct error *err)
 {
     *subject = (struct subject){.workspace = sandbox->workspace,
                                 .listing = arena_new(struct tree_listing, 1)};
     if (!journal_settle(sandbox->workspace, err) ||
         !listing_read(sandbox->workspace, false, subject->listing, err) ||
-        !hide_credentials(sandbox, subject->listing, &subject->base, err))
+        !hide_credentials(sandbox, subject->listing, &subject->base, err) ||
+        !freeze(sandbox, subject, err))
         return false;
+    if (listing_find(subject->listing, ".git")) {
+        sandbox->git = git_request(subject);
+        json_set_bool(sandbox->git, "scan", true);
+    }
     strings_each(layer, &sandbox->options.run.layers)
         if (!stack_directory(&subject->base, layer, err))
             return false;
@@ -83,8 +113,7 @@ static bool set_patched(struct sandbox *sandbox, const struct tree_listing *patc
            stack_directory(&subject->patched, subject->patch_layer, err);
 }
 
-/* What git needs from the host to see the repository as its user does. */
-static cJSON *git_request(const struct subject *subject)
+cJSON *git_request(const struct subject *subject)
 {
     cJSON *request = cJSON_CreateObject();
     struct strings ignored = generated_patterns(subject->listing);
@@ -107,7 +136,14 @@ static bool check_out(struct sandbox *sandbox, const struct subject *subject, co
     struct tree_listing layer;
     if (!run_editing(sandbox, &(struct job){0}, "checkout", request, &reply, &layer, err))
         return false;
-    *tree = layer_stack(subject->base, &layer);
+    struct map kept = map_of(json_strings(reply, "kept"));
+    struct tree_listing written = {0};
+    for (size_t i = 0; i < layer.count; i++)
+        if (!map_get(&kept, layer.items[i]->path))
+            list_push(&written, layer.items[i]);
+    *tree = layer_stack(subject->base, &written);
+    json_set_text(sandbox->git, "base", json_text(reply, "commit", NULL));
+    json_set_bool(sandbox->git, "on_base", json_get(request, "commit"));
     return true;
 }
 
@@ -162,7 +198,7 @@ bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *again
     return set_base(sandbox, request, subject, err) && set_patched(sandbox, patched, subject, err);
 }
 
-static bool read_patch(const char *path, struct buffer *patch, struct error *err)
+bool patch_read(const char *path, struct buffer *patch, struct error *err)
 {
     if (!text_equal(path, "-"))
         return file_read(path, LARGEST_PATCH, patch, err);
@@ -205,11 +241,10 @@ static bool apply_patch(struct sandbox *sandbox, const struct buffer *patch,
     return true;
 }
 
-bool subject_of_patch(struct sandbox *sandbox, const char *patch_path, const char *base_ref,
+bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const char *base_ref,
                       struct subject *subject, struct error *err)
 {
-    struct buffer patch;
-    if (!read_patch(patch_path, &patch, err) || !subject_of_workspace(sandbox, subject, err))
+    if (!subject_of_workspace(sandbox, subject, err))
         return false;
     if (base_ref) {
         cJSON *request = git_request(subject);
@@ -217,7 +252,7 @@ bool subject_of_patch(struct sandbox *sandbox, const char *patch_path, const cha
         if (!set_base(sandbox, request, subject, err))
             return false;
     }
-    return apply_patch(sandbox, &patch, subject, err);
+    return apply_patch(sandbox, patch, subject, err);
 }
 
 bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,

@@ -27,6 +27,10 @@ struct subject {
     const char *workspace;
     struct tree_listing *listing;              /* the workspace as it was before any test ran */
     const struct tree_listing *base, *patched; /* as a job sees them */
+    const char *own_output; /* a file that we write ourselves, in the workspace or not; or NULL */
+    bool tested_as_copy;
+    bool disturbed;          /* the workspace was found to have changed */
+    struct strings restless; /* the ignored files among those that did */
 };
 
 /* Each of the three first settles an interrupted apply, and fills the sandbox's `hide` and `show`.
@@ -34,9 +38,10 @@ struct subject {
 
 /* The working tree with no change at all. */
 bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, struct error *err);
-/* The patch at `patch_path` ("-" for standard input), on the working tree, or on the commit
- * `base_ref` if that is not NULL. */
-bool subject_of_patch(struct sandbox *sandbox, const char *patch_path, const char *base_ref,
+/* `path` may be "-" for standard input. */
+bool patch_read(const char *path, struct buffer *patch, struct error *err);
+/* The patch on the working tree, or on the commit `base_ref` if that is not NULL. */
+bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const char *base_ref,
                       struct subject *subject, struct error *err);
 /* The repository's own changes against HEAD or its merge base with `against`. May have none. */
 bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *against,
@@ -46,6 +51,14 @@ bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *again
 bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,
                      struct error *err);
 
+/* What git needs from the host to see the repository as its user does. */
+cJSON *git_request(const struct subject *subject);
+/* Adds a layer to the job, in which git finds the workspace under `layers` committed and clean.
+ * What the `installed` layers and the `planted` one hold is in no commit, and is not listed. */
+bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
+                    const struct strings *installed, const char *planted, struct job *job,
+                    struct error *err);
+
 /* The top of the git working tree that holds `directory`, or NULL. */
 const char *checkout_top(const char *directory);
 /* Changes whenever anything in the base does, ignored files included. */
@@ -53,8 +66,11 @@ bool subject_base_fingerprint(const struct subject *subject, const char **finger
                               struct error *err);
 /* Fails, naming a file, if the workspace is no longer as it was listed. */
 bool subject_still_current(const struct subject *subject, struct error *err);
+/* The same, but for changes that cannot have mattered to the tests. Sets `disturbed`. */
+bool subject_undisturbed(struct sandbox *sandbox, struct subject *subject, struct error *err);
 /* Writes the patch layer into the workspace, all or nothing, unless the workspace has changed. */
-bool subject_apply(struct sandbox *sandbox, const struct subject *subject, struct error *err);
+bool subject_apply(struct sandbox *sandbox, struct subject *subject, struct error *err);
+#define APPLIED_NOTICE "testcell: the patch was applied\n"
 
 /* Makes `layer` delete `path` from whatever lies below it. */
 bool layer_delete(const char *layer, const char *path, struct error *err);

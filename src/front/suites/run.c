@@ -73,6 +73,9 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
                             .collect = reports,
                             .timeout_ms = run->timeout_ms};
     strings_add(&run->job.layers, layer);
+    if (!commit_for_job(sandbox, &run->tree.layers, &run->tree.dependencies.layers, layer,
+                        &run->job, err))
+        return false;
     exposure_add(&run->job.exposure, &suite->exposure);
     strings_add(&run->job.exposure.ro, support);
     struct strings env = json_strings(reply, "env");

@@ -12,7 +12,8 @@
 /* Not its hooks, its logs, FETCH_HEAD (which holds remote URLs) or other worktrees. The runner
  * takes the tokens out of the configuration. */
 static const char history_parts[] = "{HEAD,commondir,gitdir,config,config.worktree,index,"
-                                    "sharedindex.*,info,objects,refs,packed-refs,reftable,shallow}";
+                                    "sharedindex.*,info,objects,refs,packed-refs,reftable,shallow,"
+                                    "lfs/objects}";
 
 static mode_t type_of(const char *path)
 {
@@ -35,7 +36,8 @@ static void show_history(struct exposure *links, const char *directory)
 {
     struct strings parts = paths_matching(directory, history_parts);
     strings_each(part, &parts)
-        if (type_of(part) == S_IFREG || type_of(part) == S_IFDIR)
+        if ((type_of(part) == S_IFREG || type_of(part) == S_IFDIR) &&
+            type_of(path_parent(part)) == S_IFDIR)
             strings_add_unique(&links->ro, part);
 }
 

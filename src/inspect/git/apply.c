@@ -2,7 +2,7 @@
  * for a patch that cannot be used, `invalid` and perhaps `path`. */
 #include "common/files.h"
 #include "common/path.h"
-#include "inspect/git/git.h"
+#include "inspect/git/filters.h"
 #include "inspect/patch/patch.h"
 #include "inspect/verbs.h"
 
@@ -65,19 +65,104 @@ static const char *without_label(const char *complaint)
     return text_starts(first, "error: ") || text_starts(first, "fatal: ") ? first + 7 : first;
 }
 
+/* git's diff shows files as they are stored, which attributes can make unlike the working tree. */
+struct converter {
+    struct git git;
+    struct map stored; /* the files that were put into that form */
+    bool failed;
+    struct error failure;
+};
+
+static bool refuse_filtered(const char *path, struct error *err)
+{
+    return fail(err,
+                "%s goes through a git filter, and testcell runs none; make that part of the patch "
+                "with 'diff -u', from the files as they are checked out",
+                path);
+}
+
+static bool overwrite(const char *path, const char *bytes, size_t length, struct error *err)
+{
+    SCOPED_FD fd = open_beneath(AT_FDCWD, path, O_WRONLY | O_TRUNC | O_NONBLOCK, 0);
+    return (fd >= 0 && write_all(fd, bytes, length)) || fail_errno(err, "cannot convert %s", path);
+}
+
+static bool convert_by_git(const struct git *git, const char *path, bool storing, struct error *err)
+{
+    struct buffer object, content;
+    const char *named = text_format("--path=%s", path);
+    return git_run(git,
+                   GIT_ARGUMENTS("hash-object", "-w", storing ? named : "--no-filters", "--", path),
+                   NULL, &object, err) &&
+           git_run(git,
+                   storing ? GIT_ARGUMENTS("cat-file", "blob", text_trim(object.data))
+                           : GIT_ARGUMENTS("cat-file", "--filters", named, text_trim(object.data)),
+                   NULL, &content, err) &&
+           overwrite(path, content.data, content.length, err);
+}
+
+static bool to_stored_form(void *context, const char *path)
+{
+    struct converter *converter = context;
+    struct error *err = &converter->failure;
+    enum conversion *conversion = NULL;
+    const char *pointer = map_get(&converter->stored, path) ? NULL : lfs_pointer_for(path);
+    if (!pointer ||
+        !conversions_of(&converter->git, &(struct strings){&path, 1}, &conversion, err) ||
+        *conversion == CONVERSION_NONE || (*conversion == CONVERSION_LFS && lfs_pointer_in(path)))
+        return false;
+    map_put(&converter->stored, path, path);
+    converter->failed =
+        !(*conversion == CONVERSION_FOREIGN ? refuse_filtered(path, err)
+          : *conversion == CONVERSION_LFS   ? overwrite(path, pointer, strlen(pointer), err)
+                                            : convert_by_git(&converter->git, path, true, err));
+    return !converter->failed;
+}
+
+/* `paths` are all that the patch has touched. */
+static bool to_working_form(struct converter *converter, const struct strings *paths,
+                            struct error *err)
+{
+    struct strings files = {0};
+    struct map seen = {0};
+    strings_each(path, paths) {
+        SCOPED_FD fd = open_beneath(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
+        if (fd >= 0 && !is_directory(path) && !map_get(&seen, path) &&
+            (map_get(&converter->stored, path) || lfs_pointer_in(path)))
+            strings_add(&files, path);
+        map_put(&seen, path, path);
+    }
+    enum conversion *conversions = NULL;
+    if (!conversions_of(&converter->git, &files, &conversions, err))
+        return false;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i];
+        if ((conversions[i] == CONVERSION_FOREIGN && !refuse_filtered(path, err)) ||
+            (conversions[i] == CONVERSION_LFS && !lfs_fill(path, err)) ||
+            (conversions[i] == CONVERSION_BUILT_IN &&
+             !convert_by_git(&converter->git, path, false, err)))
+            return false;
+    }
+    return true;
+}
+
 /* Fails for our own faults, and sets `invalid` for the patch's. */
-static bool apply_rounds(struct patch *patch, const char **invalid, struct error *err)
+static bool apply_rounds(struct patch *patch, struct converter *converter, const char **invalid,
+                         struct error *err)
 {
     SCOPED_GIT git = {0};
-    if (!git_open_plain(&git, patch->sha256, err))
+    struct strings touched = {0};
+    if (!git_open_plain(&git, patch->sha256, false, err))
         return false;
     while (patch->done < patch->sections.count && !*invalid) {
         struct buffer round = {0};
         struct captured result;
         if (!patch_next_round(patch, read_target, &round, err)) {
             *invalid = text_format("%s", err->message);
-            return err->number == 0;
+            return converter->failed ? fail(err, "%s", converter->failure.message)
+                                     : err->number == 0;
         }
+        strings_extend(&touched, &patch->touched);
         if (round.length == 0)
             continue;
         if (!unlock_directories(&patch->touched, err) ||
@@ -92,7 +177,21 @@ static bool apply_rounds(struct patch *patch, const char **invalid, struct error
             *invalid = text_format("git cannot apply the patch: %s",
                                    text_shorten(without_label(result.errors.data), 400));
     }
-    return true;
+    strings_each(path, &patch->stored)
+        map_put(&converter->stored, path, path);
+    return *invalid || to_working_form(converter, &touched, err);
+}
+
+static bool apply_converting(struct patch *patch, const char **invalid, struct error *err)
+{
+    SCOPED_GIT git = {0};
+    if (!git_open_plain(&git, patch->sha256, true, err))
+        return false;
+    struct converter *converter = arena_new(struct converter, 1);
+    converter->git = git;
+    patch->to_stored_form = to_stored_form;
+    patch->context = converter;
+    return apply_rounds(patch, converter, invalid, err);
 }
 
 bool verb_apply(const cJSON *request, cJSON *reply, struct error *err)
@@ -104,7 +203,7 @@ bool verb_apply(const cJSON *request, cJSON *reply, struct error *err)
     const char *invalid = NULL;
     if (!patch_parse(buffer_text(&bytes), bytes.length, &patch, err))
         invalid = text_format("%s", err->message);
-    else if (!apply_rounds(&patch, &invalid, err))
+    else if (!apply_converting(&patch, &invalid, err))
         return false;
     json_set_text(reply, "invalid", invalid);
     json_set_text(reply, "path", invalid ? patch.fault : NULL);

@@ -1,8 +1,9 @@
 /* The verb `checkout`: turns the working tree into a commit, or with the `target` "index" into the
- * index. Ignored files stay. The commit is `commit`, the merge base with `against`, or HEAD. */
+ * index. Ignored files stay. The commit is `commit`, the merge base with `against`, or HEAD.
+ * The reply's `kept` are files that were right as they were, and where git left an LFS pointer. */
 #include "common/files.h"
 #include "common/path.h"
-#include "inspect/git/git.h"
+#include "inspect/git/filters.h"
 #include "inspect/verbs.h"
 
 #include <errno.h>
@@ -21,11 +22,7 @@ static bool choose_commit(const struct git *git, const cJSON *request, const cha
     if (git_answer(git, GIT_ARGUMENTS("rev-parse", "-q", "--verify", "HEAD")))
         return git_commit_of(git, "HEAD", commit, err);
     /* Before the first commit, the base is the empty tree. */
-    struct buffer output;
-    if (!git_run(git, GIT_ARGUMENTS("hash-object", "-t", "tree", "--stdin"), NULL, &output, err))
-        return false;
-    *commit = text_trim(output.data);
-    return true;
+    return git_empty_tree(git, commit, err);
 }
 
 /* Both sides would get the submodule as it is checked out, and the change would go unjudged. */
@@ -86,22 +83,94 @@ static bool check_out_index(const struct git *git, struct error *err)
            git_run(git, GIT_ARGUMENTS("checkout-index", "--all", "--force"), NULL, NULL, err);
 }
 
+/* The files that a checkout is about to write, and what stood there for those in Git LFS. */
+struct rewrites {
+    struct strings paths;
+    struct map pointers;
+};
+
+/* With the executable bit, which must be the same too for a file to be kept. */
+static const char *with_mode(const char *pointer, const char *path)
+{
+    return pointer ? text_format("%d %s", access(path, X_OK), pointer) : NULL;
+}
+
+/* `commit` is NULL for the index. `judged` says that the working tree is the patched one. */
+static bool find_rewrites(const struct git *git, const char *commit, bool judged,
+                          struct rewrites *rewrites, struct error *err)
+{
+    struct buffer output;
+    enum conversion *conversions = NULL;
+    if (!git_run(git,
+                 GIT_ARGUMENTS(commit ? "diff-index" : "diff-files", "-z", "--name-only",
+                               "--ignore-submodules", commit ? commit : "--no-renames", "--"),
+                 NULL, &output, err))
+        return false;
+    *rewrites = (struct rewrites){.paths = git_records(&output)};
+    if (!conversions_of(git, &rewrites->paths, &conversions, err))
+        return false;
+    for (size_t i = 0; i < rewrites->paths.count; i++) {
+        const char *path = rewrites->paths.items[i];
+        if (conversions[i] != CONVERSION_LFS)
+            continue;
+        if (judged && lfs_pointer_in(path))
+            return fail(err, "%s has changed, and is only a Git LFS pointer; run 'git lfs pull'",
+                        path);
+        map_put(&rewrites->pointers, path, with_mode(lfs_pointer_for(path), path));
+    }
+    return true;
+}
+
+/* Our git has no filters, so it has written these files as they are stored. */
+static bool unfilter(const struct git *git, const struct rewrites *rewrites, cJSON *reply,
+                     struct error *err)
+{
+    struct strings kept = {0};
+    enum conversion *conversions = NULL;
+    if (!conversions_of(git, &rewrites->paths, &conversions, err))
+        return false;
+    for (size_t i = 0; i < rewrites->paths.count; i++) {
+        const char *path = rewrites->paths.items[i], *before = map_get(&rewrites->pointers, path);
+        if (conversions[i] == CONVERSION_FOREIGN && file_exists(path) &&
+            !link_target(AT_FDCWD, path))
+            return fail(err,
+                        "%s goes through a git filter, and testcell runs none. If it has not "
+                        "changed, run 'git status'; otherwise commit it by itself, or give gate "
+                        "the change as a plain patch",
+                        path);
+        if (conversions[i] != CONVERSION_LFS)
+            continue;
+        if (before && text_equal(before, with_mode(lfs_pointer_in(path), path)))
+            strings_add(&kept, path);
+        else if (!lfs_fill(path, err))
+            return false;
+    }
+    json_set_strings(reply, "kept", &kept);
+    return true;
+}
+
 bool verb_checkout(const cJSON *request, cJSON *reply, struct error *err)
 {
     SCOPED_GIT git = {0};
     const char *commit = NULL;
     struct captured refreshed;
+    struct rewrites rewrites;
+    bool to_index = text_equal(json_text(request, "target", NULL), "index");
+    bool staged = json_true(request, "staged");
     /* Without the refresh, git would write again each file that was only touched. */
     if (!git_open(&git, ".", request, err) || !choose_commit(&git, request, &commit, err) ||
-        !git_try(
-            &git,
-            GIT_ARGUMENTS("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"),
-            NULL, &refreshed, err))
+        !git_try(&git,
+                 GIT_ARGUMENTS("update-index", "-q", "--unmerged", "--ignore-submodules",
+                               "--really-refresh"),
+                 NULL, &refreshed, err) ||
+        !find_rewrites(&git, to_index ? NULL : commit, !staged && !json_get(request, "commit"),
+                       &rewrites, err))
         return false;
-    if (text_equal(json_text(request, "target", NULL), "index"))
-        return check_out_index(&git, err);
     json_set_text(reply, "commit", commit);
-    return refuse_moved_submodules(&git, commit, json_true(request, "staged"), err) &&
-           remove_untracked(&git, err) &&
-           git_run(&git, GIT_ARGUMENTS("read-tree", "--reset", "-u", commit), NULL, NULL, err);
+    bool written = to_index ? check_out_index(&git, err)
+                            : refuse_moved_submodules(&git, commit, staged, err) &&
+                                  remove_untracked(&git, err) &&
+                                  git_run(&git, GIT_ARGUMENTS("read-tree", "--reset", "-u", commit),
+                                          NULL, NULL, err);
+    return written && unfilter(&git, &rewrites, reply, err);
 }

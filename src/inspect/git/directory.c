@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A sandbox changes owners and inode numbers, by which git would take every file for modified. */
 #define OWN_SETTINGS                                                                               \
-    "[core]\nrepositoryformatversion = 1\ncheckstat = minimal\ntrustctime = false\n"               \
+    GIT_STAT_SETTINGS                                                                              \
+    "repositoryformatversion = 1\n"                                                                \
     "splitindex = false\nuntrackedcache = false\nsafecrlf = false\nquotepath = false\n"
 /* They say how to read the repository. None names a program or a path. */
 #define BORROWED_SETTINGS                                                                          \
@@ -53,29 +53,6 @@ void git_close(struct git *git)
     git->directory = NULL;
 }
 
-bool git_open_plain(struct git *git, bool sha256, struct error *err)
-{
-    return create(git, ".", err) && put(git, "HEAD", "ref: refs/heads/none\n", err) &&
-           make_directories(path_join(git->directory, "objects"), 0700, err) &&
-           make_directories(path_join(git->directory, "refs"), 0700, err) &&
-           put(git, "info/attributes", "* -text !eol -filter -ident !working-tree-encoding\n",
-               err) &&
-           put(git, "config",
-               sha256 ? OWN_SETTINGS "[extensions]\nobjectformat = sha256\n" : OWN_SETTINGS, err);
-}
-
-/* The directory that a file in `directory` names after `prefix`, or NULL. */
-static const char *follow(const char *directory, const char *name, const char *prefix)
-{
-    struct buffer content;
-    struct error ignored;
-    if (!file_read_beneath(directory, name, 8 * KIB, &content, &ignored) ||
-        !text_starts(buffer_text(&content), prefix))
-        return NULL;
-    const char *target = text_trim(content.data + strlen(prefix));
-    return resolved_path(target[0] == '/' ? target : path_join(directory, target));
-}
-
 static bool borrow(const struct git *git, const char *from, const char *name, struct error *err)
 {
     const char *target = path_join(from, name);
@@ -96,6 +73,30 @@ static bool copy(const struct git *git, const char *path, const char *name, stru
         futimens(to, (struct timespec[]){status.st_atim, status.st_mtim}) < 0)
         return fail_errno(err, "cannot copy %s", path);
     return true;
+}
+
+bool git_open_plain(struct git *git, bool sha256, bool converting, struct error *err)
+{
+    if (!create(git, ".", err))
+        return false;
+    struct buffer attributes = {0};
+    if (!git_directory_find(".", &git->original) ||
+        !file_read_beneath(git->original.common, "info/attributes", MIB, &attributes, err))
+        attributes = (struct buffer){0};
+    buffer_format(&attributes, "\n* -text !eol%s\n",
+                  converting ? "" : " -filter -ident !working-tree-encoding");
+    return put(git, "HEAD", "ref: refs/heads/none\n", err) &&
+           make_directories(path_join(git->directory, "objects"), 0700, err) &&
+           make_directories(path_join(git->directory, "refs"), 0700, err) &&
+           put(git, "info/attributes", attributes.data, err) &&
+           put(git, "config",
+               sha256 ? OWN_SETTINGS "[extensions]\nobjectformat = sha256\n" : OWN_SETTINGS, err);
+}
+
+bool git_ignore(const struct git *git, const cJSON *request, struct error *err)
+{
+    struct strings ignored = json_strings(request, "ignored");
+    return put(git, "user/git/ignore", strings_join(&ignored, "\n"), err);
 }
 
 static bool borrow_files(const struct git *git, const char *own, const char *common,
@@ -154,21 +155,16 @@ bool git_open(struct git *git, const char *work_tree, const cJSON *request, stru
 {
     if (!create(git, work_tree, err))
         return false;
-    const char *dot_git = path_join(git->work_tree, ".git");
-    const char *own =
-        is_directory(dot_git) ? resolved_path(dot_git) : follow(git->work_tree, ".git", "gitdir:");
-    if (!own || !file_exists(path_join(own, "HEAD")))
+    if (!git_directory_find(git->work_tree, &git->original))
         return fail(err, "%s is not the top of a git repository, or its git directory is missing",
                     git->work_tree);
-    const char *common = follow(own, "commondir", ""), *index = json_text(request, "index", NULL);
-    if (!common)
-        common = own;
+    const char *own = git->original.own, *common = git->original.common;
+    const char *index = json_text(request, "index", NULL);
     if (index && index[0] != '/')
         index = path_join(git->work_tree, index);
     if (index && !path_within(index, own) && !path_within(index, common))
         return fail(err, "GIT_INDEX_FILE names %s, outside the git directory; unset it", index);
-    struct strings ignored = json_strings(request, "ignored");
     return write_config(git, own, common, err) && borrow_files(git, own, common, err) &&
            copy(git, index ? index : path_join(own, "index"), "index", err) &&
-           put(git, "user/git/ignore", strings_join(&ignored, "\n"), err);
+           git_ignore(git, request, err);
 }

@@ -45,6 +45,24 @@ struct strings git_records(const struct buffer *output)
     return records;
 }
 
+struct buffer git_input(const struct strings *records)
+{
+    struct buffer input = {0};
+    buffer_text(&input);
+    strings_each(record, records)
+        buffer_add(&input, record, strlen(record) + 1);
+    return input;
+}
+
+bool git_empty_tree(const struct git *git, const char **tree, struct error *err)
+{
+    struct buffer output;
+    if (!git_run(git, GIT_ARGUMENTS("hash-object", "-t", "tree", "--stdin"), NULL, &output, err))
+        return false;
+    *tree = text_trim(output.data);
+    return true;
+}
+
 static bool is_shallow(const struct git *git)
 {
     return text_equal(git_answer(git, GIT_ARGUMENTS("rev-parse", "--is-shallow-repository")),

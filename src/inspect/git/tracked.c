@@ -1,4 +1,5 @@
-/* The verb `tracked`: which of `paths` git tracks, or tracks something below. */
+/* The verb `tracked`: which of `paths` git tracks, or tracks something below. The verb `ignored`:
+ * which of them it ignores. */
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
@@ -57,5 +58,33 @@ bool verb_tracked(const cJSON *request, cJSON *reply, struct error *err)
             strings_add(&tracked, path);
     }
     json_set_strings(reply, "tracked", &tracked);
+    return true;
+}
+
+bool verb_ignored(const cJSON *request, cJSON *reply, struct error *err)
+{
+    SCOPED_GIT git = {0};
+    if (!git_open(&git, ".", request, err)) {
+        git_close(&git);
+        if (!git_open_plain(&git, false, false, err) || !git_ignore(&git, request, err))
+            return false;
+    }
+    /* This command takes no literal paths, so a colon must not come first. */
+    struct strings paths = json_strings(request, "paths"), ignored = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        paths.items[i] = text_format("./%s", paths.items[i]);
+    struct buffer input = git_input(&paths);
+    struct captured result;
+    if (!git_try(
+            &git,
+            GIT_ARGUMENTS("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin"),
+            &input, &result, err))
+        return false;
+    struct strings matched = git_records(&result.out);
+    struct map indexes = {0};
+    strings_each(path, &matched)
+        if (text_starts(path, "./") && !is_tracked(&indexes, ".", path + 2))
+            strings_add(&ignored, path + 2);
+    json_set_strings(reply, "ignored", &ignored);
     return true;
 }

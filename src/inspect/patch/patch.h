@@ -59,7 +59,12 @@ struct patch {
     bool was_crlf;          /* throughout, so the endings of its lines say nothing */
     size_t comparisons;     /* of lines, so far */
     struct strings repairs; /* a sentence each */
-    const char *fault;      /* the file that an error is about, if any */
+    /* If set, this is asked to put a file that a section does not fit into the form that git
+     * stores, and says whether it did. */
+    bool (*to_stored_form)(void *context, const char *path);
+    void *context;
+    struct strings stored; /* the files that it leaves in that form: those, and git's new ones */
+    const char *fault;     /* the file that an error is about, if any */
 };
 
 struct target {

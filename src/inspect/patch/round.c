@@ -118,6 +118,21 @@ static bool write_section(struct patch *patch, struct section *section, target_r
     return section->count == 0 || write_text(patch, section, &target, round, err);
 }
 
+/* A patch may be of the file as it is, or, if git made it, of what git stores for the file. */
+static bool write_fitting(struct patch *patch, struct section *section, target_reader *read,
+                          struct buffer *round, struct error *err)
+{
+    size_t length = round->length, repairs = patch->repairs.count;
+    if (write_section(patch, section, read, round, err))
+        return true;
+    if (!patch->to_stored_form || !patch->to_stored_form(patch->context, section->from))
+        return false;
+    strings_add(&patch->stored, section->to);
+    round->length = length;
+    patch->repairs.count = repairs;
+    return write_section(patch, section, read, round, err);
+}
+
 bool patch_next_round(struct patch *patch, target_reader *read, struct buffer *round,
                       struct error *err)
 {
@@ -132,8 +147,10 @@ bool patch_next_round(struct patch *patch, target_reader *read, struct buffer *r
         /* Within one commit, a rename or a copy starts from the file as it was. */
         if (text_equal(section.from, section.to) && map_get(&written, section.to))
             break;
-        if (!write_section(patch, &section, read, round, err))
+        if (!write_fitting(patch, &section, read, round, err))
             return false;
+        if (section.creates && section.index)
+            strings_add(&patch->stored, section.to);
         strings_add_all(&patch->touched, section.to, section.copies ? NULL : section.from);
         if (!section.deletes)
             map_put(&written, section.to, section.to);

@@ -60,7 +60,7 @@ static bool add_diffs(const struct site *site, cJSON *reply, struct error *err)
 {
     SCOPED_GIT git = {0};
     size_t room = ROOM_FOR_DIFFS;
-    if (site->changes.count && !git_open_plain(&git, false, err))
+    if (site->changes.count && !git_open_plain(&git, false, false, err))
         return false;
     /* The targets come first, while there is room. */
     for (int pass = 0; pass < 2; pass++)
