@@ -166,7 +166,7 @@ def test_only_the_test_keys_of_cargos_files_are_pinned(tmp_path):
     config = "[target.'cfg(unix)']\nrunner = 'true'\n"
     pinned = project.pin({"Cargo.toml": weakened, ".cargo/config.toml": config})
     assert pinned == {
-        "Cargo.toml": ("runner", bumped + "[lib]"),
+        "Cargo.toml": ("runner", bumped + "[lib]\n"),
         ".cargo/config.toml": ("runner", None),
     }
     assert project.runner_replaced == [".cargo/config.toml"]

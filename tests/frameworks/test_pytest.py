@@ -299,7 +299,8 @@ def test_only_pytests_part_of_a_manifest_is_pinned(project):
     for edit in (newer.replace("-q", "-k no"), newer + '[project.entry-points."pytest11"]\na="b"'):
         assert shop.pin({"pyproject.toml": edit}) == {"pyproject.toml": ("runner", newer)}
     dotted = '[tool]\npytest.ini_options.addopts = "-k no"\n'
-    assert shop.pin({"pyproject.toml": dotted}) == {"pyproject.toml": ("runner", manifest)}
+    restored = '[tool]\n[tool.pytest.ini_options]\naddopts = "-q"\n'
+    assert shop.pin({"pyproject.toml": dotted}) == {"pyproject.toml": ("runner", restored)}
     assert shop.pin({"setup.cfg": "[flake8]\na = 1\n[tool:pytest]\naddopts = -k no\n"}) == {
         "setup.cfg": ("runner", "[flake8]\na = 1\n")
     }

@@ -44,8 +44,11 @@ static void fall_back_on_base(struct gate *gate, const struct dependencies *want
 static void report_new_packages(struct gate *gate)
 {
     struct strings added = {0};
+    struct map known = {0};
+    strings_each(package, &gate->base.dependencies.packages)
+        map_put(&known, package, package);
     strings_each(package, &gate->patched.dependencies.packages)
-        if (!strings_contain(&gate->base.dependencies.packages, package))
+        if (!map_get(&known, package))
             strings_add(&added, package);
     if (!added.count)
         return;

@@ -6,7 +6,7 @@
 struct link_question {
     const char *path; /* in the workspace; or an absolute file, shown for this question alone */
     bool read;        /* the file's values too, and not only where it leads */
-    const char *key;  /* as for text_values */
+    const char *key;  /* as for text_values; a dotted one is TOML's */
 
     const char *target; /* absolute, with the workspace's symlinks followed; NULL for a loop */
     struct strings values;

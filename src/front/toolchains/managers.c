@@ -82,8 +82,8 @@ static const struct manager managers[] = {
      .versions = "toolchains",
      .owns = is_rustup_proxy,
      .version_variable = "RUSTUP_TOOLCHAIN",
-     .project_files = {{"rust-toolchain.toml", "channel"},
-                       {"rust-toolchain", "channel"},
+     .project_files = {{"rust-toolchain.toml", "toolchain.channel"},
+                       {"rust-toolchain", "toolchain.channel"},
                        {"rust-toolchain", NULL}},
      .default_file = {"settings.toml", "default_toolchain"}},
 };

@@ -4,7 +4,10 @@
 #include "common/follow.h"
 #include "common/path.h"
 #include "common/values.h"
+#include "inspect/syntax/toml.h"
 #include "inspect/verbs.h"
+
+#include <string.h>
 
 #define LARGEST_FILE (256 * KIB)
 #define MOST_VALUES 64
@@ -19,7 +22,12 @@ static void answer(const char *top, const cJSON *question, cJSON *reply)
         !file_read_beneath(path_parent(target), path_base(target), LARGEST_FILE, &content,
                            &unreadable))
         return;
-    struct strings values = text_values(buffer_text(&content), json_text(question, "key", NULL));
+    const char *key = json_text(question, "key", NULL), *text = buffer_text(&content);
+    struct strings values = {0};
+    if (key && strchr(key, '.'))
+        strings_add_all(&values, cJSON_GetStringValue(toml_get(toml_parse(text), key)));
+    else
+        values = text_values(text, key);
     values.count = values.count < MOST_VALUES ? values.count : MOST_VALUES;
     json_set_strings(reply, "values", &values);
 }

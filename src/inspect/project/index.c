@@ -151,23 +151,28 @@ const char *project_nearest(const char *directory, const char *name)
     return directory;
 }
 
-static bool lies_in(const struct map *directories, const char *path)
+static const char *outermost(const struct map *directories, const char *path)
 {
+    const char *found = NULL;
     project_files();
     while (!text_is(path = path_parent(path), ".", "/"))
-        if (map_get(directories, path))
-            return true;
-    return false;
+        found = map_get(directories, path) ?: found;
+    return found;
 }
 
 bool project_is_vendored(const char *path)
 {
-    return lies_in(&vendored, path);
+    return outermost(&vendored, path) != NULL;
+}
+
+const char *project_foreign_root(const char *path)
+{
+    return outermost(&foreign, path);
 }
 
 bool project_is_foreign(const char *path)
 {
-    return lies_in(&foreign, path);
+    return project_foreign_root(path) != NULL;
 }
 
 const char *project_read(const char *path)

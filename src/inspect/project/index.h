@@ -20,6 +20,8 @@ const char *project_nearest(const char *directory, const char *name);
 bool project_is_vendored(const char *path);
 /* The same, or in a fixture, an example, a template or a hidden directory: no place for a suite. */
 bool project_is_foreign(const char *path);
+/* The outermost directory that makes it so, or NULL. */
+const char *project_foreign_root(const char *path);
 /* Tools leave such entries in the directories that they make. */
 bool marks_foreign_directory(const char *name);
 

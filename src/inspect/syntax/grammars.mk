@@ -1,7 +1,7 @@
 # The tree-sitter runtime and grammars. grammars.sh fetches, verifies, compiles and caches them.
 #   GRAMMAR_TARBALLS  a directory that holds the pinned tarballs, for an offline build
 
-GRAMMAR_PINS = src/inspect/syntax/runtime.pin $(wildcard src/inspect/languages/*/grammar.pin)
+GRAMMAR_PINS = $(wildcard src/inspect/syntax/*.pin src/inspect/languages/*/grammar.pin)
 GRAMMARS := $(shell cut -d ' ' -f 1 $(GRAMMAR_PINS))
 GRAMMAR_OBJECTS = $(GRAMMARS:%=$(BUILD)/grammars/%.o)
 GRAMMAR_HEADER = $(BUILD)/generated/tree_sitter/api.h

@@ -28,14 +28,14 @@ has_checksum() {
 
 # npm knows the user's registry, proxy and certificates. Without npm, its settings still count.
 download() {
-    local file=$1 package=${1%-*} version=${1##*-} registry
+    local file=$2 package=${1%-*} version=${1##*-} registry
     if command -v npm >/dev/null; then
         (cd "$scratch" && npm pack --loglevel=error --ignore-scripts "$package@${version%.tgz}" >/dev/null)
         return
     fi
     registry=$(sed -n 's/^registry *= *//p' "${HOME:-}/.npmrc" 2>/dev/null | tail -n 1)
     registry=${npm_config_registry:-${NPM_CONFIG_REGISTRY:-${registry:-https://registry.npmjs.org}}}
-    curl -fsSL --retry 3 -o "$scratch/$file" "${registry%/}/$package/-/$file"
+    curl -fsSL --retry 3 -o "$scratch/$file" "${registry%/}/$package/-/${1##*/}"
 }
 
 # Moves a finished file into the cache, where no reader sees a part of it.
@@ -44,12 +44,14 @@ publish() {
     mv "$2.$$" "$2"
 }
 
-# Prints the path of a verified tarball.
+# Prints the path of a verified tarball. npm names that of @SCOPE/NAME as SCOPE-NAME.
 tarball() {
-    local sum=$1 file=$2 path=${GRAMMAR_TARBALLS:-$cache}/$2
+    local sum=$1 file=${2#@} path
+    file=${file/\//-}
+    path=${GRAMMAR_TARBALLS:-$cache}/$file
     if ! has_checksum "$sum" "$path"; then
         [ -z "${GRAMMAR_TARBALLS:-}" ] || die "$path is missing, or its checksum is not $sum"
-        download "$file" ||
+        download "$2" "$file" ||
             die "cannot download $file; set GRAMMAR_TARBALLS to a directory that holds it"
         has_checksum "$sum" "$scratch/$file" || die "the registry's $file is not the pinned one"
         publish "$scratch/$file" "$path"

@@ -4,6 +4,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/project/index.h"
+#include "inspect/syntax/toml.h"
 
 #include <string.h>
 
@@ -35,16 +36,14 @@ static void add_suite(cJSON *suites, const char *directory, const struct strings
 
 static bool is_own_manifest(const char *path, const cJSON *config)
 {
-    return text_equal(path_base(path), "Cargo.toml") && role_of(path, config) == ROLE_SOURCE &&
-           !path_has_component(path, "vendor") && !path_has_component(path, "third_party") &&
-           !path_has_component(path, "fuzz");
+    return project_has(path) && role_of(path, config) == ROLE_SOURCE && !project_is_foreign(path);
 }
 
 static bool has_tests(const char *directory)
 {
-    strings_each(path, project_files()) {
-        bool inside = text_ends(path, ".rs") && path_within(path, directory);
-        const char *text = inside ? project_read(path) : NULL;
+    struct strings files = project_files_below(directory);
+    strings_each(path, &files) {
+        const char *text = text_ends(path, ".rs") ? project_read(path) : NULL;
         if (text && (strstr(text, "test]") || strstr(text, "/// ```")))
             return true;
     }
@@ -53,22 +52,22 @@ static bool has_tests(const char *directory)
 
 static void detect(const cJSON *config, cJSON *suites)
 {
-    struct strings directories = {0}, roots = {0};
-    strings_each(path, project_files())
-        if (is_own_manifest(path, config))
-            strings_add(&directories, path_parent(path));
-    strings_each(directory, &directories) {
-        bool nested = false;
-        strings_each(other, &directories)
-            nested = nested || (other != directory && path_within(directory, other));
-        if (!nested &&
+    struct strings manifests = project_files_named("Cargo.toml"), roots = {0};
+    strings_each(path, &manifests) {
+        const char *directory = path_parent(path), *above = directory;
+        bool outermost = is_own_manifest(path, config);
+        while (outermost && !text_equal(above, "."))
+            outermost =
+                !is_own_manifest(path_join(above = path_parent(above), "Cargo.toml"), config);
+        if (outermost &&
             (has_tests(directory) || (text_equal(directory, ".") && !json_first(suites))))
             strings_add(&roots, directory);
     }
     strings_each(root, &roots) {
-        const char *manifest = project_read(path_join(root, "Cargo.toml"));
+        const cJSON *workspace =
+            json_get(toml_parse(project_read(path_join(root, "Cargo.toml"))), "workspace");
         struct strings arguments = {0};
-        if (manifest && strstr(manifest, "[workspace") && !strstr(manifest, "default-members"))
+        if (workspace && !json_get(workspace, "default-members"))
             strings_add(&arguments, "--workspace");
         add_suite(suites, root, &arguments);
     }
@@ -96,7 +95,8 @@ static bool recognise(const struct strings *words, cJSON *suites)
 
 static bool plant_canaries(struct plan *plan, struct error *err)
 {
-    strings_each(path, project_files()) {
+    struct strings manifests = project_files_named("Cargo.toml");
+    strings_each(path, &manifests) {
         if (!plan->canary || !path_within(path, plan->directory) || !is_own_manifest(path, NULL))
             continue;
         const char *root = path_join(path_parent(path), "src/lib.rs");

@@ -2,93 +2,32 @@
 #include "common/path.h"
 #include "inspect/frameworks/cargo/cargo.h"
 #include "inspect/project/index.h"
+#include "inspect/syntax/toml.h"
 
 #include <string.h>
 
-struct manifest_line {
-    const char *text;
-    const char *table; /* its header, numbered if it repeats */
-    bool is_header, in_test_table, is_test_key;
-};
-
-struct manifest {
-    struct manifest_line *items;
-    size_t count;
-};
-
-static struct manifest read_manifest(const char *text)
-{
-    struct manifest manifest = {0};
-    struct strings lines = text_split(text, '\n'), tables = {0};
-    const char *header = "", *table = "";
-    strings_each(raw, &lines) {
-        const char *line = text_trim(raw);
-        bool is_header = *line == '[' && !strchr(line, ',');
-        if (is_header) {
-            table = header = text_trim(text_copy(line, strcspn(line, "#")));
-            while (strings_contain(&tables, table))
-                table = text_format("%s+", table);
-            strings_add(&tables, table);
-        }
-        const char *name = line + strspn(line, "'\"");
-        const char *key = text_copy(name, strcspn(name, " \t='\""));
-        bool in_test_table = text_equal(header, "[[test]]") || text_starts(header, "[profile.test");
-        bool is_test_key =
-            text_is(header, "[package]", "[lib]", "[[bin]]", "[[example]]", "[profile.dev]") &&
-            text_is(key, "test", "doctest", "harness", "autotests", "overflow-checks",
-                    "debug-assertions");
-        list_push(&manifest,
-                  (struct manifest_line){raw, table, is_header, in_test_table, is_test_key});
-    }
-    return manifest;
-}
-
-static const char *test_settings(const struct manifest *manifest)
-{
-    struct buffer settings = {0};
-    for (size_t i = 0; i < manifest->count; i++) {
-        const struct manifest_line *line = &manifest->items[i];
-        const char *text = text_trim(line->text);
-        if ((line->in_test_table || line->is_test_key) && *text && *text != '#')
-            buffer_format(&settings, "%s %s\n", line->table, text);
-    }
-    return buffer_text(&settings);
-}
+static const char test_keys[] =
+    "test|profile.test|@(package|lib|bin.+([0-9])|example.+([0-9])|profile.dev)."
+    "@(test|doctest|harness|autotests|overflow-checks|debug-assertions)";
+static const char tool_keys[] = "*.@(runner|rustc|rustdoc|rustc-wrapper|rustc-workspace-wrapper)";
 
 static void pin_manifest(const struct changed_file *file, struct pin *pin)
 {
-    struct manifest before = read_manifest(file->before.text),
-                    after = read_manifest(file->after.text);
-    if (text_equal(test_settings(&before), test_settings(&after)))
+    if (text_equal(toml_select(toml_parse(file->before.text), test_keys),
+                   toml_select(toml_parse(file->after.text), test_keys)))
         return;
-    struct strings lines = {0};
-    for (size_t i = 0; i < after.count; i++) {
-        const struct manifest_line *line = &after.items[i];
-        if (!line->in_test_table && !line->is_test_key)
-            strings_add(&lines, line->text);
-        for (size_t j = 0; line->is_header && j < before.count; j++)
-            if (before.items[j].is_test_key && text_equal(before.items[j].table, line->table))
-                strings_add(&lines, before.items[j].text);
-    }
-    for (size_t i = 0; i < before.count; i++)
-        if (before.items[i].in_test_table)
-            strings_add(&lines, before.items[i].text);
     pin->kind = PIN_RUNNER;
-    pin->text = strings_join(&lines, "\n");
+    pin->text = toml_restore(file->before.text, file->after.text, test_keys);
 }
 
-/* Whether Cargo's configuration gains a line that puts another program in a tool's place. */
+/* Whether Cargo's configuration gains a setting that puts another program in a tool's place. */
 static bool swaps_tool(const struct changed_file *file)
 {
-    struct strings lines = text_split(file->after.text, '\n');
-    strings_each(line, &lines) {
-        const char *key = text_trim(text_copy(line, strcspn(line, "=")));
-        key = strrchr(key, '.') ? strrchr(key, '.') + 1 : key;
-        if (text_is(key, "runner", "rustc", "rustdoc", "rustc-wrapper",
-                    "rustc-workspace-wrapper") &&
-            !strstr(file->before.text, line))
+    const char *before = toml_select(toml_parse(file->before.text), tool_keys);
+    struct strings lines = text_split(toml_select(toml_parse(file->after.text), tool_keys), '\n');
+    strings_each(line, &lines)
+        if (!strstr(before, line))
             return true;
-    }
     return false;
 }
 

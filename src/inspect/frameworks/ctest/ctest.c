@@ -1,5 +1,6 @@
 /* CTest, on a build that is made afresh for each run. */
 #include "common/files.h"
+#include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/ctest/cmake.h"
 #include "inspect/project/index.h"
@@ -61,33 +62,22 @@ static const char *project_of(const char *path)
     return project;
 }
 
-static bool is_vendored(const char *path)
-{
-    static const char *const names[] = {"vendor", "third_party", "external", "extern", "deps"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (path_has_component(path, names[i]))
-            return true;
-    }
-    return false;
-}
-
 static void detect_ctest(const cJSON *config, cJSON *suites)
 {
-    struct strings projects = {0};
-    strings_each(path, project_files()) {
-        if (!text_equal(path_base(path), "CMakeLists.txt") || is_vendored(path))
-            continue;
-        const char *project = project_of(path);
-        if (!project || role_of(path_join(project, "CMakeLists.txt"), config) != ROLE_SOURCE)
+    struct strings lists = project_files_named("CMakeLists.txt");
+    struct map found = {0};
+    strings_each(path, &lists) {
+        const char *project = project_of(path), *top = path_join(project ?: ".", "CMakeLists.txt");
+        if (!project || map_get(&found, project) || project_is_vendored(path) ||
+            project_is_foreign(top) || role_of(top, config) != ROLE_SOURCE)
             continue;
         struct cmake_commands commands = cmake_parse(project_read(path) ?: "");
-        for (size_t i = 0; i < commands.count; i++) {
+        for (size_t i = 0; i < commands.count; i++)
             if (enables_testing(&commands.items[i]))
-                strings_add_unique(&projects, project);
-        }
+                map_put(&found, project, project);
+        if (map_get(&found, project))
+            add_suite(suites, project, &(struct strings){0});
     }
-    strings_each(project, &projects)
-        add_suite(suites, project, &(struct strings){0});
 }
 
 static bool recognise_ctest(const struct strings *words, cJSON *suites)

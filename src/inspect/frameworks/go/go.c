@@ -20,17 +20,11 @@ static bool is_ignored(const char *path)
 
 struct strings go_test_files(const char *directory)
 {
-    struct strings files = {0};
-    strings_each(path, project_files()) {
-        const char *below = text_ends(path, "_test.go") ? path_below(path, directory) : NULL;
-        if (!below || is_ignored(below))
-            continue;
-        const char *module = path_parent(path);
-        while (!text_equal(module, directory) && !file_exists(path_join(module, "go.mod")))
-            module = path_parent(module);
-        if (text_equal(module, directory))
+    struct strings files = {0}, all = project_files_below(directory);
+    strings_each(path, &all)
+        if (text_ends(path, "_test.go") && !is_ignored(path_below(path, directory)) &&
+            text_equal(project_nearest(path_parent(path), "go.mod"), directory))
             strings_add(&files, path);
-    }
     return files;
 }
 
@@ -64,7 +58,7 @@ static void add_suite(cJSON *suites, const char *directory, const char *command,
     struct strings probe = {0}, with_main = {0}, files = go_test_files(directory);
     strings_each(path, &files) {
         if (strstr(project_read(path) ?: "", "func TestMain("))
-            strings_add_unique(&with_main, path_parent(path));
+            strings_add(&with_main, path_parent(path));
     }
     json_set_strings(suite, "with_main", &with_main);
     strings_add(&probe, "version");
@@ -76,12 +70,11 @@ static void add_suite(cJSON *suites, const char *directory, const char *command,
 
 static void detect_go(const cJSON *config, cJSON *suites)
 {
-    struct strings everything = {0};
+    struct strings everything = {0}, modules = project_files_named("go.mod");
     strings_add(&everything, "./...");
-    strings_each(path, project_files()) {
-        if (text_equal(path_base(path), "go.mod") && !is_ignored(path) &&
-            !path_has_component(path, "third_party") && role_of(path, config) == ROLE_SOURCE &&
-            go_test_files(path_parent(path)).count)
+    strings_each(path, &modules) {
+        if (!is_ignored(path) && !project_is_foreign(path) &&
+            role_of(path, config) == ROLE_SOURCE && go_test_files(path_parent(path)).count)
             add_suite(suites, path_parent(path), "go test ./...", &(struct strings){0},
                       &everything);
     }

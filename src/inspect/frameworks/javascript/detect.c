@@ -41,7 +41,7 @@ static struct package read_package(const char *directory, const cJSON *config)
     struct strings files = project_files_below(directory);
     strings_each(path, &files) {
         const char *below = is_script_file(path) ? path_below(path, directory) : NULL;
-        if (!below || project_is_foreign(below))
+        if (!below || project_is_foreign(path))
             continue;
         strings_add(&package.scripts, path);
         if (role_of(path, config) == ROLE_TEST &&

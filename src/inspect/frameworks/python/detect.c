@@ -1,5 +1,6 @@
 /* Finds Python suites, and decides whether each is pytest's or unittest's. */
 #include "common/files.h"
+#include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
 #include "inspect/project/index.h"
@@ -38,16 +39,19 @@ static void add_named_plugins(struct strings *plugins, const char *conftest)
     strings_extend(plugins, &names);
 }
 
-/* Notes what the base's own code relies on. */
-static void survey(cJSON *suite, const struct strings *options)
+struct survey {
+    struct strings read, plugins;
+    bool doctests, reads_argv;
+};
+
+/* What the base's own code relies on. It is the same for every suite. */
+static const struct survey *survey_tree(void)
 {
-    struct strings read = {0}, plugins = {0};
-    bool doctests = strstr(strings_join(options, " "), "--doctest") != NULL, reads_argv = false;
-    size_t surveyed = 0;
-    for (size_t i = 0; i + 1 < options->count; i++) {
-        if (text_equal(options->items[i], "-p"))
-            strings_add(&plugins, options->items[i + 1]);
-    }
+    static struct survey survey;
+    static size_t surveyed;
+    if (surveyed)
+        return &survey;
+    surveyed = 1;
     strings_each(path, project_files()) {
         const char *name = path_base(path);
         bool is_likely = text_starts(name, "conf") || text_starts(name, "settings");
@@ -58,21 +62,33 @@ static void survey(cJSON *suite, const struct strings *options)
         const char *text = project_read(path) ?: "";
         for (size_t i = 0; i < COUNT_OF(signals); i++)
             found[i] = strstr(text, signals[i]) != NULL;
-        reads_argv |= has_line_with(text, "sys.argv", "test");
-        doctests |= strstr(text, "doctest") && role_is_testing(role_of(path, NULL));
+        survey.reads_argv |= has_line_with(text, "sys.argv", "test");
+        survey.doctests |= strstr(text, "doctest") && role_is_testing(role_of(path, NULL));
         if (text_equal(name, "conftest.py"))
-            add_named_plugins(&plugins, text);
+            add_named_plugins(&survey.plugins, text);
         else
             arena_rewind(mark);
         for (size_t i = 0; i < COUNT_OF(signals); i++) {
             if (found[i])
-                strings_add_unique(&read, signals[i]);
+                strings_add_unique(&survey.read, signals[i]);
         }
     }
-    json_set_strings(suite, "signals", &read);
+    return &survey;
+}
+
+static void note_survey(cJSON *suite, const struct strings *options)
+{
+    const struct survey *survey = survey_tree();
+    struct strings plugins = {0};
+    for (size_t i = 0; i + 1 < options->count; i++)
+        if (text_equal(options->items[i], "-p"))
+            strings_add(&plugins, options->items[i + 1]);
+    strings_extend(&plugins, &survey->plugins);
+    json_set_strings(suite, "signals", &survey->read);
     json_set_strings(suite, "plugins", &plugins);
-    json_set_bool(suite, "doctests", doctests);
-    json_set_bool(suite, "keep_argv", reads_argv);
+    json_set_bool(suite, "doctests",
+                  survey->doctests || strstr(strings_join(options, " "), "--doctest"));
+    json_set_bool(suite, "keep_argv", survey->reads_argv);
 }
 
 static cJSON *add_suite(cJSON *suites, const char *framework, const char *directory,
@@ -98,7 +114,7 @@ static cJSON *add_suite(cJSON *suites, const char *framework, const char *direct
                       : "install Python 3.8 or newer");
     struct strings options = pytest_setting(pytest_settings_of(directory), "addopts");
     strings_extend(&options, arguments);
-    survey(suite, &options);
+    note_survey(suite, &options);
     return suite;
 }
 
@@ -124,11 +140,11 @@ static bool needs_pytest(const char *directory, const struct strings *tests)
 }
 
 /* Whether an outer project's `testpaths` take in this one's tests. */
-static bool is_run_from_above(const struct strings *projects, const char *directory)
+static bool is_run_from_above(const char *directory)
 {
     if (text_equal(directory, "."))
         return false;
-    const char *outer = python_project_of(projects, directory);
+    const char *outer = python_project_of(directory);
     struct strings places = pytest_setting(pytest_settings_of(outer), "testpaths");
     strings_each(place, &places) {
         const char *path = path_normalise(path_join(outer, text_copy(place, strcspn(place, "*"))));
@@ -141,9 +157,15 @@ static bool is_run_from_above(const struct strings *projects, const char *direct
 void python_detect(const char *framework, cJSON *suites)
 {
     struct strings projects = python_projects(), separate = {0};
+    struct map inner = {0}; /* from a project to the separate ones within it */
+    strings_each(directory, &projects)
+        map_put(&inner, directory, arena_new(struct strings, 1));
     strings_each(directory, &projects) {
-        if (!is_run_from_above(&projects, directory))
-            strings_add(&separate, directory);
+        if (is_run_from_above(directory))
+            continue;
+        strings_add(&separate, directory);
+        for (const char *outer = directory; !text_equal(outer, ".");)
+            strings_add(map_get(&inner, outer = python_project_of(outer)), directory);
     }
     strings_each(directory, &separate) {
         const char *settings = pytest_settings_of(directory);
@@ -152,10 +174,7 @@ void python_detect(const char *framework, cJSON *suites)
         if (!has_paths)
             ignored = python_foreign_tests(directory);
         size_t foreign = ignored.count;
-        strings_each(other, &separate) {
-            if (other != directory && path_within(other, directory))
-                strings_add(&ignored, other);
-        }
+        strings_extend(&ignored, map_get(&inner, directory));
         cJSON *scope = cJSON_CreateObject();
         json_set_text(scope, "directory", directory);
         json_set_strings(scope, "ignored", &ignored);

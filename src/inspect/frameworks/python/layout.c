@@ -1,23 +1,12 @@
 /* Where a tree keeps its Python projects, modules and tests. */
 #include "common/files.h"
+#include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
 #include "inspect/project/index.h"
+#include "inspect/syntax/toml.h"
 
 #include <string.h>
-
-static bool is_foreign(const char *path)
-{
-    struct strings parts = text_split(path_parent(path), '/');
-    strings_each(part, &parts) {
-        if (text_is(part, "vendor", "_vendor", "vendored", "third_party", "third-party", "external",
-                    "fixtures", "testdata", "test_data", "examples", "example", "samples", "demo",
-                    "templates", "docs", "doc", "bench", "benchmarks", "site-packages") ||
-            (part[0] == '.' && part[1]) || strstr(part, "{{"))
-            return true;
-    }
-    return false;
-}
 
 bool python_is_test_file(const char *path)
 {
@@ -40,10 +29,15 @@ static bool holds_python(const char *directory)
     return false;
 }
 
+static struct strings projects;
+static struct map is_project;
+
 struct strings python_projects(void)
 {
-    struct strings projects = {0};
+    if (projects.count)
+        return projects;
     strings_add(&projects, ".");
+    map_put(&is_project, ".", ".");
     strings_each(path, project_files()) {
         const char *name = path_base(path);
         if (!text_is(name, "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini",
@@ -51,63 +45,75 @@ struct strings python_projects(void)
             continue;
         /* A project among tests is one of their fixtures, but tests/pytest.ini is their own. */
         const char *directory = path_parent(path);
-        if (!is_foreign(path) && holds_python(directory) &&
-            !is_among_tests(strstr(name, "pytest") ? path_parent(directory) : directory))
-            strings_add_unique(&projects, directory);
+        if (map_get(&is_project, directory) || project_is_foreign(path) ||
+            !holds_python(directory) ||
+            is_among_tests(strstr(name, "pytest") ? path_parent(directory) : directory))
+            continue;
+        strings_add(&projects, directory);
+        map_put(&is_project, directory, directory);
     }
     return projects;
 }
 
-const char *python_project_of(const struct strings *projects, const char *path)
+const char *python_project_of(const char *path)
 {
-    const char *directory = path_parent(path);
-    while (!text_equal(directory, ".") && !strings_contain(projects, directory))
-        directory = path_parent(directory);
-    return directory;
+    python_projects();
+    while (!map_get(&is_project, path = path_parent(path)))
+        continue;
+    return path;
 }
 
-static bool manifest_names(const char *project, const char *directory)
+/* What its manifests say about where packages lie, a setting to a line. */
+static const char *package_places(const char *project)
 {
-    static const char *const manifests[] = {"pyproject.toml", "setup.py", "setup.cfg"};
-    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
-        const char *text = project_read(path_join(project, manifests[i]));
-        struct strings lines = text_split(text ? text : "", '\n');
-        strings_each(line, &lines) {
-            bool places_packages = strstr(line, "package") || strstr(line, "where") ||
-                                   strstr(line, "from =") || strstr(line, "source =") ||
-                                   strstr(line, "\"\" =") || text_trim(line)[0] == '=';
-            if (places_packages && (strstr(line, text_format("\"%s\"", directory)) ||
-                                    strstr(line, text_format("'%s'", directory)) ||
-                                    text_ends(line, text_format("= %s", directory)) ||
-                                    text_ends(line, text_format("=%s", directory))))
-                return true;
-        }
-    }
-    return false;
+    const cJSON *manifest = toml_parse(project_read(path_join(project, "pyproject.toml")));
+    struct buffer places = {0};
+    buffer_format(&places, "%s\n",
+                  toml_select(json_get(manifest, "tool"),
+                              "*.@(where|from|?(python-)source?(s)|package-dir|module-root)"));
+    struct strings lines =
+        text_split(text_format("%s\n%s", project_read(path_join(project, "setup.py")) ?: "",
+                               project_read(path_join(project, "setup.cfg")) ?: ""),
+                   '\n');
+    strings_each(line, &lines)
+        if (strstr(line, "package") || strstr(line, "where") || strstr(line, "source =") ||
+            text_trim(line)[0] == '=')
+            buffer_format(&places, "%s\n", line);
+    return buffer_text(&places);
+}
+
+static bool names_directory(const char *places, const char *name)
+{
+    return strstr(places, text_format("\"%s\"", name)) ||
+           strstr(places, text_format("'%s'", name)) ||
+           strstr(places, text_format("= %s\n", name)) ||
+           strstr(places, text_format("=%s\n", name));
 }
 
 static void add_roots(struct strings *roots, const char *project)
 {
     struct strings names = {0};
     struct error ignored;
-    strings_add_unique(roots, project);
+    strings_add(roots, project);
     if (!directory_names(AT_FDCWD, project, &names, &ignored))
         return;
+    const char *places = package_places(project);
     strings_each(name, &names) {
         const char *directory = path_join(project, name);
         if (is_directory(directory) && !file_exists(path_join(directory, "__init__.py")) &&
-            (text_equal(name, "src") || manifest_names(project, name)))
-            strings_add_unique(roots, directory);
+            (text_equal(name, "src") || names_directory(places, name)))
+            strings_add(roots, directory);
     }
 }
 
 struct strings python_roots(const char *directory)
 {
-    struct strings roots = {0}, projects = python_projects();
+    struct strings roots = {0}, all = python_projects();
     add_roots(&roots, directory);
     /* A copy of a sibling project in site-packages must not stand in for it either. */
-    strings_each(project, &projects)
-        add_roots(&roots, project);
+    strings_each(project, &all)
+        if (!text_equal(project, directory))
+            add_roots(&roots, project);
     return roots;
 }
 
@@ -123,14 +129,16 @@ static bool holds_tests(const char *path)
 
 struct strings python_test_files(const cJSON *suite)
 {
-    const char *directory = json_text(suite, "directory", ".");
     struct strings files = {0}, ignored = json_strings(suite, "ignored");
-    strings_each(path, project_files()) {
-        const char *below = text_ends(path, ".py") ? path_below(path, directory) : NULL;
-        bool wanted = below && holds_tests(path) && !is_foreign(below);
-        strings_each(other, &ignored)
-            wanted = wanted && !path_within(path, other);
-        if (wanted)
+    struct strings all = project_files_below(json_text(suite, "directory", "."));
+    struct map is_ignored = {0};
+    strings_each(directory, &ignored)
+        map_put(&is_ignored, directory, directory);
+    strings_each(path, &all) {
+        bool wanted = text_ends(path, ".py") && !project_is_foreign(path);
+        for (const char *at = path; wanted && !text_equal(at, "."); at = path_parent(at))
+            wanted = !map_get(&is_ignored, at);
+        if (wanted && holds_tests(path))
             strings_add(&files, path);
     }
     return files;
@@ -138,15 +146,13 @@ struct strings python_test_files(const cJSON *suite)
 
 struct strings python_foreign_tests(const char *directory)
 {
-    struct strings places = {0};
-    strings_each(path, project_files()) {
-        const char *below = python_is_test_file(path) ? path_below(path, directory) : NULL;
-        if (!below || !is_foreign(below))
-            continue;
-        while (is_foreign(path_parent(below)))
-            below = path_parent(below);
-        if (!is_among_tests(path_parent(below)))
-            strings_add_unique(&places, path_join(directory, path_parent(below)));
+    struct strings places = {0}, all = project_files_below(directory);
+    strings_each(path, &all) {
+        const char *place = python_is_test_file(path) ? project_foreign_root(path) : NULL;
+        /* The files of one place follow each other. */
+        if (place && !is_among_tests(path_below(place, directory)) &&
+            !(places.count && text_equal(places.items[places.count - 1], place)))
+            strings_add(&places, place);
     }
     return places;
 }

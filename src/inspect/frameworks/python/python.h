@@ -7,8 +7,8 @@
 bool python_is_test_file(const char *path);
 /* The directories with a manifest or with pytest's settings, the top first. */
 struct strings python_projects(void);
-/* The innermost of `projects` that holds the path. */
-const char *python_project_of(const struct strings *projects, const char *path);
+/* The innermost of them that holds the path, which is relative. */
+const char *python_project_of(const char *path);
 /* Where the workspace's modules are imported from, for a suite that runs in `directory`. */
 struct strings python_roots(const char *directory);
 struct strings python_test_files(const cJSON *suite);

@@ -1,102 +1,70 @@
 /* pytest's part of the INI and TOML files that it shares with other tools. */
+#include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
 #include "inspect/project/index.h"
+#include "inspect/syntax/toml.h"
 
 #include <string.h>
 
 static const char *const own_files[] = {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml",
                                         NULL};
 static const char *const shared_files[] = {"pyproject.toml", "tox.ini", "setup.cfg", NULL};
+static const char runner_keys[] = "tool.pytest|*.pytest11";
 
+/* An INI file's sections. */
 struct division {
     struct buffer runner, rest;
-    struct buffer strays; /* sections of `rest` that reach pytest by dotted keys or inline tables */
 };
 
-/* The delimiter of the multi-line string that is open after this line, or NULL. */
-static const char *open_string(const char *line, const char *open)
-{
-    for (const char *at = line; *at; at++) {
-        if (*at == '\\' && at[1] && (!open || open[0] == '"')) {
-            at++;
-        } else if (open && text_starts(at, open)) {
-            at += strlen(open) - 1;
-            open = NULL;
-        } else if (!open && *at == '#') {
-            break;
-        } else if (!open && (*at == '"' || *at == '\'')) {
-            open = text_copy(at, at[1] == *at && at[2] == *at ? 3 : 1);
-            at += strlen(open) - 1;
-        }
-    }
-    return open && strlen(open) == 3 ? open : NULL;
-}
-
-/* The section's name without quotes and spaces, or NULL if the line starts none. */
-static const char *section_name(const char *line)
-{
-    struct buffer name = {0};
-    if (*line != '[')
-        return NULL;
-    for (const char *at = line; *at && *at != ']'; at++) {
-        if (!strchr("[\"' \t", *at))
-            buffer_add(&name, at, 1);
-    }
-    return strchr(buffer_text(&name), ',') ? NULL : buffer_text(&name);
-}
-
-static bool is_runner_section(const char *name)
-{
-    return text_is(name, "pytest", "tool:pytest", "tool.pytest") ||
-           text_starts(name, "tool.pytest.") || text_ends(name, "pytest11") || strchr(name, '\\');
-}
-
-static void add_section(struct division *division, const char *name, const char *text)
-{
-    bool may_nest = text_is(name, "", "tool") && (strstr(text, "pytest") || strchr(text, '\\'));
-    buffer_add_text(is_runner_section(name) ? &division->runner : &division->rest, text);
-    if (!is_runner_section(name) && (may_nest || strstr(text, "pytest11")))
-        buffer_add_text(&division->strays, text);
-}
-
-static struct division divide(const char *path, const char *text)
+static struct division divide(const char *text)
 {
     struct division division = {0};
-    struct buffer section = {0};
-    const char *name = "", *open = NULL;
-    bool is_toml = text_ends(path, ".toml");
+    struct buffer *part = &division.rest;
     struct strings lines = text_split(text_starts(text, "\xef\xbb\xbf") ? text + 3 : text, '\n');
     strings_each(line, &lines) {
-        const char *trimmed = text_trim(line);
-        if (!open && (!*trimmed || *trimmed == '#'))
-            continue;
-        const char *next = open ? NULL : section_name(is_toml ? trimmed : line);
-        if (next) {
-            add_section(&division, name, buffer_text(&section));
-            section = (struct buffer){0};
-            name = next;
-        }
-        buffer_format(&section, "%s\n", line);
-        open = is_toml ? open_string(line, open) : NULL;
+        if (*line == '[')
+            part = text_is(text_trim(text_copy(line + 1, strcspn(line + 1, "]"))), "pytest",
+                           "tool:pytest")
+                       ? &division.runner
+                       : &division.rest;
+        if (!strchr("#", *text_trim(line)))
+            buffer_format(part, "%s\n", line);
     }
-    add_section(&division, name, buffer_text(&section));
     return division;
+}
+
+/* In the form of an INI file. */
+static void add_table(struct buffer *settings, const cJSON *table)
+{
+    buffer_add_text(settings, table ? "[pytest]\n" : "");
+    json_each(member, cJSON_IsObject(table) ? table : NULL) {
+        const char *value = cJSON_GetStringValue(member) ?: json_print_exact(member);
+        buffer_format(settings, "%s = %s\n", member->string, text_substitute(value, "\n", " "));
+    }
 }
 
 const char *pytest_settings_of(const char *directory)
 {
+    static struct map known;
+    if (map_get(&known, directory))
+        return map_get(&known, directory);
     struct buffer settings = {0};
     for (const char *const *name = own_files; *name; name++) {
         const char *text = project_read(path_join(directory, *name));
-        if (text)
+        if (text && text_ends(*name, ".toml"))
+            add_table(&settings, json_get(toml_parse(text), "pytest") ?: cJSON_CreateObject());
+        else if (text)
             buffer_format(&settings, "%s\n", text);
     }
-    for (const char *const *name = shared_files; *name; name++) {
-        const char *text = project_read(path_join(directory, *name));
-        struct division division = divide(*name, text ? text : "");
+    const cJSON *table =
+        toml_get(toml_parse(project_read(path_join(directory, *shared_files))), "tool.pytest");
+    add_table(&settings, json_get(table, "ini_options") ?: table);
+    for (const char *const *name = shared_files + 1; *name; name++) {
+        struct division division = divide(project_read(path_join(directory, *name)) ?: "");
         buffer_add_text(&settings, buffer_text(&division.runner));
     }
+    map_put(&known, directory, buffer_text(&settings));
     return buffer_text(&settings);
 }
 
@@ -120,25 +88,44 @@ struct strings pytest_setting(const char *settings, const char *key)
     return words;
 }
 
+/* They are listed among the other entry points. */
+static const char *plugins_in(struct buffer *sections)
+{
+    struct buffer plugins = {0};
+    for (const char *at = buffer_text(sections), *end = NULL; (at = strstr(at, "pytest11"));
+         at = end) {
+        end = strstr(at, "\n[") ?: at + strlen(at);
+        buffer_add(&plugins, at, (size_t)(end - at));
+    }
+    return buffer_text(&plugins);
+}
+
+/* Whether pytest's part changes. `restored` gets the new file with the old part, if it can. */
+static bool changes_runner(const struct changed_file *file, const char **restored)
+{
+    const char *old = file->before.text, *new = file->after.text;
+    if (text_ends(file->path, ".toml")) {
+        *restored = toml_restore(old, new, runner_keys);
+        return !text_equal(toml_select(toml_parse(old), runner_keys),
+                           toml_select(toml_parse(new), runner_keys));
+    }
+    struct division before = divide(old), after = divide(new);
+    if (!text_equal(plugins_in(&before.rest), plugins_in(&after.rest)))
+        return true;
+    *restored = text_format("%s%s", buffer_text(&after.rest), buffer_text(&before.runner));
+    return !text_equal(buffer_text(&before.runner), buffer_text(&after.runner));
+}
+
 bool pytest_pin_settings(const struct changed_file *file, struct pin *pin)
 {
-    const char *name = path_base(file->path);
-    if (text_in(name, own_files)) {
-        pin->kind = PIN_RUNNER;
-        return true;
-    }
-    if (!text_in(name, shared_files))
+    const char *name = path_base(file->path), *restored = NULL;
+    if (!text_in(name, own_files) && !text_in(name, shared_files))
         return false;
-    struct division before = divide(name, file->before.text);
-    struct division after = divide(name, file->after.text);
-    bool whole = file->before.is_link || file->after.is_link || file->after.too_large ||
-                 strlen(file->after.text) != file->after.length ||
-                 !text_equal(buffer_text(&before.strays), buffer_text(&after.strays));
-    if (whole) {
+    if (text_in(name, own_files) || file->before.is_link || file->after.is_link ||
+        file->after.too_large || strlen(file->after.text) != file->after.length ||
+        changes_runner(file, &restored)) {
         pin->kind = PIN_RUNNER;
-    } else if (!text_equal(buffer_text(&before.runner), buffer_text(&after.runner))) {
-        pin->kind = PIN_RUNNER;
-        pin->text = text_format("%s%s", buffer_text(&after.rest), buffer_text(&before.runner));
+        pin->text = restored;
     } else if (pin->kind == PIN_RUNNER) {
         pin->kind = PIN_NOTHING;
     }
