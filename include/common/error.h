@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* A program of ours failed, as opposed to the command that it runs. */
+#define EXIT_SETUP_FAILED 125
+
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 struct error {
@@ -18,6 +21,3 @@ void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 #define fail(err, ...) (error_set((err), 0, __VA_ARGS__), false)
 #define fail_errno(err, ...) (error_set_errno((err), __VA_ARGS__), false)
 #define fail_context(err, ...) (error_prefix((err), __VA_ARGS__), false)
-
-/* Writes "PROGRAM: MESSAGE" to standard error, with control characters made visible. */
-void error_print(const char *program, const struct error *err);

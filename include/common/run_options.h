@@ -4,7 +4,6 @@
 #include "common/options.h"
 
 #define EXIT_TIMEOUT 124
-#define EXIT_SETUP_FAILED 125
 /* How long a command has to clean up after a signal that asks it to end. */
 #define SIGNAL_GRACE_MS 2000
 

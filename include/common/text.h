@@ -62,3 +62,6 @@ struct strings text_split(const char *text, char separator);
 char **strings_vector(const struct strings *list);
 /* The candidate that `word` is most likely a misspelling of, or NULL if none is close. */
 const char *strings_nearest(const struct strings *candidates, const char *word);
+
+/* Writes "PROGRAM: MESSAGE" to standard error, with control characters made visible. */
+void error_print(const char *program, const struct error *err);

@@ -1,7 +1,8 @@
 #include "common/arena.h"
 
-#include "common/run_options.h"
+#include "common/error.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,7 @@
 #include "common/error.h"
 
-#include "common/text.h"
-
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -41,9 +40,4 @@ void error_prefix(struct error *err, const char *format, ...)
     set_message(err, format, arguments);
     va_end(arguments);
     error_set(err, cause.number, "%s: %s", err->message, cause.message);
-}
-
-void error_print(const char *program, const struct error *err)
-{
-    fprintf(stderr, "%s: %s\n", program, text_printable(err->message));
 }

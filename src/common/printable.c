@@ -3,6 +3,7 @@
 #include "common/text.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #define REPLACEMENT "\xEF\xBF\xBD"
@@ -88,4 +89,9 @@ char *text_printable(const char *text)
 char *text_printable_line(const char *text)
 {
     return spell_out(text, false);
+}
+
+void error_print(const char *program, const struct error *err)
+{
+    fprintf(stderr, "%s: %s\n", program, text_printable(err->message));
 }

@@ -3,7 +3,7 @@
 #include "common/path.h"
 #include "common/version.h"
 #include "runner/outside/run.h"
-#include "runner/tree_copy.h"
+#include "runner/shared/tree_copy.h"
 
 #include <errno.h>
 #include <limits.h>

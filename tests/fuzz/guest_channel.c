@@ -1,7 +1,7 @@
 /* All that a guest sends goes through the channel and then guest_decode. Whatever it is, what comes
  * out must be fit to act on. */
 #include "common/path.h"
-#include "front/microvm/messages.h"
+#include "front/backends/microvm/messages.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

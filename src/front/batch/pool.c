@@ -4,7 +4,7 @@
 #include "common/files.h"
 #include "common/process.h"
 #include "front/batch/results.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,10 +1,10 @@
 /* testcell doctor: tries each facility, and says what to do about those that are missing. */
 #include "common/files.h"
 #include "common/policy.h"
+#include "front/backends/microvm/image.h"
 #include "front/cache/cache.h"
 #include "front/cli/command.h"
-#include "front/microvm/image.h"
-#include "front/sandbox/trial.h"
+#include "front/setup/trial.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/toolchain.h"
 

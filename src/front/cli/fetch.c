@@ -1,5 +1,6 @@
 /* testcell fetch: fills the cache, so that later runs need no network. */
 #include "front/cli/command.h"
+#include "front/setup/setup.h"
 #include "front/subject/subject.h"
 #include "front/suites/project.h"
 
@@ -29,8 +30,8 @@ static bool fetch(struct sandbox *sandbox, const char *test, const char *patch,
                       subject_of_patch(sandbox, &bytes, NULL, &subject, err)
                 : subject_of_workspace(sandbox, &subject, err)))
         return false;
-    if (subject.invalid)
-        return fail(err, "%s", subject.invalid);
+    if (subject.invalid.reason)
+        return fail(err, "%s", subject.invalid.reason);
     struct strings layers = {0}, directories = {0};
     strings_extend(&layers, &subject.base_layers);
     if (!project_detect(sandbox, &layers, test, &project, err))

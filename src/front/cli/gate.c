@@ -1,7 +1,7 @@
 /* The gate, check and scan commands. */
 #include "front/cli/command.h"
 #include "front/cli/judging.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 #include "front/report/report.h"
 #include "front/service/client.h"
 #include "front/subject/subject.h"

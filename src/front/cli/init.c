@@ -2,6 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/cli/command.h"
+#include "front/setup/setup.h"
 #include "front/subject/subject.h"
 
 #include <stdio.h>

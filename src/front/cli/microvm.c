@@ -1,8 +1,8 @@
 /* testcell microvm prepare: makes the guest's kernel ready, and proves that it boots. */
 #include "common/policy.h"
+#include "front/backends/microvm/image.h"
 #include "front/cli/command.h"
-#include "front/microvm/image.h"
-#include "front/sandbox/trial.h"
+#include "front/setup/trial.h"
 
 #include <stdio.h>
 #include <unistd.h>

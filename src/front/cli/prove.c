@@ -2,7 +2,7 @@
 #include "front/prove/prove.h"
 #include "common/files.h"
 #include "front/cli/command.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 #include "front/report/report.h"
 #include "front/subject/subject.h"
 

@@ -1,7 +1,9 @@
 /* testcell run: one command in the sandbox, with the toolchain that it needs. */
 #include "common/files.h"
 #include "front/cli/command.h"
+#include "front/setup/setup.h"
 #include "front/toolchains/toolchain.h"
+#include "front/toolchains/trust.h"
 
 #include <string.h>
 

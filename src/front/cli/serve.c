@@ -4,6 +4,7 @@
 #include "front/cache/cache.h"
 #include "front/cli/command.h"
 #include "front/service/service.h"
+#include "front/setup/setup.h"
 
 #include <grp.h>
 #include <sys/stat.h>

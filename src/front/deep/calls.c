@@ -4,7 +4,7 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "front/deep/deep.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 #include "front/sandbox/backend.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "common/process.h"
 #include "common/units.h"
 #include "front/deep/deep.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #define LARGEST_MUTATED (8 * MIB)
 /* A mutant is taken to hang after twice the whole suite's time, and this much more. */

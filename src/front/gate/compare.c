@@ -2,7 +2,7 @@
 #include "front/gate/rerun.h"
 #include "front/gate/successor.h"
 #include "front/gate/unrunnable.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #define FIRST_SIGNAL_STATUS 129
 #define LAST_SIGNAL_STATUS 159

@@ -1,7 +1,7 @@
 /* Asks whether a passing test executed each changed function. */
 #include "front/gate/coverage.h"
 
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #define LAST_LINE 1000000
 #define MOST_RANGES 12

@@ -1,7 +1,7 @@
 /* A function that is gone has no line left to execute. The tests vouch for its deletion if they
  * executed it on the base, and still pass. */
 #include "front/gate/coverage.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 static bool measure_base(struct gate *gate, const struct strings *paths, cJSON *measurements,
                          struct error *err)

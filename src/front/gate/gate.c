@@ -1,7 +1,7 @@
 /* The gate's steps, in order. */
 #include "front/gate/gate.h"
 
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 bool check_accepted_codes(const struct strings *accepted, struct error *err)
 {
@@ -44,12 +44,12 @@ static bool load_subject(struct gate *gate, struct attempts *attempts, struct er
     subject->own_output = request->results;
     strings_each(repair, &subject->repairs)
         gate_report(gate, (struct finding){.code = "patch-repaired", .message = repair});
-    if (request->patch && !subject->changes.count && !subject->invalid)
-        subject->invalid = "the patch changes nothing";
-    if (subject->invalid)
+    if (request->patch && !subject->changes.count && !subject->invalid.reason)
+        subject->invalid.reason = "the patch changes nothing";
+    if (subject->invalid.reason)
         gate_report(gate, (struct finding){.code = "patch-invalid",
-                                           .message = subject->invalid,
-                                           .path = subject->invalid_path});
+                                           .message = subject->invalid.reason,
+                                           .path = subject->invalid.path});
     gate->base.layers = subject->base_layers;
     return true;
 }
@@ -95,7 +95,7 @@ static bool run_gate(struct gate *gate, struct attempts *attempts, struct error 
     gate->sandbox.frozen = attempts->restless;
     if (!load_subject(gate, attempts, err))
         return false;
-    if (gate->subject.invalid || !gate->subject.changes.count)
+    if (gate->subject.invalid.reason || !gate->subject.changes.count)
         return true;
     check_paths(gate);
     if (request->detailed && !describe_diff(gate, err))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/gate/verdict.h"
-#include "front/sandbox/sandbox.h"
+#include "front/setup/setup.h"
 
 #define RECORD_SCHEMA 1
 

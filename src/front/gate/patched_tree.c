@@ -1,7 +1,7 @@
 /* Readies the patched tree. It needs more than the base only if the patch changes dependencies, or
  * brings the project's first tests. */
 #include "front/gate/gate.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 static bool changes_dependencies(const struct gate *gate)
 {

@@ -1,5 +1,6 @@
 /* Builds the tree on which the base's tests meet the patched source. */
 #include "front/gate/gate.h"
+#include "front/layers/layer.h"
 
 static struct strings files_with_tests(const struct outcome *outcome, const struct changes *changes)
 {

@@ -3,7 +3,7 @@
 #include "common/files.h"
 #include "common/units.h"
 #include "front/gate/base_cache.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 /* Tests that fail half of the time all look steady on both trees for this long once in 256 gates.
  */

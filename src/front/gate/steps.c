@@ -1,6 +1,6 @@
 #include "front/gate/steps.h"
 
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 /* A step as its suite describes it, and what became of it on each tree. Any of those may be NULL.
  */

@@ -5,7 +5,7 @@
 #include "front/gate/rerun.h"
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 /* A file that could not load hides its tests, so a cached break is tried again before it counts. */
 static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *confirmed,

@@ -3,7 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/gate/successor.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "common/files.h"
 #include "common/process.h"
 #include "front/mcp/rpc.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,6 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/cache/cache.h"
+#include "front/network/network.h"
 #include "front/network/registries.h"
 #include "front/network/state.h"
 

@@ -1,4 +1,5 @@
 /* Settles which ways out are open, and reports on them. */
+#include "front/network/network.h"
 #include "common/files.h"
 #include "front/network/state.h"
 
@@ -94,6 +95,8 @@ bool network_open(struct sandbox *sandbox, struct error *err)
 {
     struct network_options *options = &sandbox->options.network;
     sandbox->network = arena_new(struct network, 1);
+    sandbox->state->network_attach = network_attach;
+    sandbox->state->network_detach = network_detach;
     if (!options->mode)
         options->mode = json_text(sandbox->policy, "network", "none");
     options->install_scripts |= json_true(sandbox->policy, "install_scripts");

@@ -3,7 +3,7 @@
 
 #include "common/process.h"
 #include "front/network/database.h"
-#include "front/sandbox/sandbox.h"
+#include "front/sandbox/backend.h"
 
 struct network {
     struct database database; /* zeroed if there is none */
@@ -18,3 +18,8 @@ struct network {
 /* The command line of testcell-net, and the `database` member of its settings. */
 bool net_program(const struct sandbox *sandbox, struct spawn *spawn, struct error *err);
 cJSON *net_database_settings(const struct database *database);
+
+bool network_attach(struct sandbox *sandbox, const struct job *job, struct network_link *link,
+                    struct error *err);
+/* Stops the job's helper, and takes note of the hosts that it refused. */
+void network_detach(struct sandbox *sandbox, struct network_link *link);

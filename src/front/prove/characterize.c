@@ -1,8 +1,8 @@
 /* Turns proposed calls into tests whose expected values come from running the code. */
 #include "common/digest.h"
 #include "common/path.h"
+#include "front/progress/progress.h"
 #include "front/prove/proof.h"
-#include "front/report/progress.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reads a failure's message: the cause comes first, then the frames, innermost first. */
+#include "common/listing.h"
 #include "common/path.h"
 #include "front/prove/proof.h"
-#include "front/subject/listing.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/process.h"
+#include "front/sandbox/sandbox.h"
 
 #include <stdlib.h>
 #include <string.h>

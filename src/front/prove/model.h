@@ -1,7 +1,15 @@
 /* The model, by way of testcell-ask. */
 #pragma once
 
-#include "front/prove/prove.h"
+#include "common/json.h"
+#include "common/options.h"
+
+struct model_options {
+    const char *provider, *name;
+    uint64_t max_requests, timeout_ms;
+};
+
+extern const struct option_spec model_option_specs[];
 
 struct model {
     const char *provider, *name, *base_url, *key;
@@ -20,3 +28,6 @@ bool model_open(struct model *model, const struct model_options *options, const 
 bool model_ask(struct model *model, const char *question, cJSON **files, struct error *err);
 /* The `url` and `body` that asking would send. */
 bool model_preview(struct model *model, const char *question, cJSON **request, struct error *err);
+
+/* Moves the providers' keys out of the environment, so that no child inherits them. */
+void model_take_keys(void);

@@ -1,8 +1,8 @@
 /* What the model is told. */
 #include "common/embedded.h"
 #include "common/secrets.h"
+#include "front/progress/progress.h"
 #include "front/prove/proof.h"
-#include "front/report/progress.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/gate/gate.h"
-#include "front/prove/model.h"
+#include "front/prove/request.h"
 
 enum sorting {
     SORTED_REGRESSION,

@@ -1,10 +1,11 @@
 /* Proposed files: read from the caller's directory, made into layers, and saved. */
 #include "common/digest.h"
 #include "common/files.h"
+#include "common/listing.h"
 #include "common/path.h"
 #include "front/cache/cache.h"
+#include "front/layers/layer.h"
 #include "front/prove/proof.h"
-#include "front/subject/listing.h"
 
 #include <string.h>
 #include <sys/stat.h>

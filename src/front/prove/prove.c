@@ -1,9 +1,10 @@
 /* The steps of a proof, in order. */
+#include "front/prove/prove.h"
 #include "common/files.h"
+#include "common/listing.h"
 #include "common/path.h"
+#include "front/progress/progress.h"
 #include "front/prove/proof.h"
-#include "front/report/progress.h"
-#include "front/subject/listing.h"
 
 static bool is_foreign(const struct proof *proof, const char *path)
 {

@@ -1,6 +1,7 @@
 /* The record of a proof. policy/schemas/proof.json describes it. */
 #include "common/path.h"
 #include "front/prove/proof.h"
+#include "front/prove/prove.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Runs each proposal on a layer of its own, and sorts what fails. */
+#include "front/progress/progress.h"
 #include "front/prove/proof.h"
-#include "front/report/progress.h"
 
 #include <string.h>
 

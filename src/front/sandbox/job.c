@@ -4,10 +4,14 @@
 #include "front/sandbox/backend.h"
 #include "front/sandbox/running.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define LARGEST_REPORT MIB
+/* A file system may refuse a write while it still has a few blocks. */
+#define LEAST_ROOM (64 * KIB)
 
 /* The operator's limits are sized for the tests. These leave room to check out a large project. */
 static const struct limits inspector_limits = {.memory = 4 * GIB,
@@ -28,6 +32,26 @@ void exposure_add(struct exposure *exposure, const struct exposure *more)
     add_unique(&exposure->ro, &more->ro);
     strings_extend(&exposure->env, &more->env);
     add_unique(&exposure->path, &more->path);
+}
+
+bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct error *err)
+{
+    char *made = text_format("%s/XXXXXX", sandbox->scratch);
+    *path = made;
+    /* The job's user may not be ours; the scratch space above it is private. */
+    return (mkdtemp(made) && chmod(made, 0755) == 0) ||
+           fail_errno(err, "cannot create a directory in %s", sandbox->scratch);
+}
+
+bool sandbox_has_room(const struct sandbox *sandbox, struct error *err)
+{
+    struct statvfs disk;
+    if (!sandbox->scratch || statvfs(sandbox->scratch, &disk) < 0)
+        return true;
+    uint64_t room = (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+    return ((!disk.f_blocks || room >= LEAST_ROOM) && (!disk.f_files || disk.f_ffree)) ||
+           fail(err, "the disk that holds %s is full; free some space, or set TMPDIR to another",
+                path_parent(sandbox->scratch));
 }
 
 static struct launch plan_launch(const struct sandbox *sandbox, const struct job *job)
@@ -108,7 +132,7 @@ static void close_if_given(int *fd)
 
 static void release(struct job_state *state)
 {
-    network_detach(state->sandbox, &state->link);
+    state->sandbox->state->network_detach(state->sandbox, &state->link);
     close_fd(&state->report_fd);
 }
 
@@ -120,7 +144,8 @@ bool job_start(struct sandbox *sandbox, struct job *job, struct error *err)
     job->state = state;
     job->report = NULL;
     bool started = (state->report_fd >= 0 || fail_errno(err, "cannot create a job's report")) &&
-                   network_attach(sandbox, job, &state->link, err) && launch_job(sandbox, job, err);
+                   sandbox->state->network_attach(sandbox, job, &state->link, err) &&
+                   launch_job(sandbox, job, err);
     close_if_given(&state->link.listener_socket);
     close_if_given(&state->link.database_url_fd);
     if (!started) {
@@ -200,4 +225,14 @@ void jobs_cancel_all(struct sandbox *sandbox)
         running_stop(state);
         release(state);
     }
+}
+
+cJSON *setup_failure_report(const struct error *err)
+{
+    cJSON *report = cJSON_CreateObject();
+    json_set_number(report, "schema", 1);
+    json_set_text(report, "outcome", "setup-failed");
+    json_set_number(report, "exit_code", EXIT_SETUP_FAILED);
+    json_set_text(report, "error", err->message);
+    return report;
 }

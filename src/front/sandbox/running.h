@@ -1,7 +1,7 @@
 /* The jobs that have been started and not waited for, and what a signal does to them. */
 #pragma once
 
-#include "front/sandbox/sandbox.h"
+#include "front/sandbox/backend.h"
 
 struct job_state {
     struct sandbox *sandbox;

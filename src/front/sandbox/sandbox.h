@@ -4,11 +4,17 @@
 #include "common/json.h"
 #include "common/map.h"
 #include "common/run_options.h"
-#include "front/network/network.h"
 
 #include <sys/types.h>
 
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+struct network_options {
+    const char *mode; /* none, install or all; NULL leaves it to the policy */
+    struct strings allow_hosts;
+    const char *database_url;
+    bool install_scripts;
+};
 
 /* The options of `testcell run`, which every command that runs something accepts. */
 struct sandbox_options {
@@ -17,15 +23,6 @@ struct sandbox_options {
     struct network_options network;
     bool for_caller; /* of the service, who can change files outside the workspace as we work */
 };
-
-extern const struct option_spec backend_option_specs[];
-
-#define SANDBOX_OPTION_GROUPS(offset)                                                              \
-    {run_option_specs, (offset) + offsetof(struct sandbox_options, run)},                          \
-        {backend_option_specs, (offset)},                                                          \
-    {                                                                                              \
-        network_option_specs, (offset) + offsetof(struct sandbox_options, network)                 \
-    }
 
 /* Host paths that a job may see, and the settings that make them usable. */
 struct exposure {
@@ -85,19 +82,10 @@ struct job {
     cJSON *report; /* the runner's report */
 };
 
-/* `workspace` overrides the option of that name, and may be NULL. */
-bool sandbox_open(struct sandbox *sandbox, const struct sandbox_options *options,
-                  const char *workspace, struct error *err);
-/* Ends the jobs that still run. Accepts a zeroed or half-opened sandbox. */
-void sandbox_close(struct sandbox *sandbox);
 /* A new empty directory in the scratch space. Safe to call from forked children too. */
 bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct error *err);
 /* Fails, naming the disk, if the scratch space has no room left. */
 bool sandbox_has_room(const struct sandbox *sandbox, struct error *err);
-/* Changes whenever a setting that could affect a job's result does. */
-const char *sandbox_fingerprint(const struct sandbox *sandbox);
-/* Fills the record's `sandbox` member. */
-void sandbox_describe(const struct sandbox *sandbox, cJSON *description);
 
 /* Several jobs may run at once. Each job must stay at its address until it has been waited for. */
 bool job_start(struct sandbox *sandbox, struct job *job, struct error *err);
@@ -105,6 +93,9 @@ bool job_start(struct sandbox *sandbox, struct job *job, struct error *err);
 bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err);
 bool job_run(struct sandbox *sandbox, struct job *job, struct error *err);
 void job_cancel(struct sandbox *sandbox, struct job *job);
+
+/* ": " and the end of what a job wrote to standard error, or "". */
+const char *job_last_words(const struct job *job);
 
 /* A report in the runner's form, for a failure of ours. */
 cJSON *setup_failure_report(const struct error *err);

@@ -2,7 +2,7 @@
 
 #include "common/files.h"
 #include "common/path.h"
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 #include "front/sandbox/scratch.h"
 #include "front/service/delivery.h"
 #include "front/service/request.h"

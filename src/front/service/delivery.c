@@ -2,7 +2,8 @@
 
 #include "common/files.h"
 #include "common/path.h"
-#include "front/subject/layer.h"
+#include "front/layers/layer.h"
+#include "front/setup/setup.h"
 #include "front/subject/subject.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Trees on the wire: first a listing, then the content of the files that the receiver needs. */
 #pragma once
 
+#include "common/listing.h"
 #include "common/map.h"
 #include "front/service/wire.h"
-#include "front/subject/listing.h"
 
 enum parcel_kind {
     PARCEL_FILE,

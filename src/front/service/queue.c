@@ -2,7 +2,7 @@
  * time of its arrival. The kernel drops the locks of a job that dies. */
 #include "front/service/queue.h"
 
-#include "front/report/progress.h"
+#include "front/progress/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>

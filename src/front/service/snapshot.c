@@ -3,7 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/secrets.h"
-#include "front/apply/journal.h"
+#include "front/journal/journal.h"
 #include "front/subject/generated.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What git tells a test: the tree that it runs on is committed, and clean. */
 #include "common/files.h"
+#include "common/listing.h"
 #include "common/path.h"
-#include "front/subject/listing.h"
 #include "front/subject/subject.h"
 
 static bool add_leaves(const char *layer, struct strings *paths, struct error *err)

@@ -2,8 +2,8 @@
 #include "common/digest.h"
 #include "common/files.h"
 #include "common/path.h"
+#include "front/layers/layer.h"
 #include "front/subject/generated.h"
-#include "front/subject/layer.h"
 #include "front/subject/subject.h"
 
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* What tools put into a workspace: installed dependencies, and caches. */
 #pragma once
 
-#include "front/subject/listing.h"
+#include "common/listing.h"
 
 /* Whether it is a directory that a package manager or a compiler fills. */
 bool is_installed_directory(const struct tree_listing *tree, const struct tree_entry *entry);

@@ -4,8 +4,8 @@
 #include "common/map.h"
 #include "common/path.h"
 #include "common/secrets.h"
+#include "front/layers/layer.h"
 #include "front/subject/generated.h"
-#include "front/subject/layer.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -84,18 +84,18 @@ bool hide_credentials(struct sandbox *sandbox, const struct tree_listing *worksp
     return true;
 }
 
-static bool refuse(struct subject *subject, const char *path, const char *what)
+static bool refuse(struct refusal *refusal, const char *path, const char *what)
 {
-    subject->invalid = text_format("the patch writes %s, %s", path, what);
-    subject->invalid_path = path;
+    refusal->reason = text_format("the patch writes %s, %s", path, what);
+    refusal->path = path;
     return true;
 }
 
-bool refuse_hidden(const struct sandbox *sandbox, const char *path, struct subject *subject)
+bool refuse_hidden(const struct sandbox *sandbox, const char *path, struct refusal *refusal)
 {
     strings_each(hidden, &sandbox->hide)
         if (path_within(hidden, path) || path_within(path, hidden))
-            return refuse(subject, path,
+            return refuse(refusal, path,
                           text_format("over %s, which git does not track and which may hold "
                                       "credentials; make that change by hand",
                                       text_equal(hidden, path) ? "a file" : hidden));
@@ -109,17 +109,17 @@ static bool names_git(const char *path)
 }
 
 static bool refuse_entry(const struct sandbox *sandbox, const struct tree_entry *entry,
-                         struct subject *subject)
+                         struct refusal *refusal)
 {
     if (names_git(entry->path))
-        return refuse(subject, entry->path, "which is git's own");
+        return refuse(refusal, entry->path, "which is git's own");
     /* git removes a directory that looks empty to it; --apply leaves the hidden files there. */
     if (entry->whiteout || S_ISDIR(entry->mode))
         return strings_contain(&sandbox->hide, entry->path) && !entry->whiteout &&
-               refuse_hidden(sandbox, entry->path, subject);
+               refuse_hidden(sandbox, entry->path, refusal);
     if (!S_ISREG(entry->mode) && !S_ISLNK(entry->mode))
-        return refuse(subject, entry->path, "which is neither a file nor a symlink");
-    return refuse_hidden(sandbox, entry->path, subject);
+        return refuse(refusal, entry->path, "which is neither a file nor a symlink");
+    return refuse_hidden(sandbox, entry->path, refusal);
 }
 
 /* Projects commit such directories too, mostly as test data. This gives the path that git must
@@ -140,16 +140,17 @@ static const char *witness_for(const struct tree_listing *base, const struct tre
     return path;
 }
 
-static bool guard_installed(struct sandbox *sandbox, const struct tree_listing *patched,
-                            struct subject *subject, struct error *err)
+static bool guard_installed(struct sandbox *sandbox, const struct tree_listing *base,
+                            const struct tree_listing *patched, struct refusal *refusal,
+                            struct error *err)
 {
-    struct differences differences = tree_differences(subject->base, patched);
+    struct differences differences = tree_differences(base, patched);
     struct strings paths = {0}, witnesses = {0};
     for (size_t i = 0; i < differences.count; i++) {
         const struct difference *difference = &differences.items[i];
         if (!entry_is_leaf(difference->before) && !entry_is_leaf(difference->after))
             continue;
-        const char *witness = witness_for(subject->base, patched, difference->path);
+        const char *witness = witness_for(base, patched, difference->path);
         if (witness) {
             strings_add(&paths, difference->path);
             strings_add(&witnesses, witness);
@@ -160,18 +161,19 @@ static bool guard_installed(struct sandbox *sandbox, const struct tree_listing *
         return false;
     for (size_t i = 0; i < paths.count; i++)
         if (!map_get(&tracked, witnesses.items[i]))
-            return refuse(subject, paths.items[i],
+            return refuse(refusal, paths.items[i],
                           "among installed or compiled files that git does not track; change the "
                           "source or the manifest instead");
     return true;
 }
 
-bool guard_patch(struct sandbox *sandbox, const struct tree_listing *layer,
-                 const struct tree_listing *patched, struct subject *subject, struct error *err)
+bool guard_patch(struct sandbox *sandbox, const struct tree_listing *base,
+                 const struct tree_listing *layer, const struct tree_listing *patched,
+                 struct refusal *refusal, struct error *err)
 {
     /* By the layer, not the differences: a right guess at a secret must not look different. */
     for (size_t i = 0; i < layer->count; i++)
-        if (refuse_entry(sandbox, layer->items[i], subject))
+        if (refuse_entry(sandbox, layer->items[i], refusal))
             return true;
-    return guard_installed(sandbox, patched, subject, err);
+    return guard_installed(sandbox, base, patched, refusal, err);
 }

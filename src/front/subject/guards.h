@@ -1,14 +1,19 @@
 /* What a job may not see of the workspace, and what a patch may not write in it. */
 #pragma once
 
-#include "front/subject/listing.h"
-#include "front/subject/subject.h"
+#include "common/listing.h"
+#include "front/sandbox/sandbox.h"
+
+struct refusal {
+    const char *reason, *path;
+};
 
 /* Fills the sandbox's `hide` and `show`, and gives the workspace without what is hidden. */
 bool hide_credentials(struct sandbox *sandbox, const struct tree_listing *workspace,
                       const struct tree_listing **visible, struct error *err);
-/* Sets `invalid` if `path` is a hidden credential, holds one, or lies within one. */
-bool refuse_hidden(const struct sandbox *sandbox, const char *path, struct subject *subject);
-/* Sets `invalid` if the layer that git left, which gives `patched`, writes where no patch may. */
-bool guard_patch(struct sandbox *sandbox, const struct tree_listing *layer,
-                 const struct tree_listing *patched, struct subject *subject, struct error *err);
+/* Refuses if `path` is a hidden credential, holds one, or lies within one. */
+bool refuse_hidden(const struct sandbox *sandbox, const char *path, struct refusal *refusal);
+/* Refuses if the layer that git left, which gives `patched`, writes where no patch may. */
+bool guard_patch(struct sandbox *sandbox, const struct tree_listing *base,
+                 const struct tree_listing *layer, const struct tree_listing *patched,
+                 struct refusal *refusal, struct error *err);

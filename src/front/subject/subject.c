@@ -3,10 +3,9 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/secrets.h"
-#include "front/apply/journal.h"
+#include "front/journal/journal.h"
+#include "front/layers/layer.h"
 #include "front/subject/generated.h"
-#include "front/subject/guards.h"
-#include "front/subject/layer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -224,20 +223,20 @@ static bool apply_patch(struct sandbox *sandbox, const struct buffer *patch,
         !run_editing(sandbox, &job, "apply", request, &reply, &layer, err))
         return false;
     subject->repairs = json_strings(reply, "repairs");
-    subject->invalid = json_text(reply, "invalid", NULL);
-    subject->invalid_path = json_text(reply, "path", NULL);
-    if (subject->invalid) {
+    subject->invalid.reason = json_text(reply, "invalid", NULL);
+    subject->invalid.path = json_text(reply, "path", NULL);
+    if (subject->invalid.reason) {
         /* To git, a hidden file is merely missing. */
-        if (subject->invalid_path)
-            refuse_hidden(sandbox, subject->invalid_path, subject);
+        if (subject->invalid.path)
+            refuse_hidden(sandbox, subject->invalid.path, &subject->invalid);
         return true;
     }
     const struct tree_listing *patched = layer_stack(subject->base, &layer);
-    if (!guard_patch(sandbox, &layer, patched, subject, err) ||
-        (!subject->invalid && !set_patched(sandbox, patched, subject, err)))
+    if (!guard_patch(sandbox, subject->base, &layer, patched, &subject->invalid, err) ||
+        (!subject->invalid.reason && !set_patched(sandbox, patched, subject, err)))
         return false;
-    if (!subject->invalid && subject->changes.count == 0)
-        subject->invalid = "the patch changes nothing";
+    if (!subject->invalid.reason && subject->changes.count == 0)
+        subject->invalid.reason = "the patch changes nothing";
     return true;
 }
 

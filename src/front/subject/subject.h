@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/buffer.h"
-#include "front/sandbox/sandbox.h"
+#include "front/subject/guards.h"
 
 enum change_status { CHANGE_ADDED, CHANGE_MODIFIED, CHANGE_DELETED };
 
@@ -22,8 +22,7 @@ struct subject {
     const char *patch_layer;    /* on the base, it gives the patched tree; alone in its parent */
     struct changes changes;
     struct strings repairs; /* a sentence for each thing that was mended in the patch */
-    const char *invalid;    /* why the patch cannot be used, or NULL */
-    const char *invalid_path;
+    struct refusal invalid; /* with a reason, the patch cannot be used */
     const char *workspace;
     struct tree_listing *listing;              /* the workspace as it was before any test ran */
     const struct tree_listing *base, *patched; /* as a job sees them */
@@ -71,6 +70,3 @@ bool subject_undisturbed(struct sandbox *sandbox, struct subject *subject, struc
 /* Writes the patch layer into the workspace, all or nothing, unless the workspace has changed. */
 bool subject_apply(struct sandbox *sandbox, struct subject *subject, struct error *err);
 #define APPLIED_NOTICE "testcell: the patch was applied\n"
-
-/* Makes `layer` delete `path` from whatever lies below it. */
-bool layer_delete(const char *layer, const char *path, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 #include "front/toolchains/toolchain.h"
+#include "front/toolchains/trust.h"
 
 #define MOST_SUITES 500
 #define PROBE_TIMEOUT_MS 120000

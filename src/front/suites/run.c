@@ -5,6 +5,8 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "common/units.h"
+#include "front/layers/layer.h"
+#include "front/network/network.h"
 #include "front/subject/subject.h"
 
 #define CANARY_LETTERS 12

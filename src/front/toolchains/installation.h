@@ -3,6 +3,13 @@
 
 #include "front/sandbox/sandbox.h"
 
+struct toolchain {
+    const char *executable;  /* absolute, or relative to the workspace when it lies inside */
+    const char *interpreter; /* of a virtualenv in the workspace, if that lies outside; or NULL */
+    struct exposure exposure;
+    const char *fingerprint; /* changes when it, or the set of packages installed in it, does */
+};
+
 /* The operator's home directory, resolved; "/" if there is none. */
 const char *home_directory(void);
 /* $variable if it is absolute, or else `fallback` in the home directory. */

@@ -1,14 +1,7 @@
 /* Finds the programs that a job needs, and what must be shown for them to work. */
 #pragma once
 
-#include "front/sandbox/sandbox.h"
-
-struct toolchain {
-    const char *executable;  /* absolute, or relative to the workspace when it lies inside */
-    const char *interpreter; /* of a virtualenv in the workspace, if that lies outside; or NULL */
-    struct exposure exposure;
-    const char *fingerprint; /* changes when it, or the set of packages installed in it, does */
-};
+#include "front/toolchains/installation.h"
 
 struct toolchains {
     struct toolchain *items;
@@ -32,9 +25,6 @@ bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, con
                        const char **lacking, struct error *err);
 /* The words of a command that may name programs, those of a script given to a shell included. */
 struct strings command_words(const struct strings *argv);
-/* Only for words that the operator typed: programs that they name by an absolute path may then be
- * shown, although they are not on PATH. */
-void toolchains_trust(struct sandbox *sandbox, const struct strings *words);
 /* The words, and the programs that they are likely to call in `directory`. */
 struct strings with_companions(const struct sandbox *sandbox, const struct strings *words,
                                const char *directory);

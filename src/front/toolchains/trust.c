@@ -6,7 +6,6 @@
 #include "front/toolchains/installation.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/managers.h"
-#include "front/toolchains/toolchain.h"
 
 #include <stdlib.h>
 

@@ -13,3 +13,6 @@ const char *resolved_for_repository(const struct sandbox *sandbox, const char *p
 bool program_trusted(const struct sandbox *sandbox, const char *program);
 /* Whether the directory is on the operator's PATH or in one of their toolchains. */
 bool directory_trusted(const struct sandbox *sandbox, const char *directory);
+/* Only for words that the operator typed: programs that they name by an absolute path may then be
+ * shown, although they are not on PATH. */
+void toolchains_trust(struct sandbox *sandbox, const struct strings *words);

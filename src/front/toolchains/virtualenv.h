@@ -1,7 +1,7 @@
 /* Virtualenvs in the workspace. What they point to is the repository's choice. */
 #pragma once
 
-#include "front/toolchains/toolchain.h"
+#include "front/toolchains/installation.h"
 
 /* Their `bin` directories, relative to the workspace: those of `directory` first. */
 struct strings virtualenvs_near(const struct sandbox *sandbox, const char *directory);

@@ -1,7 +1,7 @@
 #include "common/files.h"
-#include "runner/channel.h"
-#include "runner/identity.h"
 #include "runner/inside/inside.h"
+#include "runner/shared/channel.h"
+#include "runner/shared/identity.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
  * serves as its init. */
 #pragma once
 
-#include "runner/trees.h"
+#include "runner/shared/trees.h"
 
 struct inside {
     const struct plan *plan;

@@ -1,7 +1,7 @@
 /* The sandbox's only network: its own loopback. */
 #include "common/files.h"
-#include "runner/channel.h"
 #include "runner/inside/inside.h"
+#include "runner/shared/channel.h"
 
 #include <libmnl/libmnl.h>
 #include <linux/if.h>

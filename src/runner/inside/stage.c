@@ -2,7 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "runner/inside/inside.h"
-#include "runner/tree_copy.h"
+#include "runner/shared/tree_copy.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/process.h"
-#include "runner/channel.h"
 #include "runner/outside/run.h"
+#include "runner/shared/channel.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -2,10 +2,10 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/units.h"
-#include "runner/channel.h"
-#include "runner/identity.h"
 #include "runner/inside/inside.h"
 #include "runner/outside/run.h"
+#include "runner/shared/channel.h"
+#include "runner/shared/identity.h"
 
 #include <errno.h>
 #include <inttypes.h>

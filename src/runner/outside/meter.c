@@ -4,7 +4,7 @@
 #include "common/units.h"
 #include "runner/outside/kernel_files.h"
 #include "runner/outside/run.h"
-#include "runner/tree_copy.h"
+#include "runner/shared/tree_copy.h"
 
 #include <ctype.h>
 #include <linux/magic.h>

@@ -1,8 +1,8 @@
 /* The supervisor's loop: messages from init, signals, the streams, and the limits. */
 #include "common/files.h"
 #include "common/units.h"
-#include "runner/channel.h"
 #include "runner/outside/run.h"
+#include "runner/shared/channel.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>

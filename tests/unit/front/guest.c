@@ -1,7 +1,7 @@
 /* What a hostile guest sends is refused, and never lands outside the directory that it is for. */
 #include "common/files.h"
 #include "common/path.h"
-#include "front/microvm/unpack.h"
+#include "front/backends/microvm/unpack.h"
 #include "unit/check.h"
 
 #include <string.h>

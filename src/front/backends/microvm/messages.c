@@ -1,0 +1,99 @@
+#include "front/backends/microvm/messages.h"
+
+#include "common/path.h"
+
+#include <limits.h>
+#include <string.h>
+
+#define LONGEST_FAILURE 1000
+
+/* The stages in which a frame may come, and the one that it leads to. */
+static const struct {
+    enum frame_type type;
+    enum guest_stage first, last, next;
+} turns[] = {
+    {FRAME_READY, STAGE_BOOTING, STAGE_BOOTING, STAGE_READY},
+    {FRAME_STARTED, STAGE_READY, STAGE_READY, STAGE_RUNNING},
+    {FRAME_CONNECT, STAGE_RUNNING, STAGE_RUNNING, STAGE_RUNNING},
+    {FRAME_ENTRY, STAGE_RUNNING, STAGE_SENDING, STAGE_SENDING},
+    {FRAME_CONTENT, STAGE_SENDING, STAGE_SENDING, STAGE_SENDING},
+    {FRAME_REPORT, STAGE_RUNNING, STAGE_SENDING, STAGE_DONE},
+};
+
+static bool take_turn(struct guest_progress *progress, enum frame_type type)
+{
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        if (turns[i].type == type && progress->stage >= turns[i].first &&
+            progress->stage <= turns[i].last) {
+            progress->stage = turns[i].next;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool spend(uint64_t *left, uint64_t amount, struct error *err)
+{
+    if (amount > *left)
+        return fail(err, "it sent more files than --disk allows");
+    *left -= amount;
+    return true;
+}
+
+static bool decode_entry(struct guest_progress *progress, const struct frame *frame,
+                         struct guest_message *message, struct error *err)
+{
+    const char *end = frame->bytes + frame->length;
+    if (frame->stream >= GUEST_TREES || !progress->may_send[frame->stream])
+        return fail(err, "it sent files that were not asked for");
+    if (frame->length < sizeof message->entry + 2 || end[-1] != '\0')
+        return fail(err, "it sent a malformed entry");
+    memcpy(&message->entry, frame->bytes, sizeof message->entry);
+    message->entry.mode &= 0755;
+    message->path = frame->bytes + sizeof message->entry;
+    message->target = message->path + strlen(message->path) + 1;
+    if (message->target >= end || message->entry.kind > ENTRY_WHITEOUT ||
+        (message->entry.kind == ENTRY_LINK) != (*message->target != '\0') ||
+        strlen(message->path) >= PATH_MAX || !path_is_plain(message->path))
+        return fail(err, "it sent a malformed entry");
+    progress->in_file = message->entry.kind == ENTRY_FILE;
+    return spend(&progress->entries_left, 1, err);
+}
+
+static bool decode_report(const struct frame *frame, cJSON **report, struct error *err)
+{
+    if (!json_parse(text_copy(frame->bytes, frame->length), frame->length, "its report", report,
+                    err))
+        return false;
+    const char *outcome = json_text(*report, "outcome", "");
+    int code = json_int(*report, "exit_code", -1);
+    return (text_is(outcome, "exited", "signaled", "timeout", "memory", "disk", "setup-failed") &&
+            code >= 0 && code <= UCHAR_MAX) ||
+           fail(err, "it sent a malformed report");
+}
+
+bool guest_decode(struct guest_progress *progress, const struct frame *frame,
+                  struct guest_message *message, struct error *err)
+{
+    *message = (struct guest_message){0};
+    if (frame->type == FRAME_FAILURE)
+        return fail(err, "%s",
+                    text_shorten(text_valid_utf8(frame->bytes, frame->length), LONGEST_FAILURE));
+    if (!take_turn(progress, frame->type))
+        return fail(err, "it sent a frame out of turn");
+    switch (frame->type) {
+    case FRAME_CONNECT:
+        return (progress->may_connect && frame->stream >= FIRST_CONNECTION &&
+                frame->stream < CHANNEL_STREAMS) ||
+               fail(err, "it asked for a connection that it may not have");
+    case FRAME_ENTRY:
+        return decode_entry(progress, frame, message, err);
+    case FRAME_CONTENT:
+        return (progress->in_file || fail(err, "it sent content for no file")) &&
+               spend(&progress->bytes_left, frame->length, err);
+    case FRAME_REPORT:
+        return decode_report(frame, &message->report, err);
+    default:
+        return true;
+    }
+}

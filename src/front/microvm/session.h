@@ -1,6 +1,0 @@
-#pragma once
-
-#include "front/sandbox/supervisor.h"
-
-/* Boots a guest for the job, and talks to it until it has reported. */
-supervise session_run;
