@@ -25,6 +25,11 @@ void *arena_grow(void *items, size_t count, size_t size) __attribute__((returns_
         (list)->count++;                                                                           \
     } while (0)
 
+/* Visits each item of such a struct, by its address. */
+#define list_each(name, list)                                                                      \
+    for (__typeof__(*(list)->items) *name = (list)->items;                                         \
+         name && name < (list)->items + (list)->count; name++)
+
 struct arena_mark {
     struct arena_block *block;
     size_t used;

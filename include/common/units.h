@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <stdint.h>
+#include <sys/time.h>
 
 /* Each refuses zero. */
 bool parse_count(const char *text, uint64_t *count, struct error *err);
@@ -13,3 +14,4 @@ bool parse_duration(const char *text, uint64_t *milliseconds, struct error *err)
 const char *format_size(uint64_t bytes);
 const char *format_duration(uint64_t milliseconds);
 uint64_t monotonic_ms(void);
+uint64_t timeval_ms(struct timeval time);

@@ -1,9 +1,4 @@
-/* testcell-ask: puts one question to a model. It reads a JSON object and prints one.
- *
- * In:  provider, base_url, key, model, system, messages, max_tokens, max_requests, timeout_ms,
- *      preview.
- * Out: text and cut_off, or error; requests, input_tokens and output_tokens. A preview sends
- *      nothing, and gives url and body. */
+/* testcell-ask: puts one question to a model. It reads an ask_request, and prints an ask_reply. */
 #include "ask/http.h"
 #include "ask/providers.h"
 #include "common/files.h"
@@ -47,15 +42,15 @@ static void scrub(cJSON *value, const char *key)
         scrub(child, key);
 }
 
-static bool prepare(const cJSON *request, struct question *question, struct error *err)
+static bool prepare(const struct ask_request *request, struct question *question, struct error *err)
 {
-    const struct provider *provider = provider_named(json_text(request, "provider", ""));
-    const char *key = json_text(request, "key", "");
+    const struct provider *provider = provider_named(request->provider);
+    const char *key = request->key ?: "";
     struct url url;
     struct endpoint endpoint;
     if (!provider)
         return fail(err, "testcell-ask is a part of testcell; run `testcell prove`");
-    if (!url_split(json_text(request, "base_url", ""), &url) || !url_web_endpoint(&url, &endpoint))
+    if (!url_split(request->base_url, &url) || !url_web_endpoint(&url, &endpoint))
         return fail(err, "the base URL for %s must start with https:// or http://", provider->name);
     if (!text_equal(key, text_printable_line(key)))
         return fail(err, "%s has a control character in it", provider->key_variable);
@@ -70,7 +65,7 @@ static bool prepare(const cJSON *request, struct question *question, struct erro
                     "Expect:", provider->other_header);
     if (*key)
         strings_add(&question->headers, text_format("%s%s", provider->key_header, key));
-    json_set_text(question->body, "model", json_text(request, "model", ""));
+    json_set_text(question->body, "model", request->model);
     provider->fill_body(request, question->body);
     scrub(question->body, key);
     return true;
@@ -89,17 +84,18 @@ static const char *remedy_for(const struct question *question, long status)
     return status == 200 ? "check --provider and the base URL" : "try again later";
 }
 
-static void add_usage(cJSON *reply, const char *key, double amount)
+/* The server's own count, which may be anything. */
+static uint64_t token_count(double amount)
 {
-    json_set_number(reply, key, json_number(reply, key, 0) + amount);
+    return amount > 0 && amount < 0x1p50 ? (uint64_t)amount : 0;
 }
 
 /* On failure, `response->worth_retrying` says whether to go on. */
 static bool attempt(struct question *question, long timeout_ms, struct response *response,
-                    cJSON *reply, struct error *err)
+                    struct ask_reply *reply, struct error *err)
 {
     const struct provider *provider = question->provider;
-    add_usage(reply, "requests", 1);
+    reply->requests++;
     *response =
         http_post(question->url, &question->headers, json_print(question->body), timeout_ms);
     if (response->failure)
@@ -112,10 +108,10 @@ static bool attempt(struct question *question, long timeout_ms, struct response 
     else
         body = NULL;
     if (response->status == 200 && provider->read(body, &answer)) {
-        add_usage(reply, "input_tokens", answer.input_tokens);
-        add_usage(reply, "output_tokens", answer.output_tokens);
-        json_set_text(reply, "text", answer.text);
-        json_set_bool(reply, "cut_off", answer.cut_off);
+        reply->input_tokens += token_count(answer.input_tokens);
+        reply->output_tokens += token_count(answer.output_tokens);
+        reply->text = answer.text;
+        reply->cut_off = answer.cut_off;
         response->worth_retrying = false;
         return !answer.refusal ||
                fail(err, "the model declined to answer; try another --model, or --proposals\n%s",
@@ -137,26 +133,25 @@ static bool attempt(struct question *question, long timeout_ms, struct response 
                 unpaid ? "check the account's billing" : remedy_for(question, response->status));
 }
 
-static bool ask(const cJSON *request, cJSON *reply, struct error *err)
+static bool ask(const struct ask_request *request, struct ask_reply *reply, struct error *err)
 {
     struct question question;
     if (!prepare(request, &question, err))
         return false;
-    if (json_true(request, "preview")) {
-        json_set_text(reply, "url", question.shown_url);
-        json_set(reply, "body", question.body);
+    if (request->preview) {
+        reply->preview = arena_new(struct ask_preview, 1);
+        *reply->preview = (struct ask_preview){question.shown_url, question.body};
         return true;
     }
-    int allowed = json_int(request, "max_requests", 1);
-    if (allowed < 1)
+    if (!request->max_requests)
         return fail(err, "the limit on requests is reached; --max-requests raises it");
     for (int retries = 0;; retries++) {
         struct response response;
-        if (attempt(&question, json_int(request, "timeout_ms", 0), &response, reply, err))
+        if (attempt(&question, (long)request->timeout_ms, &response, reply, err))
             return true;
         if (!response.worth_retrying)
             return false;
-        if (retries + 1 == allowed)
+        if (reply->requests == request->max_requests)
             return fail_context(err, "the limit on requests (--max-requests) is reached");
         if (retries == MOST_RETRIES)
             return fail_context(err, "after %d tries", retries + 1);
@@ -174,13 +169,14 @@ int main(void)
     /* A core file would hold the key. */
     prctl(PR_SET_DUMPABLE, 0);
     struct buffer input = {.limit = LARGEST_REQUEST};
-    cJSON *request = NULL, *reply = cJSON_CreateObject();
+    struct ask_request request = {0};
+    struct ask_reply reply = {0};
     struct error err;
     bool answered = buffer_read(&input, STDIN_FILENO, "the request", &err) &&
-                    json_parse(buffer_text(&input), input.length, "the request", &request, &err) &&
-                    ask(request, reply, &err);
+                    ask_request_read(buffer_text(&input), input.length, &request, &err) &&
+                    ask(&request, &reply, &err);
     if (!answered)
-        json_set_text(reply, "error", without_key(err.message, json_text(request, "key", "")));
-    const char *text = json_print(reply);
+        reply.error = without_key(err.message, request.key ?: "");
+    const char *text = json_print(ask_reply_write(&reply));
     return write_all(STDOUT_FILENO, text, strlen(text)) && answered ? 0 : 1;
 }

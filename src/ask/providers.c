@@ -21,14 +21,14 @@ static const char *openai_url(const char *base)
     return text_format("%s/chat/completions", base);
 }
 
-static void openai_body(const cJSON *request, cJSON *body)
+static void openai_body(const struct ask_request *request, cJSON *body)
 {
-    json_set_number(body, "max_completion_tokens", json_int(request, "max_tokens", 1));
+    json_set_number(body, "max_completion_tokens", request->max_tokens);
     cJSON *messages = json_array_at(body, "messages"), *system = json_push_object(messages);
     json_set_text(system, "role", "system");
-    json_set_text(system, "content", json_text(request, "system", ""));
-    json_each(message, json_get(request, "messages"))
-        json_push(messages, json_copy(message));
+    json_set_text(system, "content", request->system);
+    list_each(turn, &request->messages)
+        json_push(messages, model_turn_write(turn));
 }
 
 static bool openai_read(const cJSON *reply, struct answer *answer)
@@ -63,11 +63,13 @@ static const char *anthropic_url(const char *base)
     return text_format("%s%s/messages", base, text_ends(base, "/v1") ? "" : "/v1");
 }
 
-static void anthropic_body(const cJSON *request, cJSON *body)
+static void anthropic_body(const struct ask_request *request, cJSON *body)
 {
-    json_set_number(body, "max_tokens", json_int(request, "max_tokens", 1));
-    json_set_text(body, "system", json_text(request, "system", ""));
-    json_set(body, "messages", json_copy(json_get(request, "messages")));
+    json_set_number(body, "max_tokens", request->max_tokens);
+    json_set_text(body, "system", request->system);
+    cJSON *messages = json_array_at(body, "messages");
+    list_each(turn, &request->messages)
+        json_push(messages, model_turn_write(turn));
 }
 
 static bool anthropic_read(const cJSON *reply, struct answer *answer)

@@ -1,7 +1,7 @@
 /* The APIs that a model's server may speak. Adding one is a row in providers.c. */
 #pragma once
 
-#include "common/json.h"
+#include "common/protocol/ask.h"
 
 struct answer {
     const char *text;
@@ -14,7 +14,7 @@ struct provider {
     const char *name, *key_variable;
     const char *key_header, *other_header;
     const char *(*url)(const char *base);
-    void (*fill_body)(const cJSON *request, cJSON *body);
+    void (*fill_body)(const struct ask_request *request, cJSON *body);
     /* False if the reply is not of this API. */
     bool (*read)(const cJSON *reply, struct answer *answer);
     /* Changes a body that was refused with this message, if another form may do. May be NULL. */

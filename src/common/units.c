@@ -94,3 +94,8 @@ uint64_t monotonic_ms(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
+
+uint64_t timeval_ms(struct timeval time)
+{
+    return (uint64_t)(time.tv_sec * 1000 + time.tv_usec / 1000);
+}

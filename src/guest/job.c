@@ -25,14 +25,14 @@ void job_signal(int number)
         early_signal = number;
 }
 
-static _Noreturn void become_runner(const cJSON *request, const struct stat *owner,
+static _Noreturn void become_runner(const struct guest_request *request, const struct stat *owner,
                                     int fds[RUNNER_FDS])
 {
-    struct strings argv = {0}, env = {0}, arguments = json_strings(request, "arguments");
+    struct strings argv = {0}, env = {0};
     strings_add(&argv, RUNNER);
-    if (json_true(request, "keep_changes"))
+    if (request->keep_changes)
         strings_add(&argv, "--keep-changes=" CHANGES);
-    strings_extend(&argv, &arguments);
+    strings_extend(&argv, &request->arguments);
     strings_add_all(&env, "TMPDIR=" DISK "/tmp", "XDG_CACHE_HOME=" DISK "/tmp");
     struct error err;
     bool ready = file_write(CGROUP "/cgroup.procs", "0", 1, 0, &err) && setgroups(0, NULL) == 0 &&
@@ -106,12 +106,12 @@ static bool relay(struct channel *channel, int listener, struct error *err)
     return true;
 }
 
-bool job_supervise(struct channel *channel, const cJSON *request, const struct stat *owner,
-                   struct buffer *report, struct error *err)
+bool job_supervise(struct channel *channel, const struct guest_request *request,
+                   const struct stat *owner, struct buffer *report, struct error *err)
 {
-    const char *url = json_text(request, "database_url", "");
+    const char *url = request->database_url ?: "";
     int fds[RUNNER_FDS], sockets[2];
-    if (!open_streams(channel, owner, json_true(request, "one_output"), fds) ||
+    if (!open_streams(channel, owner, request->one_output, fds) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
         return fail_errno(err, "cannot create the runner's streams");
     fds[REPORT_FD] = memory_file("", 0);
@@ -128,7 +128,7 @@ bool job_supervise(struct channel *channel, const cJSON *request, const struct s
     if (early_signal)
         job_signal(early_signal);
     channel_send(channel, FRAME_STARTED, 0, NULL, 0);
-    if (!relay(channel, json_true(request, "listen") ? take_listener(sockets[0]) : -1, err))
+    if (!relay(channel, request->listen ? take_listener(sockets[0]) : -1, err))
         return false;
     int status = process_wait(runner);
     lseek(fds[REPORT_FD], 0, SEEK_SET);

@@ -89,15 +89,13 @@ static bool enter_new_root(struct error *err)
     return true;
 }
 
-static bool mount_shares(const cJSON *request, struct error *err)
+static bool mount_shares(const struct guest_request *request, struct error *err)
 {
-    json_each(share, json_get(request, "shares")) {
-        const char *path = json_text(share, "path", ""), *link = json_text(share, "link", NULL);
-        if (link
-                ? symlink(link, path) < 0 && !fail_errno(err, "cannot create %s", path)
-                : !mount_at(json_text(share, "tag", ""), path, "9p", MS_RDONLY, share_options, err))
+    list_each(share, &request->shares)
+        if (share->link ? symlink(share->link, share->path) < 0 &&
+                              !fail_errno(err, "cannot create %s", share->path)
+                        : !mount_at(share->tag, share->path, "9p", MS_RDONLY, share_options, err))
             return false;
-    }
     return make_directories("/tmp", 0755, err);
 }
 
@@ -122,16 +120,15 @@ static bool give_directories(const struct stat *owner, struct error *err)
            give(CGROUP "/cgroup.threads", owner, err);
 }
 
-bool machine_mount(const cJSON *request, struct stat *owner, struct error *err)
+bool machine_mount(const struct guest_request *request, struct stat *owner, struct error *err)
 {
     /* The hardware clock gives whole seconds, and new files would seem to come from the future. */
-    double now = json_number(request, "time", 0);
-    clock_settime(CLOCK_REALTIME,
-                  &(struct timespec){(time_t)now, (long)((now - (double)(time_t)now) * 1e9)});
-    const char *collect = json_text(request, "collect", NULL);
+    clock_settime(CLOCK_REALTIME, &(struct timespec){(time_t)(request->time_us / 1000000),
+                                                     (long)(request->time_us % 1000000 * 1000)});
+    const char *collect = request->collect;
     if (!enter_new_root(err) || !mount_shares(request, err))
         return false;
-    if (stat(json_text(request, "workspace", ""), owner) < 0)
+    if (stat(request->workspace, owner) < 0)
         return fail_errno(err, "cannot find the workspace");
     return give_directories(owner, err) &&
            (!collect || mount_at(COLLECTED, collect, NULL, MS_BIND, NULL, err));

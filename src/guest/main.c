@@ -45,12 +45,12 @@ static bool serve(struct channel *channel, const struct request *received, struc
     while (!received->complete)
         if (!step(channel, err))
             return false;
-    cJSON *request = NULL;
+    struct guest_request request;
     struct stat owner;
     struct buffer report = {0};
-    if (!json_parse(received->text.data, received->text.length, "the request", &request, err) ||
-        !machine_mount(request, &owner, err) ||
-        !job_supervise(channel, request, &owner, &report, err) ||
+    if (!guest_request_read(received->text.data, received->text.length, &request, err) ||
+        !machine_mount(&request, &owner, err) ||
+        !job_supervise(channel, &request, &owner, &report, err) ||
         !tree_send(channel, TREE_CHANGES, CHANGES, err) ||
         !tree_send(channel, TREE_COLLECTED, COLLECTED, err))
         return false;

@@ -57,7 +57,7 @@ static bool wait_until_ready(pid_t pasta, const char *pid_file, int log, struct 
     return fail(err, "pasta did not start: %s", text_last_lines(buffer_text(&said), 4));
 }
 
-bool outbound_start(const cJSON *settings, int listener, struct error *err)
+bool outbound_start(const char *pid_file, int listener, struct error *err)
 {
     pid_t stand_in = 0, pasta = 0;
     SCOPED_FD log = memory_file("", 0);
@@ -65,7 +65,6 @@ bool outbound_start(const cJSON *settings, int listener, struct error *err)
         return fail_errno(err, "cannot keep pasta's messages");
     if (!start_stand_in(listener, &stand_in, err))
         return false;
-    const char *pid_file = json_text(settings, "pid_file", "");
     struct spawn spawn = {.stdout_fd = log, .stderr_fd = log};
     strings_add_all(&spawn.argv, "pasta", "--foreground", "--quiet", "--config-net", "--pid",
                     pid_file, "--dns-forward", SANDBOX_RESOLVER);

@@ -1,7 +1,7 @@
 /* Full outbound access for a sandbox, through pasta. */
 #pragma once
 
-#include "common/json.h"
+#include "common/error.h"
 
 /* Connects the network namespace that `listener` lives in, for as long as this process does. */
-bool outbound_start(const cJSON *settings, int listener, struct error *err);
+bool outbound_start(const char *pid_file, int listener, struct error *err);

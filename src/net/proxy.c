@@ -94,19 +94,20 @@ static bool introduce(int client, int server, const struct request *request,
            fail_errno(err, "the client left");
 }
 
-static const struct url *upstream_for(const cJSON *settings, const struct request *request,
-                                      struct endpoint *endpoint)
+static const struct url *upstream_for(const struct proxy_settings *settings,
+                                      const struct request *request, struct endpoint *endpoint)
 {
     struct url *url = arena_new(struct url, 1);
-    const char *text = json_text(settings, request->tunnel ? "https_proxy" : "http_proxy", "");
-    bool used = url_split(text, url) && url_web_endpoint(url, endpoint) &&
-                !bypasses_upstream(json_text(settings, "no_proxy", ""), request->target);
+    const char *text = request->tunnel ? settings->https_proxy : settings->http_proxy;
+    bool used = text && url_split(text, url) && url_web_endpoint(url, endpoint) &&
+                !bypasses_upstream(settings->no_proxy ?: "", request->target);
     return used ? url : NULL;
 }
 
-static void serve_request(const cJSON *settings, int client, const struct request *request)
+static void serve_request(const struct proxy_settings *settings, int client,
+                          const struct request *request)
 {
-    struct rules rules = {json_strings(settings, "configured"), json_strings(settings, "defaults")};
+    struct rules rules = {settings->configured, settings->defaults};
     enum reach reach = rules_reach(&rules, request->target);
     /* Before any lookup, since a name can itself carry data out. */
     if (reach == REACH_NOTHING) {
@@ -135,7 +136,7 @@ static void serve_request(const cJSON *settings, int client, const struct reques
     relay(client, server, !request->tunnel);
 }
 
-void proxy_serve(const cJSON *settings, int client)
+void proxy_serve(const struct proxy_settings *settings, int client)
 {
     struct buffer head;
     struct request request;

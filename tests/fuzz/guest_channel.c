@@ -43,7 +43,7 @@ static bool on_frame(void *context, const struct frame *frame, struct error *err
     if (frame->type == FRAME_CONNECT)
         require(frame->stream >= FIRST_CONNECTION && frame->stream < CHANNEL_STREAMS);
     if (frame->type == FRAME_REPORT)
-        require(cJSON_IsObject(message.report) && json_print(message.report));
+        require(json_print(run_report_write(&message.report)) != NULL);
     return true;
 }
 

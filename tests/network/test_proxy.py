@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from support import LIBEXEC
 
+NO_HOSTS = {"configured": [], "defaults": []}
+
 
 @contextlib.contextmanager
 def proxy(listener=None, **settings):
@@ -27,7 +29,7 @@ def proxy(listener=None, **settings):
         )
         try:
             theirs.close()
-            process.stdin.write(json.dumps({"proxy": settings}).encode())
+            process.stdin.write(json.dumps({"proxy": {**NO_HOSTS, **settings}}).encode())
             process.stdin.close()
             socket.send_fds(ours, [b"\0"], [listener.fileno()])
             assert ours.recv(1)

@@ -46,14 +46,14 @@ static bool prepare(struct supervision *supervision, const sigset_t *signals, pi
 
 static _Noreturn void finish(const struct supervision *supervision, bool worked, struct error *err)
 {
-    const cJSON *report = worked ? supervision->report : setup_failure_report(err);
+    struct run_report report = worked ? supervision->report : setup_failure_report(err);
     if (!worked)
         error_print("testcell", err);
     if (supervision->directory)
         remove_tree(AT_FDCWD, supervision->directory, err);
-    const char *text = json_print_exact(report);
+    const char *text = json_print_exact(run_report_write(&report));
     write_all((int)supervision->launch.driver.report_fd, text, strlen(text));
-    _exit(json_int(report, "exit_code", EXIT_SETUP_FAILED));
+    _exit(report.exit_code);
 }
 
 bool supervisor_start(struct sandbox *sandbox, const struct launch *launch, supervise *work,
@@ -68,8 +68,7 @@ bool supervisor_start(struct sandbox *sandbox, const struct launch *launch, supe
     pid_t parent = getpid();
     *pid = fork();
     if (*pid == 0) {
-        struct supervision supervision = {sandbox, *launch, .report = cJSON_CreateObject()};
-        json_set_number(supervision.report, "schema", 1);
+        struct supervision supervision = {sandbox, *launch, .report.schema = RUN_REPORT_SCHEMA};
         finish(&supervision,
                prepare(&supervision, &signals, parent, err) && work(&supervision, err), err);
     }

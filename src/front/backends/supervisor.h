@@ -8,7 +8,7 @@ struct supervision {
     struct launch launch;  /* its streams are now the standard ones */
     const char *directory; /* in the scratch space; removed afterwards */
     int signals;           /* a signalfd for SIGCHLD and those that are to be relayed */
-    cJSON *report;
+    struct run_report report;
 };
 
 /* Sent to the supervisor when the front end is gone. */

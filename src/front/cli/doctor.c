@@ -4,6 +4,7 @@
 #include "front/backends/microvm/image.h"
 #include "front/cache/cache.h"
 #include "front/cli/command.h"
+#include "front/sandbox/backend.h"
 #include "front/setup/trial.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/toolchain.h"
@@ -113,14 +114,14 @@ static const char *remedy_for_namespaces(void)
                : NULL;
 }
 
-static void check_confinement(cJSON *record, const cJSON *report)
+static void check_confinement(cJSON *record, const struct run_report *report)
 {
     for (size_t i = 0; i < COUNT_OF(mechanisms); i++) {
-        const char *used = json_text(json_get(report, "enforcement"), mechanisms[i].limit, "none");
+        const char *used = json_text(report->enforcement, mechanisms[i].limit, "none");
         note(record, mechanisms[i].name, text_equal(used, mechanisms[i].mechanism) ? OK : MISSING,
              text_format("%s %s", mechanisms[i].purpose, used), mechanisms[i].remedy);
     }
-    int landlock = json_int(report, "landlock", 0);
+    int landlock = report->landlock;
     note(record, "landlock", landlock ? OK : MISSING,
          landlock ? text_format("ABI %d", landlock) : "there is no second wall",
          "add landlock to the kernel's lsm= list");
@@ -180,12 +181,12 @@ static void check_sandbox(cJSON *record, const struct sandbox_options *options)
         /* What fails before any job starts has nothing to do with namespaces. */
         note_error(record, "sandbox", FAILED, &err, trial.started ? remedy_for_namespaces() : NULL);
     } else {
-        bool isolated = json_true(trial.report, "isolated");
+        bool isolated = trial.sandbox.backend->isolated;
         note(record, "sandbox", isolated ? OK : MISSING,
              text_format("the %s backend runs commands%s", trial.sandbox.options.backend,
                          isolated ? "" : ", with no isolation"),
              "use --backend namespace");
-        check_confinement(record, trial.report);
+        check_confinement(record, &trial.report);
         check_inspector(record, &trial.sandbox);
         check_tools(record, &trial.sandbox);
     }

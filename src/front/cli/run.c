@@ -1,6 +1,7 @@
 /* testcell run: one command in the sandbox, with the toolchain that it needs. */
 #include "common/files.h"
 #include "front/cli/command.h"
+#include "front/sandbox/backend.h"
 #include "front/setup/setup.h"
 #include "front/toolchains/toolchain.h"
 #include "front/toolchains/trust.h"
@@ -10,9 +11,15 @@
 static const struct option_group groups[] = {SANDBOX_OPTION_GROUPS(0), {0}};
 
 /* It is appended, since the file was emptied at the start and may be our own standard output. */
-static bool write_report(const char *path, const cJSON *report, struct error *err)
+static bool write_report(const char *path, struct run_report report, const struct backend *backend,
+                         struct error *err)
 {
-    const char *text = text_format("%s\n", json_print(report));
+    cJSON *shown = run_report_write(&report);
+    if (backend) {
+        json_set_text(shown, "backend", backend->name);
+        json_set_bool(shown, "isolated", backend->isolated);
+    }
+    const char *text = text_format("%s\n", json_print(shown));
     SCOPED_FD fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
     return (fd >= 0 && write_all(fd, text, strlen(text))) ||
            fail_errno(err, "cannot write %s", path);
@@ -24,7 +31,7 @@ static int refuse(void *values, const struct error *err)
     error_print("testcell", err);
     struct error ignored;
     if (options->run.report && file_write(options->run.report, "", 0, 0666, &ignored))
-        write_report(options->run.report, setup_failure_report(err), &ignored);
+        write_report(options->run.report, setup_failure_report(err), NULL, &ignored);
     return EXIT_SETUP_FAILED;
 }
 
@@ -51,10 +58,10 @@ static int run(void *values, const struct strings *operands)
         (!report || file_write(report, "", 0, 0666, &err)) &&
         sandbox_open(&sandbox, options, NULL, &err) && run_attached(&sandbox, &job, &err);
     sandbox_close(&sandbox);
-    if (!job.report)
+    if (!job.report.outcome)
         return refuse(values, &err);
     /* Where there is a report, the runner has explained any failure. */
-    if (report && !write_report(report, job.report, &err)) {
+    if (report && !write_report(report, job.report, sandbox.backend, &err)) {
         error_print("testcell", &err);
         return EXIT_SETUP_FAILED;
     }

@@ -66,7 +66,7 @@ static bool record(struct replays *replays, const char *layer, const struct stri
     strings_add(&run->job.exposure.env, text_format("RECORDED_CALLS=%s", replays->records));
     if (!job_run(&gate->sandbox, &run->job, err))
         return false;
-    if (text_equal(json_text(run->job.report, "outcome", ""), "timeout"))
+    if (text_equal(run->job.report.outcome, "timeout"))
         deep_cut_short(replays->deep, DEEP_REPLAY, "the later tests' calls", OUT_OF_TIME);
     return true;
 }
@@ -102,7 +102,7 @@ static bool finish_replay(struct replays *replays, struct job *job, struct error
 {
     if (!job_wait(&replays->deep->gate->sandbox, job, err))
         return false;
-    const char *outcome = json_text(job->report, "outcome", "");
+    const char *outcome = job->report.outcome;
     if (text_equal(outcome, "timeout"))
         replays->failure = OUT_OF_TIME;
     else if (!text_is(outcome, "exited", "signaled"))

@@ -92,7 +92,7 @@ static enum fate fate_in(const struct trial *trial, const struct mutant *mutant)
             return KILLED;
         passed += test->status == TEST_PASSED;
     }
-    if (text_equal(json_text(mutant->run->job.report, "outcome", ""), "timeout"))
+    if (text_equal(mutant->run->job.report.outcome, "timeout"))
         return mutant->hurried ? UNFINISHED : TIMED_OUT;
     if (trial->by_exit_status)
         return json_int(outcome->facts, "exit_code", -1) ? KILLED : SURVIVED;

@@ -39,13 +39,12 @@ bool net_program(const struct sandbox *sandbox, struct spawn *spawn, struct erro
     return true;
 }
 
-cJSON *net_database_settings(const struct database *database)
+struct database_address *net_database_settings(const struct database *database)
 {
-    cJSON *settings = cJSON_CreateObject();
-    json_set_text(settings, "socket", database->socket);
-    json_set_text(settings, "host", database->endpoint.host);
-    json_set_number(settings, "port", database->endpoint.port);
-    return settings;
+    struct database_address *address = arena_new(struct database_address, 1);
+    *address = (struct database_address){database->socket, database->endpoint.host,
+                                         (int)database->endpoint.port};
+    return address;
 }
 
 static const char *first_variable(const char *const *names, const char *fallback)
@@ -58,7 +57,7 @@ static const char *first_variable(const char *const *names, const char *fallback
     return fallback;
 }
 
-static bool choose_upstream(cJSON *proxy, const char *name, const char *capitals,
+static bool choose_upstream(const char **upstream, const char *name, const char *capitals,
                             const char *fallback, struct error *err)
 {
     const char *text =
@@ -68,14 +67,14 @@ static bool choose_upstream(cJSON *proxy, const char *name, const char *capitals
     text = strstr(text, "://") ? text : text_format("http://%s", text);
     struct url url;
     struct endpoint endpoint;
-    json_set_text(proxy, name, text);
+    *upstream = text;
     return (url_split(text, &url) && text_equal(url.scheme, "http") &&
             url_web_endpoint(&url, &endpoint)) ||
            fail(err, "the upstream proxy must be http://HOST:PORT; set %s to one", name);
 }
 
-static bool plan_proxy(struct sandbox *sandbox, const struct job *job, cJSON *proxy,
-                       struct network_link *link, struct error *err)
+static bool plan_proxy(struct sandbox *sandbox, const struct job *job,
+                       struct net_settings *settings, struct network_link *link, struct error *err)
 {
     struct registries registries;
     if (!registries_read(sandbox, &job->argv, &registries, err))
@@ -86,16 +85,17 @@ static bool plan_proxy(struct sandbox *sandbox, const struct job *job, cJSON *pr
     strings_extend(&registries.configured, &sandbox->options.network.allow_hosts);
     if (text_equal(sandbox->options.network.mode, "all"))
         strings_add(&registries.defaults, "*");
-    json_set_strings(proxy, "configured", &registries.configured);
-    json_set_strings(proxy, "defaults", &registries.defaults);
-    json_set_text(proxy, "no_proxy",
-                  first_variable((const char *[]){"no_proxy", "NO_PROXY", NULL}, NULL));
+    struct proxy_settings *proxy = settings->proxy = arena_new(struct proxy_settings, 1);
+    proxy->configured = registries.configured;
+    proxy->defaults = registries.defaults;
+    proxy->no_proxy = first_variable((const char *[]){"no_proxy", "NO_PROXY", NULL}, NULL);
     link->ro = registries.exposure.ro;
     link->env = registries.exposure.env;
     for (size_t i = 0; i < COUNT_OF(proxy_variables); i++)
         strings_add(&link->env, text_format("%s=" PROXY_URL, proxy_variables[i]));
-    return choose_upstream(proxy, "http_proxy", "HTTP_PROXY", registries.proxy, err) &&
-           choose_upstream(proxy, "https_proxy", "HTTPS_PROXY", registries.proxy, err);
+    return choose_upstream(&proxy->http_proxy, "http_proxy", "HTTP_PROXY", registries.proxy, err) &&
+           choose_upstream(&proxy->https_proxy, "https_proxy", "HTTPS_PROXY", registries.proxy,
+                           err);
 }
 
 /* Against the user's other testcell processes. Our own jobs share it, or they would deadlock. */
@@ -120,34 +120,34 @@ static bool lock_database(struct network *network, struct error *err)
     return fd >= 0 || fail_errno(err, "cannot lock %s", path);
 }
 
-static bool plan_database(struct network *network, cJSON *settings, struct network_link *link,
-                          struct error *err)
+static bool plan_database(struct network *network, struct net_settings *settings,
+                          struct network_link *link, struct error *err)
 {
     const struct database *database = &network->database;
     if (!lock_database(network, err))
         return false;
     network->database_users++;
     link->helper->uses_database = true;
-    json_set(settings, "database", net_database_settings(database));
+    settings->database = net_database_settings(database);
     link->port = database->inner_port;
     link->database_url_fd = memory_file(database->inner_url, strlen(database->inner_url));
     return link->database_url_fd >= 0 || fail_errno(err, "cannot pass the database's URL on");
 }
 
-static bool plan_outbound(struct sandbox *sandbox, cJSON *outbound, struct error *err)
+static bool plan_outbound(struct sandbox *sandbox, struct net_settings *settings, struct error *err)
 {
     const char *directory = NULL;
     if (!sandbox_new_directory(sandbox, &directory, err))
         return false;
-    json_set_text(outbound, "pid_file", path_join(directory, "pasta.pid"));
+    settings->pasta_pid_file = path_join(directory, "pasta.pid");
     return true;
 }
 
-static bool start_helper(const struct sandbox *sandbox, const cJSON *settings,
+static bool start_helper(const struct sandbox *sandbox, const struct net_settings *settings,
                          struct network_link *link, struct error *err)
 {
     struct network_helper *helper = link->helper;
-    const char *text = json_print_exact(settings);
+    const char *text = json_print_exact(net_settings_write(settings));
     SCOPED_FD input = memory_file(text, strlen(text));
     helper->log = memory_file("", 0);
     int ends[2];
@@ -184,11 +184,11 @@ bool network_attach(struct sandbox *sandbox, const struct job *job, struct netwo
     link->port = PROXY_PORT;
     link->helper = arena_new(struct network_helper, 1);
     *link->helper = (struct network_helper){.log = -1, .attached = job->attached};
-    cJSON *settings = cJSON_CreateObject();
-    return (!proxy || plan_proxy(sandbox, job, json_object_at(settings, "proxy"), link, err)) &&
-           (!database || plan_database(sandbox->network, settings, link, err)) &&
-           (!outbound || plan_outbound(sandbox, json_object_at(settings, "outbound"), err)) &&
-           start_helper(sandbox, settings, link, err);
+    struct net_settings settings = {0};
+    return (!proxy || plan_proxy(sandbox, job, &settings, link, err)) &&
+           (!database || plan_database(sandbox->network, &settings, link, err)) &&
+           (!outbound || plan_outbound(sandbox, &settings, err)) &&
+           start_helper(sandbox, &settings, link, err);
 }
 
 static void note(struct strings *notes, const char *line, const char *kind)

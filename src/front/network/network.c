@@ -71,11 +71,9 @@ static bool open_database(const struct sandbox *sandbox, struct error *err)
     struct database *database = &sandbox->network->database;
     if (!database_parse(sandbox->options.network.database_url, database, err))
         return fail_context(err, "cannot use the database's URL");
-    cJSON *settings = cJSON_CreateObject();
-    json_set_bool(settings, "probe", true);
-    json_set(settings, "database", net_database_settings(database));
+    struct net_settings settings = {.database = net_database_settings(database), .probe = true};
     struct buffer input = {0};
-    buffer_add_text(&input, json_print_exact(settings));
+    buffer_add_text(&input, json_print_exact(net_settings_write(&settings)));
     struct spawn spawn = {0};
     struct captured probe;
     if (!net_program(sandbox, &spawn, err) || !process_capture(spawn, &input, MIB, &probe, err))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/process.h"
+#include "common/protocol/net.h"
 #include "front/network/database.h"
 #include "front/sandbox/backend.h"
 
@@ -17,7 +18,7 @@ struct network {
 
 /* The command line of testcell-net, and the `database` member of its settings. */
 bool net_program(const struct sandbox *sandbox, struct spawn *spawn, struct error *err);
-cJSON *net_database_settings(const struct database *database);
+struct database_address *net_database_settings(const struct database *database);
 
 bool network_attach(struct sandbox *sandbox, const struct job *job, struct network_link *link,
                     struct error *err);

@@ -104,15 +104,15 @@ bool model_open(struct model *model, const struct model_options *options, const 
         settings = NULL;
     const char *url = variable(provider->url_variable) ?: json_text(settings, "base_url", NULL);
     *model = (struct model){
-        .provider = provider->name,
-        .name = options->name ?: json_text(settings, "model", provider->usual_model),
-        .base_url = url ?: provider->usual_url,
-        .key = key_of(provider),
-        .max_requests = options->max_requests ?: allowed,
-        .timeout_ms = options->timeout_ms ?: DEFAULT_TIMEOUT_MS,
-        .messages = cJSON_CreateArray(),
-    };
-    return model->key || url || !needs_key ||
+        .request = {
+            .provider = provider->name,
+            .model = options->name ?: json_text(settings, "model", provider->usual_model),
+            .base_url = url ?: provider->usual_url,
+            .key = key_of(provider),
+            .max_requests = options->max_requests ?: allowed,
+            .timeout_ms = options->timeout_ms ?: DEFAULT_TIMEOUT_MS,
+        }};
+    return model->request.key || url || !needs_key ||
            fail(err,
                 "no model is set up: set %s, or %s for a local server; or give tests of your "
                 "own with --proposals DIR",
@@ -121,30 +121,13 @@ bool model_open(struct model *model, const struct model_options *options, const 
                 provider->url_variable);
 }
 
-static void add_message(struct model *model, const char *role, const char *content)
-{
-    cJSON *message = json_push_object(model->messages);
-    json_set_text(message, "role", role);
-    json_set_text(message, "content", content);
-}
-
-/* src/ask/main.c describes the exchange. The key travels on standard input. */
-static bool exchange(struct model *model, int reply_tokens, bool preview, cJSON **answer,
+/* The key travels on standard input. */
+static bool exchange(struct model *model, int reply_tokens, struct ask_reply *answer,
                      struct error *err)
 {
-    cJSON *request = cJSON_CreateObject();
-    json_set_text(request, "provider", model->provider);
-    json_set_text(request, "model", model->name);
-    json_set_text(request, "base_url", model->base_url);
-    json_set_text(request, "key", model->key);
-    json_set_text(request, "system", model->system);
-    json_set(request, "messages", json_copy(model->messages));
-    json_set_number(request, "max_tokens", reply_tokens);
-    json_set_number(request, "max_requests", (double)model->max_requests - model->requests);
-    json_set_number(request, "timeout_ms", (double)model->timeout_ms);
-    json_set_bool(request, "preview", preview);
     struct buffer input = {0};
-    buffer_add_text(&input, json_print(request));
+    model->request.max_tokens = reply_tokens;
+    buffer_add_text(&input, json_print(ask_request_write(&model->request)));
     struct spawn spawn = {.directory = "/"};
     struct captured result;
     const char *program = NULL;
@@ -153,13 +136,14 @@ static bool exchange(struct model *model, int reply_tokens, bool preview, cJSON 
     strings_add(&spawn.argv, program);
     if (!process_capture(spawn, &input, LARGEST_ANSWER, &result, err))
         return false;
-    if (!json_parse(result.out.data, result.out.length, "the answer", answer, err))
+    if (!ask_reply_read(result.out.data, result.out.length, answer, err))
         return fail(err, "testcell-ask ended with status %d: %s", result.status,
                     text_last_lines(result.errors.data, 3));
-    model->requests += json_number(*answer, "requests", 0);
-    model->input_tokens += json_number(*answer, "input_tokens", 0);
-    model->output_tokens += json_number(*answer, "output_tokens", 0);
-    return !json_get(*answer, "error") || fail(err, "%s", json_text(*answer, "error", ""));
+    model->requests += answer->requests;
+    model->request.max_requests -= answer->requests;
+    model->input_tokens += answer->input_tokens;
+    model->output_tokens += answer->output_tokens;
+    return !answer->error || fail(err, "%s", answer->error);
 }
 
 /* A file is a line that names it, then a fenced block. One that was cut off has no closing fence.
@@ -196,30 +180,35 @@ static cJSON *files_in(const char *reply)
 
 bool model_ask(struct model *model, const char *question, cJSON **files, struct error *err)
 {
-    add_message(model, "user", question);
+    list_push(&model->request.messages, (struct model_turn){"user", question});
     for (int tokens = REPLY_TOKENS;; tokens *= 2) {
-        cJSON *answer = NULL;
-        if (!exchange(model, tokens, false, &answer, err))
+        struct ask_reply answer;
+        if (!exchange(model, tokens, &answer, err))
             return false;
-        const char *text = json_text(answer, "text", "");
+        const char *text = answer.text ?: "";
         *files = files_in(text);
         if (json_first(*files)) {
-            add_message(model, "assistant", text);
+            list_push(&model->request.messages, (struct model_turn){"assistant", text});
             return true;
         }
-        if (!json_true(answer, "cut_off"))
+        if (!answer.cut_off)
             return fail(err, "the reply of %s holds no test file; try another --model\n%s",
-                        model->name, text_shorten(text, 400));
+                        model->request.model, text_shorten(text, 400));
         if (tokens > REPLY_TOKENS)
             return fail(err,
                         "the reply of %s was cut off before its first file ended, even with "
                         "%d tokens; prove a smaller change, or try another --model",
-                        model->name, tokens);
+                        model->request.model, tokens);
     }
 }
 
 bool model_preview(struct model *model, const char *question, cJSON **request, struct error *err)
 {
-    add_message(model, "user", question);
-    return exchange(model, REPLY_TOKENS, true, request, err);
+    list_push(&model->request.messages, (struct model_turn){"user", question});
+    struct ask_reply answer;
+    model->request.preview = true;
+    if (!exchange(model, REPLY_TOKENS, &answer, err))
+        return false;
+    *request = answer.preview ? ask_preview_write(answer.preview) : NULL;
+    return true;
 }

@@ -3,6 +3,7 @@
 
 #include "common/json.h"
 #include "common/options.h"
+#include "common/protocol/ask.h"
 
 struct model_options {
     const char *provider, *name;
@@ -12,11 +13,8 @@ struct model_options {
 extern const struct option_spec model_option_specs[];
 
 struct model {
-    const char *provider, *name, *base_url, *key;
-    uint64_t max_requests, timeout_ms;
-    cJSON *messages; /* the conversation so far */
-    const char *system;
-    double requests, input_tokens, output_tokens;
+    struct ask_request request; /* with the conversation so far, and the requests that are left */
+    uint64_t requests, input_tokens, output_tokens;
 };
 
 /* From the options, the environment and the policy, in that order. */

@@ -69,21 +69,22 @@ bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, str
     if (suite >= proof->gate.project.suite_count)
         return fail(err, "found no changed Python, JavaScript, TypeScript or Go code to propose "
                          "tests for; `testcell check` judges any change");
-    proof->model.system = prompt_text(proof->request->characterize ? "characterize" : "propose");
+    proof->model.request.system =
+        prompt_text(proof->request->characterize ? "characterize" : "propose");
     const char *question = describe_context(proof, context);
     if (proof->request->dry_run)
         return model_preview(&proof->model, question, &proof->preview, err);
     /* Before any token is spent. */
     if (proof->gate.patched.suites[suite].unusable)
         return fail(err, "%s", proof->gate.patched.suites[suite].unusable);
-    progress("asking %s", proof->model.name);
+    progress("asking %s", proof->model.request.model);
     return model_ask(&proof->model, question, files, err);
 }
 
 bool ask_for_repair(struct proof *proof, const char *complaints, cJSON **files, struct error *err)
 {
     const char *errors = without_secrets(proof, text_shorten(complaints, LONGEST_COMPLAINTS));
-    progress("asking %s for a repair", proof->model.name);
+    progress("asking %s for a repair", proof->model.request.model);
     return model_ask(&proof->model,
                      text_format("%s\n<errors>\n%s</errors>\n", prompt_text("repair"), errors),
                      files, err);

@@ -203,11 +203,11 @@ cJSON *proof_stopped(const char *cause)
 static void add_model(cJSON *record, const struct model *model)
 {
     cJSON *entry = json_object_at(record, "model");
-    json_set_text(entry, "provider", model->provider);
-    json_set_text(entry, "name", model->name);
-    json_set_number(entry, "requests", model->requests);
-    json_set_number(entry, "input_tokens", model->input_tokens);
-    json_set_number(entry, "output_tokens", model->output_tokens);
+    json_set_text(entry, "provider", model->request.provider);
+    json_set_text(entry, "name", model->request.model);
+    json_set_number(entry, "requests", (double)model->requests);
+    json_set_number(entry, "input_tokens", (double)model->input_tokens);
+    json_set_number(entry, "output_tokens", (double)model->output_tokens);
 }
 
 static void redact(const struct sandbox *sandbox, cJSON *value)
@@ -231,7 +231,7 @@ cJSON *proof_record(const struct proof *proof, const char *cause)
     json_set_text(record, "kept", proof->kept);
     json_set_strings(record, "notes", &proof->notes);
     json_set(record, "request", proof->preview);
-    if (proof->model.provider)
+    if (proof->model.request.provider)
         add_model(record, &proof->model);
     if (!cause)
         add_proposals(record, proof);

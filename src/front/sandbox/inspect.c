@@ -26,7 +26,7 @@ static bool find_inspector(struct sandbox *sandbox, const char **path, struct er
 
 static bool read_reply(const struct job *job, const char *verb, cJSON **reply, struct error *err)
 {
-    const char *outcome = json_text(job->report, "outcome", "");
+    const char *outcome = job->report.outcome;
     if (text_is(outcome, "timeout", "memory", "disk"))
         return fail(err, "the inspector's '%s' step reached its %s limit", verb,
                     text_equal(outcome, "timeout") ? "time" : outcome);

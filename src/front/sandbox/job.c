@@ -142,7 +142,7 @@ bool job_start(struct sandbox *sandbox, struct job *job, struct error *err)
     *state = (struct job_state){
         .sandbox = sandbox, .attached = job->attached, .report_fd = memory_file("", 0)};
     job->state = state;
-    job->report = NULL;
+    job->report = (struct run_report){0};
     bool started = (state->report_fd >= 0 || fail_errno(err, "cannot create a job's report")) &&
                    sandbox->state->network_attach(sandbox, job, &state->link, err) &&
                    launch_job(sandbox, job, err);
@@ -173,9 +173,8 @@ static bool read_report(int fd, struct job *job, struct error *err)
 {
     struct buffer text = {.limit = LARGEST_REPORT};
     if (lseek(fd, 0, SEEK_SET) < 0 || !buffer_read(&text, fd, "the report", err) ||
-        !json_parse(buffer_text(&text), text.length, "the report", &job->report, err) ||
-        !json_text(job->report, "outcome", NULL)) {
-        job->report = NULL;
+        !run_report_read(buffer_text(&text), text.length, &job->report, err)) {
+        job->report = (struct run_report){0};
         return fail(err, "the sandbox ended with status %d and no report%s", job->status,
                     job_last_words(job));
     }
@@ -194,12 +193,10 @@ bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err)
     /* Output that found no room is lost, and the job cannot be judged by the rest. */
     if ((!job->attached && !sandbox_has_room(sandbox, err)) || !reported)
         return false;
-    json_set_text(job->report, "backend", sandbox->backend->name);
-    json_set_bool(job->report, "isolated", sandbox->backend->isolated);
-    if (text_equal(json_text(job->report, "outcome", NULL), "setup-failed"))
-        return fail(err, "%s", json_text(job->report, "error", "the sandbox could not be built"));
+    if (text_equal(job->report.outcome, "setup-failed"))
+        return fail(err, "%s", job->report.error ?: "the sandbox could not be built");
     if (job->phase == PHASE_TEST)
-        sandbox->state->enforcement = json_get(job->report, "enforcement");
+        sandbox->state->enforcement = job->report.enforcement;
     return true;
 }
 
@@ -227,12 +224,10 @@ void jobs_cancel_all(struct sandbox *sandbox)
     }
 }
 
-cJSON *setup_failure_report(const struct error *err)
+struct run_report setup_failure_report(const struct error *err)
 {
-    cJSON *report = cJSON_CreateObject();
-    json_set_number(report, "schema", 1);
-    json_set_text(report, "outcome", "setup-failed");
-    json_set_number(report, "exit_code", EXIT_SETUP_FAILED);
-    json_set_text(report, "error", err->message);
-    return report;
+    return (struct run_report){.schema = RUN_REPORT_SCHEMA,
+                               .outcome = "setup-failed",
+                               .exit_code = EXIT_SETUP_FAILED,
+                               .error = text_format("%s", err->message)};
 }

@@ -3,6 +3,7 @@
 
 #include "common/json.h"
 #include "common/map.h"
+#include "common/protocol/run_report.h"
 #include "common/run_options.h"
 
 #include <sys/types.h>
@@ -78,8 +79,8 @@ struct job {
     struct job_state *state;
 
     /* Set by job_wait. */
-    int status;    /* the runner's exit status */
-    cJSON *report; /* the runner's report */
+    int status;               /* the runner's exit status */
+    struct run_report report; /* its outcome is NULL if there was none */
 };
 
 /* A new empty directory in the scratch space. Safe to call from forked children too. */
@@ -98,7 +99,7 @@ void job_cancel(struct sandbox *sandbox, struct job *job);
 const char *job_last_words(const struct job *job);
 
 /* A report in the runner's form, for a failure of ours. */
-cJSON *setup_failure_report(const struct error *err);
+struct run_report setup_failure_report(const struct error *err);
 
 /* Runs one verb of testcell-inspect (docs/inspector.md). The caller fills in what the job may see;
  * this sets its phase, command and input. An error of the verb's becomes ours. */

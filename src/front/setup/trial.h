@@ -6,8 +6,8 @@
 struct trial {
     struct sandbox sandbox;
     struct janitor *workspace;
-    bool started;  /* a job was */
-    cJSON *report; /* of `true` */
+    bool started;             /* a job was */
+    struct run_report report; /* of `true` */
 };
 
 /* Opens the sandbox and runs `true` in it. The trial must be closed even if this fails. */

@@ -100,12 +100,11 @@ bool suite_run_start(struct sandbox *sandbox, struct suite_run *run, struct erro
            (network_reaches_out(sandbox) || launch(sandbox, run, err));
 }
 
-static const char *limit_reached(const cJSON *report)
+static const char *limit_reached(const struct run_report *report)
 {
-    const char *outcome = json_text(report, "outcome", "");
-    if (text_is(outcome, "exited", "signaled"))
+    if (text_is(report->outcome, "exited", "signaled"))
         return NULL;
-    return json_text(report, "message", text_format("the run reached its %s limit", outcome));
+    return report->message ?: text_format("the run reached its %s limit", report->outcome);
 }
 
 bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct error *err)
@@ -115,7 +114,7 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
         !job_wait(sandbox, job, err))
         return false;
     double wall_ms =
-        json_number(job->report, "wall_ms", (double)(monotonic_ms() - run->started_ms));
+        (double)(job->report.times ? job->report.times->wall_ms : monotonic_ms() - run->started_ms);
     json_set_number(run->request, "exit_code", job->status);
     json_set_text(run->request, "stdout", job->stdout_path);
     json_set_text(run->request, "stderr", job->stderr_path);
@@ -127,7 +126,7 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
         return false;
     json_set_number(facts, "exit_code", job->status);
     json_set_number(facts, "wall_ms", wall_ms);
-    json_set_text(facts, "limit", limit_reached(job->report));
+    json_set_text(facts, "limit", limit_reached(&job->report));
     outcome_load(&run->outcome, facts);
     return remove_tree(AT_FDCWD, job->collect, err);
 }

@@ -108,13 +108,10 @@ static bool add_suite(struct site *site, enum test_language language, const char
     const char *name = language == TESTS_JAVASCRIPT ? "node"
                        : needs_pytest(text)         ? "pytest"
                                                     : "unittest";
-    struct strings words = text_split(
-        language == TESTS_JAVASCRIPT ? "node --test" : text_format("python3 -m %s", name), ' ');
-    cJSON *wanted = cJSON_CreateObject();
-    json_set_text(wanted, "framework", name);
-    const struct framework *framework = NULL;
-    struct error ignored;
-    return framework_of(wanted, &framework, &ignored) && framework->recognise(&words, site->suites);
+    struct steps steps = steps_parse(
+        language == TESTS_JAVASCRIPT ? "node --test" : text_format("python3 -m %s", name),
+        &(struct step){.directory = "."});
+    return suites_of_steps(&steps, NULL, site->suites);
 }
 
 int choose_suite(struct site *site, enum test_language language, const char *directory,

@@ -157,16 +157,11 @@ static void read_totals(struct run *run)
     run->system_ms = cgroup_number(cgroup, "cpu.stat", "system_usec ") / 1000;
 }
 
-static uint64_t milliseconds(struct timeval time)
-{
-    return (uint64_t)(time.tv_sec * 1000 + time.tv_usec / 1000);
-}
-
 enum outcome meter_read_final(struct run *run, const struct rusage *reaped)
 {
     run->peak.memory = larger(run->peak.memory, (uint64_t)reaped->ru_maxrss * KIB);
-    run->user_ms = milliseconds(reaped->ru_utime);
-    run->system_ms = milliseconds(reaped->ru_stime);
+    run->user_ms = timeval_ms(reaped->ru_utime);
+    run->system_ms = timeval_ms(reaped->ru_stime);
     if (run->cgroup.path)
         read_totals(run);
     run->next_walk_ms = 0;

@@ -1,4 +1,5 @@
 /* What happened, as facts. docs/sandbox.md describes the format. */
+#include "common/protocol/run_report.h"
 #include "common/units.h"
 #include "runner/inside/inside.h"
 #include "runner/outside/run.h"
@@ -6,7 +7,6 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
-#define REPORT_SCHEMA 1
 #define EXIT_SIGNAL_BASE 128
 
 static const char *const outcome_names[] = {
@@ -57,7 +57,7 @@ const char *run_message(const struct run *run)
     return NULL;
 }
 
-static void describe_limits(const struct run *run, cJSON *report)
+static void describe_limits(const struct run *run, struct run_report *report)
 {
     const struct limits *set = &run->plan->limits;
     bool cgroup = run->cgroup.path;
@@ -74,49 +74,36 @@ static void describe_limits(const struct run *run, cJSON *report)
         {"max_output", set->max_output, "supervisor"},
         {"timeout", set->timeout_ms, "supervisor"},
     };
+    report->limits = cJSON_CreateObject();
+    report->enforcement = cJSON_CreateObject();
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        json_set_number(json_object_at(report, "limits"), rows[i].name, (double)rows[i].value);
-        json_set_text(json_object_at(report, "enforcement"), rows[i].name, rows[i].mechanism);
+        json_set_number(report->limits, rows[i].name, (double)rows[i].value);
+        json_set_text(report->enforcement, rows[i].name, rows[i].mechanism);
     }
-    json_set_number(report, "landlock", landlock_version());
-}
-
-static void describe_use(const struct run *run, cJSON *report)
-{
-    cJSON *times = json_object_at(report, "times"), *peak = json_object_at(report, "peak");
-    json_set_number(times, "wall_ms", (double)run->wall_ms);
-    json_set_number(times, "user_ms", (double)run->user_ms);
-    json_set_number(times, "system_ms", (double)run->system_ms);
-    json_set_number(peak, "memory", (double)run->peak.memory);
-    json_set_number(peak, "disk", (double)run->peak.disk);
-    json_set_number(peak, "pids", (double)run->peak.tasks);
-
-    const struct stream *out = &run->streams.items[1], *errors = &run->streams.items[2];
-    cJSON *output = json_object_at(report, "output");
-    json_set_number(output, "stdout_bytes", (double)out->total);
-    json_set_number(output, "stderr_bytes", (double)errors->total);
-    json_set_bool(output, "truncated", stream_dropped(out) || stream_dropped(errors));
+    report->landlock = landlock_version();
 }
 
 cJSON *run_report(const struct run *run)
 {
-    cJSON *report = cJSON_CreateObject();
-    json_set_number(report, "schema", REPORT_SCHEMA);
-    json_set_text(report, "outcome", outcome_names[run->outcome]);
-    json_set_number(report, "exit_code", run_exit_status(run));
-    if (run->outcome == OUTCOME_SIGNALED)
-        json_set_number(report, "signal", WTERMSIG(run->wait_status));
+    struct run_report report = {
+        .schema = RUN_REPORT_SCHEMA,
+        .outcome = outcome_names[run->outcome],
+        .exit_code = run_exit_status(run),
+        .signal = run->outcome == OUTCOME_SIGNALED ? WTERMSIG(run->wait_status) : 0,
+    };
     if (run->outcome == OUTCOME_SETUP_FAILED) {
-        json_set_text(report, "error", run_message(run));
-        return report;
+        report.error = run_message(run);
+        return run_report_write(&report);
     }
-    json_set_text(report, "message", run_message(run));
-    describe_use(run, report);
-    describe_limits(run, report);
-    const struct tree *workspace = &run->plan->trees.items[0];
-    cJSON *hidden = json_array_at(report, "hidden");
-    for (size_t i = 0; i < workspace->masks.count; i++)
-        if (!workspace->masks.items[i].content)
-            json_push(hidden, cJSON_CreateString(workspace->masks.items[i].path));
-    return report;
+    const struct stream *out = &run->streams.items[1], *errors = &run->streams.items[2];
+    report.message = run_message(run);
+    report.times = &(struct run_times){run->wall_ms, run->user_ms, run->system_ms};
+    report.peak = &(struct run_peak){run->peak.memory, run->peak.disk, run->peak.tasks};
+    report.output = &(struct run_output){out->total, errors->total,
+                                         stream_dropped(out) || stream_dropped(errors)};
+    describe_limits(run, &report);
+    list_each(mask, &run->plan->trees.items[0].masks)
+        if (!mask->content)
+            strings_add(&report.hidden, mask->path);
+    return run_report_write(&report);
 }

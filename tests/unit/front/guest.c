@@ -29,6 +29,12 @@ static struct frame text(enum frame_type type, unsigned stream, const char *byte
     return (struct frame){type, stream, bytes, strlen(bytes)};
 }
 
+static const char *report_of(const char *outcome, int exit_code)
+{
+    return json_print(
+        run_report_write(&(struct run_report){.outcome = outcome, .exit_code = exit_code}));
+}
+
 static bool accepts(struct guest_progress *progress, struct frame frame)
 {
     struct guest_message message;
@@ -50,8 +56,8 @@ static void test_refusals(void)
         text(FRAME_READY, 0, ""),
         text(FRAME_SIGNAL, 9, ""),
         text(FRAME_CONNECT, FIRST_CONNECTION, ""),
-        text(FRAME_REPORT, 0, "{\"outcome\": \"great\", \"exit_code\": 0}"),
-        text(FRAME_REPORT, 0, "{\"outcome\": \"exited\", \"exit_code\": 256}"),
+        text(FRAME_REPORT, 0, report_of("great", 0)),
+        text(FRAME_REPORT, 0, report_of("exited", 256)),
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         struct guest_progress progress = running();
@@ -61,7 +67,7 @@ static void test_refusals(void)
     CHECK(accepts(&progress, entry(ENTRY_FILE, "a", "")));
     CHECK(accepts(&progress, text(FRAME_CONTENT, 0, "1234")));
     CHECK(!accepts(&progress, text(FRAME_CONTENT, 0, "5")));
-    CHECK(accepts(&progress, text(FRAME_REPORT, 0, "{\"outcome\": \"exited\", \"exit_code\": 0}")));
+    CHECK(accepts(&progress, text(FRAME_REPORT, 0, report_of("exited", 0))));
     CHECK(!accepts(&progress, entry(ENTRY_FILE, "b", "")));
 }
 

@@ -156,16 +156,18 @@ static void watch(struct supervision *job, pid_t command)
         const char *message =
             text_format("the command reached its time limit of %s; --timeout raises it",
                         format_duration(allowed));
-        json_set_text(job->report, "message", message);
+        job->report.message = message;
         fprintf(stderr, "testcell: %s\n", message);
     }
-    json_set_text(job->report, "outcome", timed_out ? "timeout" : exited ? "exited" : "signaled");
-    json_set_number(job->report, "exit_code",
-                    timed_out ? EXIT_TIMEOUT
-                    : exited  ? WEXITSTATUS(status)
-                              : 128 + WTERMSIG(status));
-    json_set_number(json_object_at(job->report, "times"), "wall_ms",
-                    (double)(monotonic_ms() - started));
+    job->report.outcome = timed_out ? "timeout" : exited ? "exited" : "signaled";
+    job->report.exit_code = timed_out ? EXIT_TIMEOUT
+                            : exited  ? WEXITSTATUS(status)
+                                      : 128 + WTERMSIG(status);
+    struct rusage used = {0};
+    getrusage(RUSAGE_CHILDREN, &used);
+    job->report.times = arena_new(struct run_times, 1);
+    *job->report.times = (struct run_times){monotonic_ms() - started, timeval_ms(used.ru_utime),
+                                            timeval_ms(used.ru_stime)};
 }
 
 static void describe_enforcement(cJSON *enforcement)
@@ -198,7 +200,7 @@ static bool run_in_copy(struct supervision *job, struct error *err)
     if (command < 0)
         return fail_errno(err, "cannot start a process");
     watch(job, command);
-    describe_enforcement(json_object_at(job->report, "enforcement"));
+    describe_enforcement(job->report.enforcement = cJSON_CreateObject());
     return !keep || snapshot_save_changes(tree.top, &before, keep, err);
 }
 

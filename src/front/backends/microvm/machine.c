@@ -33,8 +33,8 @@ static void add_top(struct strings *tops, const char *path)
 }
 
 /* Each top directory is shared alone, which keeps QEMU's own /proc and /dev from the guest. */
-static bool plan_shares(const struct strings *paths, cJSON *shares, struct strings *argv,
-                        struct error *err)
+static bool plan_shares(const struct strings *paths, struct guest_share_list *shares,
+                        struct strings *argv, struct error *err)
 {
     struct strings tops = {0};
     const char *const userland[] = {"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64"};
@@ -49,14 +49,11 @@ static bool plan_shares(const struct strings *paths, cJSON *shares, struct strin
     strings_each(top, &tops) {
         if (text_is(top, "/dev", "/proc", "/sys") || strchr(top, ',') || count == MOST_SHARES)
             return fail(err, "the microVM cannot show what lies in %s", top);
-        cJSON *share = json_push_object(shares);
         const char *link = link_target(AT_FDCWD, top);
-        json_set_text(share, "path", top);
-        json_set_text(share, "link", link);
+        const char *tag = link ? NULL : text_format("share%zu", count++);
+        list_push(shares, (struct guest_share){top, link, tag});
         if (link)
             continue;
-        const char *tag = text_format("share%zu", count++);
-        json_set_text(share, "tag", tag);
         strings_add_all(argv, "-fsdev",
                         text_format("local,id=%s,path=%s,security_model=none,readonly=on,"
                                     "multidevs=remap",
@@ -159,32 +156,31 @@ static bool plan_inner(const struct sandbox *sandbox, const struct launch *job,
     return environment_build(&env, &inner->run.env, err);
 }
 
-static bool describe_job(const struct launch *job, const struct launch *inner, cJSON *request,
-                         struct error *err)
+static bool describe_job(const struct launch *job, const struct launch *inner,
+                         struct guest_request *request, struct error *err)
 {
     struct spawn numbered = {0};
     launch_arguments(inner, &numbered);
-    json_set_strings(request, "arguments", &numbered.argv);
-    json_set_text(request, "workspace", job->run.workspace);
-    json_set_text(request, "collect", job->driver.collect);
-    json_set_bool(request, "keep_changes", job->run.keep_changes != NULL);
-    json_set_bool(request, "listen", job->driver.listen_port != 0);
     struct buffer url = {.limit = MIB};
     if (job->driver.database_url_fd &&
         !buffer_read(&url, (int)job->driver.database_url_fd, "the database's URL", err))
         return false;
-    json_set_text(request, "database_url", url.data);
+    *request = (struct guest_request){.arguments = numbered.argv,
+                                      .workspace = job->run.workspace,
+                                      .collect = job->driver.collect,
+                                      .keep_changes = job->run.keep_changes != NULL,
+                                      .listen = job->driver.listen_port != 0,
+                                      .database_url = url.data};
     return true;
 }
 
 bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struct launch *outer,
-                  cJSON **request, struct error *err)
+                  struct guest_request *request, struct error *err)
 {
     const struct machine *machine = sandbox->state->backend;
     const struct limits *limits = &job->run.limits;
     struct launch inner;
-    *request = cJSON_CreateObject();
-    if (!plan_inner(sandbox, job, &inner, err) || !describe_job(job, &inner, *request, err))
+    if (!plan_inner(sandbox, job, &inner, err) || !describe_job(job, &inner, request, err))
         return false;
     /* The guest's disk holds the changes, their saved copy, and the file system's own records. */
     uint64_t disk = 3 * limits->disk + 256 * MIB;
@@ -215,5 +211,5 @@ bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struc
     strings_extend(&outer->run.ro, &machine->exposure.ro);
     strings_add(&outer->run.env, "TMPDIR=/tmp");
     strings_add(&shared, job->run.workspace);
-    return plan_shares(&shared, json_array_at(*request, "shares"), &outer->argv, err);
+    return plan_shares(&shared, &request->shares, &outer->argv, err);
 }

@@ -2,6 +2,7 @@
  * stacks the layers and hides the credentials, so the guest never has more than the job may see. */
 #pragma once
 
+#include "common/protocol/guest.h"
 #include "front/backends/microvm/image.h"
 #include "front/sandbox/backend.h"
 
@@ -16,4 +17,4 @@ struct machine {
 uint64_t machine_boot_ms(const struct machine *machine);
 /* `request` is for testcell-guest. */
 bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struct launch *outer,
-                  cJSON **request, struct error *err);
+                  struct guest_request *request, struct error *err);

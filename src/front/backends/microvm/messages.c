@@ -60,15 +60,13 @@ static bool decode_entry(struct guest_progress *progress, const struct frame *fr
     return spend(&progress->entries_left, 1, err);
 }
 
-static bool decode_report(const struct frame *frame, cJSON **report, struct error *err)
+static bool decode_report(const struct frame *frame, struct run_report *report, struct error *err)
 {
-    if (!json_parse(text_copy(frame->bytes, frame->length), frame->length, "its report", report,
-                    err))
+    if (!run_report_read(text_copy(frame->bytes, frame->length), frame->length, report, err))
         return false;
-    const char *outcome = json_text(*report, "outcome", "");
-    int code = json_int(*report, "exit_code", -1);
-    return (text_is(outcome, "exited", "signaled", "timeout", "memory", "disk", "setup-failed") &&
-            code >= 0 && code <= UCHAR_MAX) ||
+    return (text_is(report->outcome, "exited", "signaled", "timeout", "memory", "disk",
+                    "setup-failed") &&
+            report->exit_code >= 0 && report->exit_code <= UCHAR_MAX) ||
            fail(err, "it sent a malformed report");
 }
 

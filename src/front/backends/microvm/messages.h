@@ -3,6 +3,7 @@
 
 #include "common/channel.h"
 #include "common/json.h"
+#include "common/protocol/run_report.h"
 
 enum guest_stage { STAGE_BOOTING, STAGE_READY, STAGE_RUNNING, STAGE_SENDING, STAGE_DONE };
 
@@ -16,7 +17,7 @@ struct guest_progress {
 struct guest_message {
     struct entry_header entry;
     const char *path, *target; /* of an entry: plain and relative, and anything but empty */
-    cJSON *report;             /* with a known outcome and a possible exit code */
+    struct run_report report;  /* with a known outcome and a possible exit code */
 };
 
 /* Fails on a frame that is malformed, out of turn or over the budget, and on the guest's own

@@ -22,7 +22,7 @@
 
 struct session {
     struct supervision *job;
-    cJSON *request;
+    struct guest_request request;
     struct channel channel;
     struct guest_progress progress;
     struct unpacker unpacker;
@@ -37,9 +37,9 @@ static void send_request(struct session *session)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    json_set_number(session->request, "time", (double)now.tv_sec + (double)now.tv_nsec / 1e9);
-    json_set_bool(session->request, "one_output", same_file(STDOUT_FILENO, STDERR_FILENO));
-    const char *text = json_print_exact(session->request);
+    session->request.time_us = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    session->request.one_output = same_file(STDOUT_FILENO, STDERR_FILENO);
+    const char *text = json_print_exact(guest_request_write(&session->request));
     for (size_t left = strlen(text), piece = 1; piece; text += piece, left -= piece) {
         piece = left < FRAME_LARGEST ? left : FRAME_LARGEST;
         channel_send(&session->channel, FRAME_REQUEST, 0, text, piece);
@@ -194,16 +194,19 @@ static bool converse(struct session *session, struct error *err)
 /* Without the guest's report, the sandbox around QEMU knows best what happened. */
 static bool explain_early_end(struct session *session, struct error *err)
 {
-    cJSON *outer = NULL;
-    json_read_file(text_format("/proc/self/fd/%d", session->outer_report), MIB, &outer, err);
-    const char *outcome = json_text(outer, "outcome", "");
+    struct buffer text = {0};
+    struct run_report outer = {0};
+    bool reported =
+        file_read(text_format("/proc/self/fd/%d", session->outer_report), MIB, &text, err) &&
+        run_report_read(buffer_text(&text), text.length, &outer, err);
+    const char *outcome = reported ? outer.outcome : "";
     if (session->ended_by) {
-        json_set_text(session->job->report, "outcome", "signaled");
-        json_set_number(session->job->report, "exit_code", 128 + session->ended_by);
+        session->job->report.outcome = "signaled";
+        session->job->report.exit_code = 128 + session->ended_by;
         return true;
     }
     if (text_equal(outcome, "setup-failed"))
-        return fail(err, "%s", json_text(outer, "error", "the sandbox could not be built"));
+        return fail(err, "%s", outer.error ?: "the sandbox could not be built");
     if (text_is(outcome, "timeout", "memory", "disk"))
         return fail(err, "the microVM went past its %s limit",
                     text_equal(outcome, "timeout") ? "time" : outcome);
