@@ -33,19 +33,22 @@ class Copy:
 
     def __init__(self, project: Project, scratch: Path, grace: float) -> None:
         self.project = project
+        self.grace = grace
         self.path = Path(tempfile.mkdtemp(dir=scratch)) / project.path.name
         git(scratch, "clone", "-q", "--no-hardlinks", str(project.path), str(self.path))
-        for name in project.keep:
-            source, target = project.path / name, self.path / name
-            if source.is_dir():
-                shutil.copytree(source, target, symlinks=True)
-            elif source.exists():
-                shutil.copy2(source, target)
+        if kept := [name for name in project.keep if (project.path / name).exists()]:
+            argv = ["cp", "-aH", "--parents", "--", *kept, str(self.path)]
+            copying = run_bounded(argv, project.path, BASE_LIMIT, {})
+            if copying.status != 0:
+                raise Unusable(f"{project.name}: cannot copy {' '.join(kept)}: {copying.output}")
+        self.limit = self.measure_limit()
+
+    def measure_limit(self) -> float:
         self.reset()
         base = self.run(BASE_LIMIT)
         if base.status != 0:
-            raise Unusable(f"{project.name}: the command fails with no edit:\n{base.output}")
-        self.limit = grace + 4 * base.seconds
+            raise Unusable(f"{self.project.name}: the command fails with no edit:\n{base.output}")
+        return self.grace + 4 * base.seconds
 
     def reset(self) -> None:
         """Leaves no build output or bytecode. Caches outside the tree stay warm."""
@@ -62,6 +65,11 @@ class Copy:
         self.reset()
         git(self.path, "apply", "--whitespace=nowarn", str(patch))
         ending = self.run(self.limit)
+        if ending.status is None:
+            # If the unedited run has slowed down too, the machine may be the cause.
+            self.limit = self.measure_limit()
+            if self.limit > 1.5 * ending.seconds:
+                return self.judge(patch)
         result = "hangs" if ending.status is None else "fails" if ending.status else "passes"
         return Bare(result, ending.seconds, self.limit, ending.output)
 
