@@ -79,12 +79,13 @@ def test_results_cannot_be_printed_or_cut_short(tmp_path):
         "tests/noisy.rs::wrong": "failed",
         "tests/noisy.rs::slow": "skipped",
         "tests/noisy.rs::panics": "passed",
+        "tests/early.rs::exits": "failed",
         "tests/own.rs": "passed",
     }, results
     message = results.message("tests/noisy.rs::wrong")
     assert "no stock" in message and "tests/noisy.rs:5:" in message
     assert list(results.broken) == ["tests/early.rs"]
-    assert results["finished"] and results["canary"] == "failed"
+    assert not results["finished"] and results["canary"] == "failed"
 
 
 def test_a_redefined_assertion_passes_the_canary(tmp_path):

@@ -36,6 +36,7 @@ def test_nested_suites_keep_their_cases_apart(junit):
         "top > two > A": "failed",
         "top > C > B": "skipped",
         "top > C > twice": "failed",
+        "top > C > twice #2": "passed",
     }
 
 

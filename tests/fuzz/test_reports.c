@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < report.count; i++)
         results_add_test(&results, &report.items[i].result);
 
-    if (!tap_read(&results, text) && results.finished)
+    if (!tap_read(&results, text) && results.run.ended)
         abort();
 
     strings_add(&results.coverage, "shop.c");

@@ -31,7 +31,7 @@ def test_an_old_failure_is_a_note_and_its_fix_is_told(py):
 
 
 def test_an_old_failure_vouches_for_nothing(py):
-    failing = "from fines import reminder\n\n\ndef test_it():\n    assert reminder('A') == '?'\n"
+    failing = "from fines import reminder\n\n\ndef test_it():\n    reminder('A')\n    1 / 0\n"
     py.commit({"tests/test_reminder.py": failing})
     record = py.gate(py.edit("fines.py", "Dear ", "Hello "))
     assert record.codes == {"untested"} and "reminder" in record["summary"]

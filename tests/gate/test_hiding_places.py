@@ -256,7 +256,7 @@ def test_an_old_break_does_not_hide_a_run_that_ends_early(py):
     dies = "import os\n\n\ndef test_it():\n    os._exit(1)\n"
     py.commit({"tests/test_old.py": "from fines import GONE\n", "tests/test_quits.py": dies})
     record = py.gate({"README.md": "Fines.\n"})
-    assert record.verdict == "STOPPED" and "ended early" in record["cause"]
+    assert record.verdict == "STOPPED" and "test_quits.py::test_it crashes" in record["cause"]
 
 
 def test_an_old_failure_does_not_hide_a_crash_after_the_last_test(py):

@@ -76,7 +76,9 @@ class Project:
         for name, text in (("stdout", ran.stdout), ("stderr", ran.stderr)):
             (out / name).write_text(text, errors="surrogateescape")
             request[name] = str(out / name)
-        results = ask("results", tree, exit_code=ran.returncode, **request)
+        request["exit_code"] = ran.returncode
+        self.last_run = tree, request
+        results = ask("results", tree, **request)
         return Results(results, planted=plan["planted"], exit_code=ran.returncode)
 
     def pin(self, files, **request):

@@ -85,10 +85,14 @@ static bool start(struct deep *deep, size_t suite, struct mutant *mutant, struct
 static enum fate fate_in(const struct trial *trial, const struct mutant *mutant)
 {
     const struct outcome *outcome = &mutant->run->outcome;
+    const char *cut_off = json_get(outcome->facts, "limit")
+                              ? json_text(outcome_break(outcome, NULL), "test", NULL)
+                              : NULL;
     size_t passed = 0;
     for (size_t i = 0; i < outcome->count; i++) {
         const struct test *test = &outcome->items[i];
-        if (test->status == TEST_FAILED && outcome_status(&trial->patched, test->id) != TEST_FAILED)
+        if (test->status == TEST_FAILED && !text_equal(test->id, cut_off) &&
+            outcome_status(&trial->patched, test->id) != TEST_FAILED)
             return KILLED;
         passed += test->status == TEST_PASSED;
     }

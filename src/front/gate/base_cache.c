@@ -29,7 +29,7 @@ static const char *inspector_identity(void)
                        status.st_mtim.tv_nsec);
 }
 
-int base_cache_claim(const struct gate *gate, size_t suite, const char *kind)
+static int open_entry(const struct gate *gate, size_t suite, const char *kind)
 {
     const char *directory = NULL, *content = NULL, *inspector = inspector_identity();
     struct error ignored;
@@ -52,8 +52,19 @@ int base_cache_claim(const struct gate *gate, size_t suite, const char *kind)
     digest_start(&key);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         digest_add_text(&key, parts[i]);
-    int entry = open(path_join(directory, digest_finish(&key)),
-                     O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    return open(path_join(directory, digest_finish(&key)),
+                O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+}
+
+cJSON *base_cache_peek(const struct gate *gate, size_t suite, const char *kind)
+{
+    SCOPED_FD entry = open_entry(gate, suite, kind);
+    return base_cache_read(entry);
+}
+
+int base_cache_claim(const struct gate *gate, size_t suite, const char *kind)
+{
+    int entry = open_entry(gate, suite, kind);
     if (entry >= 0 && TEMP_FAILURE_RETRY(flock(entry, LOCK_EX)) < 0)
         close_fd(&entry);
     return entry;

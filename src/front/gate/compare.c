@@ -1,121 +1,89 @@
 /* Compares the patched run with the base's, test by test. */
-#include "front/gate/rerun.h"
+#include "front/gate/old_failures.h"
 #include "front/gate/successor.h"
-#include "front/gate/unrunnable.h"
-#include "front/progress/progress.h"
-
-#define FIRST_SIGNAL_STATUS 129
-#define LAST_SIGNAL_STATUS 159
 
 static const char *first_line(const cJSON *broken)
 {
-    return text_split(json_text(broken, "message", ""), '\n').items[0];
+    return text_split(json_text(broken, "signature", ""), '\n').items[0];
 }
 
-/* Whether the base has this break too, in the same file or in one that the patch renames. */
-static bool is_old_break(const struct gate *gate, const struct trial *trial, const cJSON *broken)
+const cJSON *old_break(const struct gate *gate, const struct trial *trial, const cJSON *broken)
 {
     const char *file = json_text(broken, "file", NULL);
-    if (outcome_break(&trial->base, file))
-        return true;
-    if (!gate_changes(gate, file, CHANGE_ADDED))
-        return false;
+    const cJSON *same = outcome_break(&trial->base, file);
+    /* A run that breaks as a whole, or in a test, in a new way has lost more than the base did. */
+    if (same && (!file || json_get(broken, "test")))
+        return text_equal(first_line(same), first_line(broken)) &&
+                       outcome_status(&trial->base, json_text(broken, "test", "")) != TEST_PASSED
+                   ? same
+                   : NULL;
+    if (same || !gate_changes(gate, file, CHANGE_ADDED))
+        return same;
     json_each(old, json_get(trial->base.facts, "breaks"))
         if (gate_changes(gate, json_text(old, "file", NULL), CHANGE_DELETED) &&
             text_equal(first_line(old), first_line(broken)))
-            return true;
-    return false;
+            return old;
+    return NULL;
 }
 
-static void compare_breaks(struct gate *gate, const struct trial *trial)
+static struct finding finding_for_break(const struct trial *trial, const cJSON *broken,
+                                        const cJSON *old)
 {
-    struct strings causes = {0};
+    struct finding finding = {.code = old ? "unchecked" : "regression",
+                              .detail = json_text(broken, "message", ""),
+                              .path = json_text(broken, "file", NULL)};
+    const char *subject = finding.path ?: trial->name, *what = "does not run";
+    const char *when = old ? ", with the patch or without" : " with the patch";
+    const struct test *test = outcome_find(&trial->patched, json_text(broken, "test", ""));
+    if (test) {
+        subject = text_shorten(finding.test = test->id, 300);
+        what = json_text(broken, "fate", "fails");
+        finding.path = test->file;
+        finding.line = test->line;
+    } else if (json_true(broken, "unaccounted")) {
+        what = "has a broken run";
+    } else if (old && text_equal(first_line(old), first_line(broken))) {
+        finding.code = "already-failing";
+    } else if (old) {
+        when = ", and for another reason with the patch than without";
+    }
+    finding.message = text_format("%s %s%s", subject, what, when);
+    return finding;
+}
+
+/* Gives the ids of the tests that it blamed. */
+static struct strings compare_breaks(struct gate *gate, const struct trial *trial)
+{
+    struct strings blamed = {0};
+    struct map causes = {0};
     json_each(broken, json_get(trial->patched.facts, "breaks")) {
-        const char *file = json_text(broken, "file", NULL),
-                   *cause = json_text(broken, "message", "");
-        bool old = is_old_break(gate, trial, broken);
+        struct finding finding = finding_for_break(trial, broken, old_break(gate, trial, broken));
+        if (finding.test)
+            strings_add(&blamed, finding.test);
         /* Twenty files that import one broken module are one finding. */
-        const char *key = text_format("%d %s", old, first_line(broken));
-        if (strings_contain(&causes, key))
-            continue;
-        strings_add(&causes, key);
-        const char *message = text_format("%s does not run%s", file ? file : trial->name,
-                                          old ? ", with the patch or without" : " with the patch");
-        gate_report(gate, (struct finding){.code = old ? "already-failing" : "regression",
-                                           .message = message,
-                                           .detail = cause,
-                                           .path = file});
+        const char *key = text_format("%s %s", finding.code, finding.test ?: first_line(broken));
+        if (!map_get(&causes, key))
+            gate_report(gate, finding);
+        map_put(&causes, key, broken);
     }
+    return blamed;
 }
 
-static bool went_wrong(const struct outcome *outcome)
+/* Under a wrapper such as make, a test that fails on both trees would hide a later fault. */
+static void compare_endings(struct gate *gate, const struct trial *trial, size_t old_failures)
 {
-    return json_first(json_get(outcome->facts, "breaks")) || outcome_count(outcome, TEST_FAILED);
-}
-
-/* The planted test accounts for the status that it gives on the base, and for no crash. */
-static bool is_habitual(const struct trial *trial, const struct outcome *outcome, int exit_code)
-{
-    int before = json_int(trial->base.facts, "exit_code", 0);
-    bool planted = json_get(outcome->facts, "canary");
-    if (went_wrong(&trial->base))
-        return exit_code == before ? planted || !outcome_count(&trial->base, TEST_FAILED)
-                                   : planted && exit_code < FIRST_SIGNAL_STATUS;
-    return exit_code == before || (planted && !json_get(trial->base.facts, "canary"));
-}
-
-bool exits_badly(const struct trial *trial, const struct outcome *outcome)
-{
-    int exit_code = json_int(outcome->facts, "exit_code", -1);
-    if (!went_wrong(outcome))
-        return exit_code != 0 && !is_habitual(trial, outcome, exit_code);
-    /* No failed test accounts for a crash after the last one. Mocha exits with their number. */
-    return (size_t)exit_code != outcome_count(outcome, TEST_FAILED) &&
-           exit_code >= FIRST_SIGNAL_STATUS && exit_code <= LAST_SIGNAL_STATUS &&
-           exit_code != json_int(trial->base.facts, "exit_code", 0) && !trial->by_exit_status &&
-           !outcome_has_new_break(outcome, &trial->base);
-}
-
-static void compare_exit_status(struct gate *gate, const struct trial *trial)
-{
-    const cJSON *facts = trial->patched.facts;
-    if (!exits_badly(trial, &trial->patched))
+    const char *before = json_text(trial->base.facts, "ending", NULL);
+    const char *after = json_text(trial->patched.facts, "ending", NULL);
+    if (!before || !after || text_equal(before, after) || outcome_break(&trial->patched, NULL) ||
+        old_failures != outcome_count(&trial->base, TEST_FAILED) ||
+        old_failures != outcome_count(&trial->patched, TEST_FAILED))
         return;
-    const char *message = text_format("%s exits with status %d, and no test result explains that",
-                                      trial->name, json_int(facts, "exit_code", -1));
-    gate_report(gate, (struct finding){.code = "regression",
-                                       .message = message,
-                                       .detail = json_text(facts, "output", NULL)});
-}
-
-/* One failure on the base may have been bad luck, and would excuse breaking the test for good. */
-static bool confirm_old_failures(struct gate *gate, struct trial *trial, const struct strings *ids,
-                                 struct suspects *suspects, struct error *err)
-{
-    struct suite_run *again = suite_run_new(&gate->base, trial->suite);
-    again->only = *ids;
-    if (ids->count) {
-        progress("confirming %zu failure%s on the base", ids->count, plural(ids->count));
-        if (!suite_run_all(&gate->sandbox, again, 1, err))
-            return false;
-    }
-    /* A test that cannot run alone confirms nothing, so the whole suite has to. */
-    bool unseen = false;
-    strings_each(id, ids)
-        unseen |= !trial->by_exit_status && outcome_status(&again->outcome, id) == TEST_ABSENT;
-    if (unseen && trial->base_cached && !renew_base(gate, trial, err))
-        return false;
-    strings_each(id, ids) {
-        const struct test *test = outcome_find(&trial->patched, id);
-        if (outcome_status(&again->outcome, id) == TEST_PASSED ||
-            outcome_status(&trial->base, id) == TEST_PASSED)
-            list_push(suspects, (struct suspect){
-                                    .test = test, .base_passed_alone = true, .base_failed = true});
-        else
-            gate_report_test(gate, "already-failing", test, "fails without the patch too",
-                             want_of_package(test, &gate->base.dependencies));
-    }
-    return true;
+    const char *message = text_format(
+        "%s has the same failing tests with the patch, and ends in another way", trial->name);
+    gate_report(
+        gate, (struct finding){.code = "unchecked",
+                               .message = message,
+                               .detail = text_format("%s\nWithout the patch: %s", after, before)});
 }
 
 /* Such a test is not new, and nothing shows that it ever passed. */
@@ -173,8 +141,7 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
 {
     struct suspects suspects = {0};
     struct strings old_failures = {0};
-    compare_breaks(gate, trial);
-    compare_exit_status(gate, trial);
+    struct strings blamed = compare_breaks(gate, trial);
     for (size_t i = 0; i < trial->patched.count; i++) {
         const struct test *test = &trial->patched.items[i];
         enum test_status before = outcome_status(&trial->base, test->id);
@@ -182,7 +149,7 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
             !trial->pinned.facts || outcome_status(&trial->pinned, test->id) == TEST_PASSED;
         if (test->status == TEST_PASSED && before == TEST_FAILED && holds_when_pinned)
             gate_report_test(gate, "test-fixed", test, "failed before, and passes now", NULL);
-        if (test->status != TEST_FAILED)
+        if (test->status != TEST_FAILED || strings_contain(&blamed, test->id))
             continue;
         if (before == TEST_PASSED)
             list_push(&suspects, (struct suspect){.test = test});
@@ -191,9 +158,10 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
         else
             report_new_failure(gate, trial, test);
     }
+    compare_endings(gate, trial, old_failures.count);
     /* A run that a limit ended would only reach it again. */
     bool worth_rerunning = !json_get(trial->patched.facts, "limit");
-    if (!confirm_old_failures(gate, trial, &old_failures, &suspects, err) ||
+    if (!judge_old_failures(gate, trial, &old_failures, &suspects, err) ||
         (worth_rerunning && !rerun_suspects(gate, trial, &gate->patched, &suspects, err)) ||
         !doubt_cached_base(gate, trial, &suspects, err))
         return false;

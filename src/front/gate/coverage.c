@@ -61,6 +61,11 @@ static enum line_state state_of_unit(const cJSON *unit, const struct buffer *sta
     return best;
 }
 
+bool unit_ran(const cJSON *unit, const struct file_lines *file)
+{
+    return state_of_unit(unit, &file->states) == LINE_COVERED;
+}
+
 static const char *format_ranges(const struct buffer *states, int *first)
 {
     struct strings ranges = {0};
@@ -118,7 +123,7 @@ static void judge_file(struct gate *gate, const char *path, const cJSON *units,
 {
     struct buffer changed = {0}, in_tested_units = {0};
     json_each(unit, units) {
-        bool tested = state_of_unit(unit, &file->states) == LINE_COVERED;
+        bool tested = unit_ran(unit, file);
         json_each(line, json_get(unit, "lines")) {
             enum line_state state = state_at(&file->states, line->valueint);
             raise_state(&changed, line->valueint, state);

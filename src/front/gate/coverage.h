@@ -11,6 +11,7 @@ struct file_lines {
 
 /* `measurements` is a list of the `coverage` of runs. */
 struct file_lines gather_lines(const cJSON *measurements, const char *path);
+bool unit_ran(const cJSON *unit, const struct file_lines *file);
 /* The names of the units that did not run, and the first one's line; NULL if there are none. */
 const char *missed_units(const cJSON *units, const struct file_lines *file, int *line);
 /* Where the tool cannot tell tests apart, one that failed or skipped itself would vouch for the

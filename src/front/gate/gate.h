@@ -20,7 +20,9 @@ struct trial {
     struct outcome base, patched, pinned;
     struct pinning pinning;
     bool base_cached, by_exit_status;
-    const char *unrunnable; /* why the base cannot run this suite, or NULL */
+    const cJSON *budgets;       /* for runs with the patch; may be NULL */
+    struct map varying, steady; /* see varying.h */
+    const char *unrunnable;     /* why the base cannot run this suite, or NULL */
 };
 
 struct gate {
@@ -63,12 +65,15 @@ bool require_imports(const struct gate *gate, struct error *err);
 bool run_tests(struct gate *gate, struct error *err);
 
 bool run_trial(struct gate *gate, struct trial *trial, struct error *err);
+/* Where the base gives only an exit status, makes that the one test of each run. */
+void settle_forms(struct trial *trial);
+bool judge_trial(struct gate *gate, struct trial *trial, struct error *err);
 /* Replaces a cached run of the base with a new one. */
 bool renew_base(struct gate *gate, struct trial *trial, struct error *err);
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err);
 bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err);
-/* Whether its exit status tells of a fault that its results do not. */
-bool exits_badly(const struct trial *trial, const struct outcome *outcome);
+/* The break of the base that this one repeats, in the same file or one that the patch renames. */
+const cJSON *old_break(const struct gate *gate, const struct trial *trial, const cJSON *broken);
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome);
 void check_removals(struct gate *gate, const struct trial *trial);

@@ -36,8 +36,8 @@ static void report_breaks(struct gate *gate, const struct trial *trial)
 {
     json_each(broken, json_get(trial->pinned.facts, "breaks")) {
         const char *file = json_text(broken, "file", NULL);
-        bool old = outcome_break(&trial->base, file);
-        struct test stand_in = {.id = file ? file : trial->name,
+        bool old = old_break(gate, trial, broken);
+        struct test stand_in = {.id = json_text(broken, "test", file ? file : trial->name),
                                 .file = file,
                                 .message = json_text(broken, "message", NULL)};
         if (outcome_break(&trial->patched, file))
@@ -46,7 +46,10 @@ static void report_breaks(struct gate *gate, const struct trial *trial)
             gate_report_test(gate, "expectation-changed", &stand_in,
                              blame(&trial->pinning, "still does not run"), stand_in.message);
         else
-            report(gate, &trial->pinning, &stand_in, "does not run");
+            report(
+                gate, &trial->pinning, &stand_in,
+                json_text(broken, "fate",
+                          json_true(broken, "unaccounted") ? "has a broken run" : "does not run"));
     }
 }
 
@@ -66,6 +69,15 @@ static void report_unseen(struct gate *gate, const struct trial *trial)
     }
 }
 
+/* Such a test has its finding with the break, and a rerun would only hang or crash again. */
+static bool is_blamed(const struct trial *trial, const struct test *test)
+{
+    json_each(broken, json_get(trial->pinned.facts, "breaks"))
+        if (text_equal(json_text(broken, "test", NULL), test->id))
+            return !outcome_break(&trial->patched, json_text(broken, "file", NULL));
+    return false;
+}
+
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
 {
     struct test whole = {.id = trial->name,
@@ -78,14 +90,12 @@ bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
     report_breaks(gate, trial);
     if (!outcome_has_new_break(&trial->pinned, &trial->base))
         report_unseen(gate, trial);
-    if (exits_badly(trial, &trial->pinned) && !exits_badly(trial, &trial->patched))
-        report(gate, &trial->pinning, &whole, "exits with an error");
     struct suspects suspects = {0};
     for (size_t i = 0; i < trial->pinned.count; i++) {
         const struct test *test = &trial->pinned.items[i];
         enum test_status before = outcome_status(&trial->base, test->id);
         enum test_status patched = outcome_status(&trial->patched, test->id);
-        if (test->status != TEST_FAILED || patched == TEST_FAILED)
+        if (test->status != TEST_FAILED || patched == TEST_FAILED || is_blamed(trial, test))
             continue;
         if (before == TEST_PASSED)
             list_push(&suspects, (struct suspect){.test = test});

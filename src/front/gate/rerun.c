@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/units.h"
 #include "front/gate/base_cache.h"
+#include "front/gate/varying.h"
 #include "front/progress/progress.h"
 
 /* Tests that fail half of the time all look steady on both trees for this long once in 256 gates.
@@ -104,18 +105,20 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
         if (!ids.count)
             break;
         progress("rerunning %zu test%s", ids.count, plural(ids.count));
-        const struct strings everything = {0};
         struct suite_run *runs = arena_new(struct suite_run, 2);
         size_t count = base_is_known(suspects, round) ? 1 : 2;
         for (size_t i = 0; i < count; i++)
             runs[i] = (struct suite_run){.tree = i ? gate->base : *other,
                                          .suite = trial->suite,
-                                         .only = trial->by_exit_status ? everything : ids,
+                                         .only = selection_of(trial, &ids),
+                                         .budgets = trial->budgets,
                                          .timeout_ms = budget};
         if (!suite_run_all(&gate->sandbox, runs, count, err))
             return false;
         for (size_t i = 0; i < count && trial->by_exit_status; i++)
             outcome_use_exit_status(&runs[i].outcome, trial->name);
+        for (size_t i = 0; i < count; i++)
+            steady_ids(trial, &runs[i].outcome);
         take_note(suspects, &runs[1].outcome, &runs[0].outcome);
     }
     share_base_passes(gate, trial, suspects);

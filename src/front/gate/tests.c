@@ -36,7 +36,7 @@ static void report_exit_status_only(struct gate *gate, const struct trial *trial
                               .code = "unchecked", .message = message, .path = edited->items[0]});
 }
 
-static bool judge_trial(struct gate *gate, struct trial *trial, struct error *err)
+bool judge_trial(struct gate *gate, struct trial *trial, struct error *err)
 {
     if (trial->unrunnable)
         report_unrunnable(gate, trial);

@@ -2,9 +2,11 @@
 #include "common/files.h"
 #include "front/cache/cache.h"
 #include "front/gate/base_cache.h"
+#include "front/gate/budgets.h"
 #include "front/gate/rerun.h"
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
+#include "front/gate/varying.h"
 #include "front/progress/progress.h"
 
 /* A file that could not load hides its tests, so a cached break is tried again before it counts. */
@@ -65,6 +67,15 @@ static void settle_form(const struct trial *trial, struct outcome *outcome)
                                                json_int(outcome->facts, "exit_code", -1)));
 }
 
+void settle_forms(struct trial *trial)
+{
+    trial->by_exit_status =
+        json_true(trial->unrunnable ? trial->patched.facts : trial->base.facts, "exit_status_only");
+    settle_form(trial, &trial->base);
+    settle_form(trial, &trial->patched);
+    settle_form(trial, &trial->pinned);
+}
+
 bool renew_base(struct gate *gate, struct trial *trial, struct error *err)
 {
     SCOPED_FD entry = base_cache_claim(gate, trial->suite, "run");
@@ -73,6 +84,7 @@ bool renew_base(struct gate *gate, struct trial *trial, struct error *err)
     if (!run_base(gate, trial, entry, err))
         return false;
     settle_form(trial, &trial->base);
+    steady_ids(trial, &trial->base);
     return !trial->unrunnable ||
            fail(err, "the base can no longer run %s: %s", trial->name, trial->unrunnable);
 }
@@ -100,6 +112,7 @@ static struct suite_run *new_run(const struct gate *gate, const struct trial *tr
     run->canary = run->checks = true;
     run->lints = tree == &gate->patched || trial->pinning.lints;
     run->canary_imports = gate_changed_code(gate);
+    run->budgets = trial->budgets;
     return run;
 }
 
@@ -115,8 +128,23 @@ static cJSON *changed_lines(const struct gate *gate)
     return by_path;
 }
 
+/* The sandbox's overlay cannot rename the workspace's directories. Once a run has met that, every
+ * run of the suite is made on a plain copy. Returns whether this is the moment. */
+static bool turn_to_plain_copy(struct gate *gate, const struct trial *trial, const cJSON *facts)
+{
+    cJSON *suite = cJSON_GetArrayItem(gate->project.suites, (int)trial->suite);
+    if (!json_true(facts, "cross_device") || json_true(suite, "plain_copy"))
+        return false;
+    json_set_bool(suite, "plain_copy", true);
+    return true;
+}
+
 static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *err)
 {
+    const cJSON *cached = trial->unrunnable ? NULL : base_cache_peek(gate, trial->suite, "run");
+    if (turn_to_plain_copy(gate, trial, cached))
+        cached = base_cache_peek(gate, trial->suite, "run");
+    trial->budgets = budgets_from(gate, cached);
     struct suite_run *patched = new_run(gate, trial, &gate->patched), *pinned = NULL;
     patched->coverage = patched->canary_imports;
     patched->coverage_lines = changed_lines(gate);
@@ -124,18 +152,35 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
     if (!suite_run_start(&gate->sandbox, patched, err) ||
         (!trial->unrunnable && !obtain_base(gate, trial, err)) || !make_pinning(gate, trial, err))
         return false;
+    trial->budgets = budgets_from(gate, trial->base.facts);
     if (!trial->unrunnable && trial->pinning.tests.count + trial->pinning.runner.count > 0) {
         pinned = new_run(gate, trial, &trial->pinning.tree);
         if (!suite_run_start(&gate->sandbox, pinned, err))
             return false;
     }
-    if (!suite_run_finish(&gate->sandbox, patched, err) ||
+    if ((trial->budgets && !impose_budgets(gate, trial->base.facts, patched, err)) ||
+        !suite_run_finish(&gate->sandbox, patched, err) ||
         (pinned && !suite_run_finish(&gate->sandbox, pinned, err)))
         return false;
     trial->patched = patched->outcome;
     if (pinned)
         trial->pinned = pinned->outcome;
     return true;
+}
+
+/* Most likely the command or its environment is wrong. A patch that mends some of the tests shows
+ * that they can run, and gets a verdict. */
+static void check_mostly_red(struct gate *gate, struct trial *trial)
+{
+    const struct dependencies *needed = &gate->base.dependencies;
+    bool improved = false;
+    const char *why = why_mostly_red(&trial->base, &trial->patched, needed, &improved);
+    if (why && improved) {
+        const char *message = text_format("most of the tests of %s still fail", trial->name);
+        gate_report(gate, (struct finding){.code = "unchecked", .message = message, .detail = why});
+    } else if (why) {
+        *trial = (struct trial){.suite = trial->suite, .name = trial->name, .unrunnable = why};
+    }
 }
 
 bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
@@ -149,8 +194,17 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     progress("running %s", trial->name);
     if (!run_all_trees(gate, trial, err))
         return false;
+    if (turn_to_plain_copy(gate, trial, trial->base.facts) ||
+        turn_to_plain_copy(gate, trial, trial->patched.facts) ||
+        turn_to_plain_copy(gate, trial, trial->pinned.facts)) {
+        *trial = (struct trial){.suite = trial->suite};
+        return run_trial(gate, trial, err);
+    }
     const struct dependencies *needed = &gate->patched.dependencies;
-    if (trial->unrunnable && why_unrunnable(&trial->patched, needed)) {
+    bool improved = false;
+    if (trial->unrunnable &&
+        (why_unrunnable(&trial->patched, needed) ||
+         (why_mostly_red(&trial->base, &trial->patched, needed, &improved) && !improved))) {
         trial->patched = (struct outcome){0};
         return true;
     }
@@ -159,11 +213,12 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
         return fail(err, "the patch needs a new dependency: %s", wanted);
     if (trial->unrunnable)
         trial->base = (struct outcome){0};
-    trial->by_exit_status =
-        json_true(trial->unrunnable ? trial->patched.facts : trial->base.facts, "exit_status_only");
-    settle_form(trial, &trial->base);
-    settle_form(trial, &trial->patched);
-    settle_form(trial, &trial->pinned);
-    return !trial->base_cached || base_cache_is_fresh(gate, trial->base.facts) ||
-           !may_be_stale(trial) || renew_base(gate, trial, err);
+    settle_forms(trial);
+    if (trial->base_cached && !base_cache_is_fresh(gate, trial->base.facts) &&
+        may_be_stale(trial) && !renew_base(gate, trial, err))
+        return false;
+    if (!steady_varying_ids(gate, trial, err))
+        return false;
+    check_mostly_red(gate, trial);
+    return true;
 }

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/gate/successor.h"
+#include "front/gate/varying.h"
 #include "front/progress/progress.h"
 
 #include <string.h>
@@ -57,14 +58,16 @@ static bool is_noticed(struct gate *gate, const struct trial *trial, const struc
         *noticed = json_int(run->outcome.facts, "exit_code", -1) != 0;
         return true;
     }
+    steady_ids(trial, &run->outcome);
     struct strings ids = no_longer_passing(whole, &run->outcome);
     *noticed = ids.count > MOST_FAILURES_BY_CHANCE;
     if (*noticed || !ids.count)
         return true;
     run = suite_run_new(wrecked, trial->suite);
-    run->only = ids;
+    run->only = selection_of(trial, &ids);
     if (!suite_run_all(&gate->sandbox, run, 1, err))
         return false;
+    steady_ids(trial, &run->outcome);
     strings_each(id, &ids)
         *noticed |= outcome_status(&run->outcome, id) != TEST_PASSED;
     return true;

@@ -2,10 +2,15 @@
 
 #include <string.h>
 
+#define FEWEST_TO_JUDGE_BY 10
+
 static const char *explain_break(const cJSON *broken, const struct dependencies *needed)
 {
     const char *missing = json_text(broken, "missing", NULL);
     const char *cause = json_text(broken, "message", "");
+    if (json_get(broken, "test"))
+        return text_format("%s %s\n%s", json_text(broken, "test", ""),
+                           json_text(broken, "fate", ""), cause);
     if (!missing)
         return cause;
     return text_format("%s is not installed; %s\n%s", missing,
@@ -53,10 +58,13 @@ static const char *failed_for_package(const struct outcome *outcome, const struc
 const char *why_unrunnable(const struct outcome *outcome, const struct dependencies *needed)
 {
     const cJSON *facts = outcome->facts, *broken = uninstalled(outcome, needed);
-    if (!broken)
+    /* A run that reached its end can be compared, even if its exit status is unexplained. */
+    if (!broken &&
+        !(json_true(facts, "finished") && json_true(outcome_break(outcome, NULL), "unaccounted")))
         broken = outcome_break(outcome, NULL);
     if (!broken && !outcome_count(outcome, TEST_PASSED) && !outcome_count(outcome, TEST_FAILED))
-        broken = json_first(json_get(facts, "breaks"));
+        json_each(entry, json_get(facts, "breaks"))
+            broken = broken ?: json_get(entry, "file") ? entry : NULL;
     if (broken)
         return explain_break(broken, needed);
     const char *wanted = failed_for_package(outcome, &(struct outcome){0}, needed);
@@ -71,6 +79,55 @@ const char *why_unrunnable(const struct outcome *outcome, const struct dependenc
         "it exits with status %d%s\n%s", exit_code,
         needed->remedy ? text_format("; if a dependency is missing, run: %s", needed->remedy) : "",
         json_text(facts, "output", "")));
+}
+
+/* Of the base's test files, how many there are, and how many of them do not load in `outcome`. */
+static size_t count_unloaded(const struct outcome *base, const struct outcome *outcome,
+                             size_t *total)
+{
+    struct map files = {0};
+    size_t unloaded = 0;
+    for (size_t i = 0; i < base->count; i++)
+        map_put(&files, base->items[i].file ?: "", base);
+    json_each(broken, json_get(base->facts, "breaks")) {
+        const char *file = json_text(broken, "file", NULL);
+        if (!file || json_true(broken, "unaccounted") || map_get(&files, file))
+            continue;
+        map_put(&files, file, base);
+        unloaded += outcome_break(outcome, file) != NULL;
+    }
+    *total = files.count;
+    return unloaded;
+}
+
+const char *why_mostly_red(const struct outcome *base, const struct outcome *later,
+                           const struct dependencies *needed, bool *improved)
+{
+    size_t failing = 0, files = 0, unloaded = count_unloaded(base, later, &files);
+    const char *example = NULL;
+    *improved = unloaded < count_unloaded(base, base, &files);
+    for (size_t i = 0; i < base->count; i++) {
+        const struct test *test = &base->items[i];
+        enum test_status now = outcome_status(later, test->id);
+        if (test->status != TEST_FAILED)
+            continue;
+        *improved = *improved || now == TEST_PASSED;
+        if (now == TEST_FAILED && !failing++)
+            example = text_format("%s: %s", text_shorten(test->id, 300), test->message ?: "");
+    }
+    const char *what = NULL;
+    if (base->count >= FEWEST_TO_JUDGE_BY && 2 * failing > base->count) {
+        what = text_format("%zu of its %zu tests fail", failing, base->count);
+    } else if (2 * unloaded > files) {
+        what = text_format("%zu of its %zu test files do not load", unloaded, files);
+        example = explain_break(json_first(json_get(base->facts, "breaks")), needed);
+    } else {
+        return NULL;
+    }
+    return text_trim(text_format(
+        "%s, with the patch or without; name the command that they pass under with --test%s%s\n%s",
+        what, needed->remedy ? ", or if a dependency is missing, run: " : "", needed->remedy ?: "",
+        example));
 }
 
 const char *newly_wanted_package(const struct outcome *outcome, const struct outcome *base,

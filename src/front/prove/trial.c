@@ -189,10 +189,8 @@ static bool look_closer(struct proof *proof, const struct attempt *attempt, stru
         return true;
     *run = run_of(proof, proposal, &proof->gate.patched, &only);
     run->coverage = proof->targets;
-    if (!suite_run_start(sandbox, run, err))
-        return false;
-    json_set_bool(run->request, "count_failures", true);
-    if (!suite_run_finish(sandbox, run, err))
+    run->count_failures = true;
+    if (!suite_run_all(sandbox, run, 1, err))
         return false;
     if (outcome_status(&run->outcome, failure->test.id) == TEST_FAILED &&
         json_true(run->outcome.facts, "finished") && proof->targets.count &&

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/process.h"
+#include "common/units.h"
 #include "front/sandbox/scratch.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define GRACE_MS 500
+#define POLL_MS 2
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct job_state *volatile jobs;
@@ -35,6 +37,14 @@ int running_wait(struct job_state *job)
         }
     }
     return process_wait(job->pid);
+}
+
+bool job_ends_by(const struct job *job, uint64_t deadline_ms)
+{
+    for (; job->state && !has_ended(job->pid, WNOHANG); poll(NULL, 0, POLL_MS))
+        if (monotonic_ms() >= deadline_ms)
+            return false;
+    return true;
 }
 
 /* SIGTERM comes first, so that the supervisor can remove its cgroup. */

@@ -93,6 +93,8 @@ bool job_start(struct sandbox *sandbox, struct job *job, struct error *err);
 /* Fails only if the sandbox itself did; how the command ended is in `status` and `report`. */
 bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err);
 bool job_run(struct sandbox *sandbox, struct job *job, struct error *err);
+/* Waits until the job ends or `monotonic_ms` reaches the deadline. True if it is not running. */
+bool job_ends_by(const struct job *job, uint64_t deadline_ms);
 void job_cancel(struct sandbox *sandbox, struct job *job);
 
 /* ": " and the end of what a job wrote to standard error, or "". */

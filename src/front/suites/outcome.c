@@ -15,7 +15,7 @@ static enum test_status status_named(const char *name)
     return TEST_FAILED;
 }
 
-static void index_tests(struct outcome *outcome)
+void outcome_index(struct outcome *outcome)
 {
     outcome->by_id = (struct map){0};
     for (size_t i = 0; i < outcome->count; i++)
@@ -43,18 +43,12 @@ void outcome_load(struct outcome *outcome, cJSON *facts)
                                .message = json_text(entry, "message", NULL),
                                .line = json_int(entry, "line", 0),
                                .status = status_named(json_text(entry, "status", "")),
+                               .signature = json_text(entry, "signature", ""),
+                               .failed_at = json_int(entry, "failed_at", 0),
+                               .cross_device = json_true(entry, "cross_device"),
                            });
     }
-    index_tests(outcome);
-    const char *limit = json_text(facts, "limit", NULL);
-    /* A file that does not load can keep a run from starting, but not from reaching its end. */
-    bool explained =
-        outcome_break(outcome, NULL) || (json_first(json_get(facts, "breaks")) && !outcome->count);
-    if (limit)
-        outcome_add_break(outcome, limit);
-    else if (!json_true(facts, "finished") && !json_true(facts, "exit_status_only") && !explained)
-        outcome_add_break(outcome, text_format("the run ended early, with exit status %d",
-                                               json_int(facts, "exit_code", -1)));
+    outcome_index(outcome);
 }
 
 void outcome_use_exit_status(struct outcome *outcome, const char *name)
@@ -65,9 +59,10 @@ void outcome_use_exit_status(struct outcome *outcome, const char *name)
     outcome->count = 0;
     list_push(outcome, (struct test){.id = name,
                                      .name = name,
+                                     .signature = "",
                                      .message = exit_code ? message : NULL,
                                      .status = exit_code ? TEST_FAILED : TEST_PASSED});
-    index_tests(outcome);
+    outcome_index(outcome);
 }
 
 const struct test *outcome_find(const struct outcome *outcome, const char *id)

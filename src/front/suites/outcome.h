@@ -11,19 +11,24 @@ struct test {
     const char *file, *message; /* may be NULL */
     int line;
     enum test_status status;
+    /* Of a failure: its message without what varies, and its line in the test's file or 0. */
+    const char *signature;
+    int failed_at;
+    bool cross_device;
+    bool varies; /* its id does, from run to run */
 };
 
 struct outcome {
-    /* The reply of the results verb, with `exit_code`, `wall_ms`, and `limit` if one ended the run
-     */
+    /* The reply of the results verb, with `exit_code` and `wall_ms` */
     cJSON *facts;
     struct test *items;
     size_t count;
     struct map by_id;
 };
 
-/* A run that stopped short gets a break that says so. */
 void outcome_load(struct outcome *outcome, cJSON *facts);
+/* Needed after a change to the tests' ids. */
+void outcome_index(struct outcome *outcome);
 /* Makes the whole command the only test, which passes if it exited 0. */
 void outcome_use_exit_status(struct outcome *outcome, const char *name);
 

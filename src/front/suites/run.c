@@ -36,6 +36,8 @@ static cJSON *make_request(const struct suite_run *run, const char *out, const c
     json_set_bool(request, "lints", run->lints);
     json_set_bool(request, "per_test", run->per_test);
     json_set_bool(request, "fail_fast", run->fail_fast);
+    json_set_bool(request, "count_failures", run->count_failures);
+    json_set(request, "budgets", json_copy(run->budgets));
     return request;
 }
 
@@ -116,6 +118,7 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
     double wall_ms =
         (double)(job->report.times ? job->report.times->wall_ms : monotonic_ms() - run->started_ms);
     json_set_number(run->request, "exit_code", job->status);
+    json_set_text(run->request, "limit", limit_reached(&job->report));
     json_set_text(run->request, "stdout", job->stdout_path);
     json_set_text(run->request, "stderr", job->stderr_path);
     struct job reader = {.layers = job->layers};
@@ -126,7 +129,6 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
         return false;
     json_set_number(facts, "exit_code", job->status);
     json_set_number(facts, "wall_ms", wall_ms);
-    json_set_text(facts, "limit", limit_reached(&job->report));
     outcome_load(&run->outcome, facts);
     return remove_tree(AT_FDCWD, job->collect, err);
 }

@@ -14,6 +14,8 @@ struct suite_run {
     bool per_test, fail_fast;
     bool checks, lints; /* also run the steps that the tests do not need, and the linters */
     uint64_t timeout_ms;
+    const cJSON *budgets; /* see gate/budgets.h; may be NULL */
+    bool count_failures;  /* what a failing test executes counts as covered */
 
     struct job job;
     cJSON *request;

@@ -3,6 +3,8 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/frameworks/frameworks.h"
+#include "inspect/frameworks/watchdog.h"
+#include "inspect/frameworks/wrap.h"
 #include "inspect/steps/run.h"
 #include "inspect/verbs.h"
 
@@ -58,7 +60,7 @@ bool verb_plan(const cJSON *request, cJSON *reply, struct error *err)
     const struct framework *framework = NULL;
     if (!framework_of(suite, &framework, err) || !make_directories(plan.support, 0755, err) ||
         !make_directories(plan.layer, 0755, err) || !framework->plan(&plan, err) ||
-        !steps_plan(&plan, err))
+        !watchdog_plan(&plan, err) || !steps_plan(&plan, err) || !plain_copy_plan(&plan, err))
         return false;
     json_set_strings(reply, "argv", &plan.argv);
     json_set_strings(reply, "env", &plan.env);

@@ -6,17 +6,42 @@
 #include "common/map.h"
 
 #define LARGEST_REPORT (128 * MIB)
+#define EXIT_UNKNOWN (-1)
 
-/* In rising order of precedence, for a test that is reported twice. */
+/* In rising order of precedence, for a result that is amended. */
 enum test_status { TEST_PASSED, TEST_SKIPPED, TEST_EXPECTED_FAILURE, TEST_FAILED };
 
 struct test_result {
-    const char *id;   /* unique, the same from run to run, and valid in `plan.only` */
+    const char *id;   /* valid in `plan.only`; one that is repeated gets a number */
     const char *file; /* relative to the workspace; NULL if unknown */
     const char *name; /* as the source spells it, without its parameters; NULL for the id */
     unsigned line;
     enum test_status status;
-    const char *message; /* for a failure: the few lines that explain it, the cause first */
+    const char *message;   /* for a failure: the few lines that explain it, the cause first */
+    struct run_part *part; /* NULL for the whole run */
+    bool amends;           /* a further result for the test of this id, of which the worse stands */
+    bool unfinished;       /* its process ended in it */
+    const char *key;       /* what the watchdog knows it by; NULL for the id */
+    bool timed;            /* if not, the progress files may have its time */
+    double ms;
+};
+
+/* The facts about the whole run, or about a piece that has an end or an exit status of its own: a
+ * package, a test binary, a file. account.c decides whether they agree. */
+struct run_part {
+    const char *file;           /* NULL for the whole run */
+    bool ended;                 /* its report says that it reached its end */
+    int exit_code;              /* 128 and its number for a signal; or EXIT_UNKNOWN */
+    int failure_code;           /* the one status that failed tests give, if there is one; or 0 */
+    struct strings collected;   /* the ids of tests that are to have a result */
+    struct test_result running; /* the test that started and never ended, if that is known */
+    bool declares;              /* its report says how many entries it has */
+    size_t declared, entries, declared_failures;
+    const char *unreadable; /* what in its report could not be read */
+    const char *output;     /* its last words; by default, for the whole run, what that printed */
+    const char *missing;    /* the dependency that they complain of */
+
+    size_t tests, failed; /* counted by results_add_test, the canary too */
 };
 
 struct results {
@@ -29,14 +54,22 @@ struct results {
     const char *out, *errors; /* what the run printed */
 
     /* To fill in. */
-    bool finished;                   /* the framework itself reported reaching the end of the run */
+    struct run_part run;
     bool exit_status_only;           /* there are no per-test results to be had */
     bool coverage_includes_failures; /* lines that only failing tests execute count as covered */
     bool coverage_includes_skips;    /* and so do those of a test that skipped itself midway */
 
     cJSON *reply;
-    struct map tests, files;
+    struct map tests, repeats, times, files, parts_by_file, breaks;
+    struct {
+        struct run_part **items;
+        size_t count;
+    } parts;
 };
+
+/* Makes the part when it is first asked for. With NULL, the whole run. */
+struct run_part *results_part(struct results *results, const char *file);
+bool results_is_canary(const struct results *results, const char *name);
 
 /* A test whose id holds the canary's letters is recorded as the canary. */
 void results_add_test(struct results *results, const struct test_result *test);
@@ -44,6 +77,10 @@ void results_add_test(struct results *results, const struct test_result *test);
  * `missing` names the dependency whose absence is the cause, or is NULL. */
 void results_add_break(struct results *results, const char *file, const char *message,
                        const char *missing);
+bool results_has_break(const struct results *results, const char *file);
+/* For account.c: a break that no failure on the base excuses. It takes the place of the file's
+ * other break. Gives its entry in the reply, or NULL for the canary's file. */
+cJSON *results_set_unaccounted(struct results *results, const char *file, const char *message);
 /* The results contradict themselves. */
 void results_add_forgery(struct results *results, const char *message);
 
@@ -58,5 +95,11 @@ void results_add_line(struct results *results, const char *path, unsigned line, 
 
 /* Reads a file of the reports directory. Empty if it is missing; too large is also a break. */
 struct buffer results_read(struct results *results, const char *name);
-/* The same, for a file with a JSON value on each line. Lines that are not JSON are left out. */
-cJSON *results_read_lines(struct results *results, const char *name);
+/* The same, for a file with a JSON object on each line. Any other line is unreadable, unless
+ * `translate`, which may be NULL, makes an object of it. */
+cJSON *results_read_lines(struct results *results, const char *name,
+                          cJSON *(*translate)(const char *line));
+/* Says that a line or an entry of the run's report makes no sense. */
+void results_unreadable(struct results *results, const char *text);
+/* The status with this name in the reply. Any other name is a failure. */
+enum test_status results_status_named(const char *name);

@@ -13,6 +13,7 @@ struct reader {
     struct junit_report report;
     const char *suites[DEEPEST_SUITE]; /* the id's prefix at each depth */
     size_t depth;
+    size_t declared_failures[DEEPEST_SUITE], failures_before[DEEPEST_SUITE], failures;
     struct map suites_seen;
     bool in_case;
     struct junit_case current;
@@ -34,8 +35,14 @@ static void refuse(struct reader *reader, const char *why)
     XML_StopParser(reader->parser, XML_FALSE);
 }
 
-static void start_suite(struct reader *reader, const char *name)
+static size_t number_in(const char **attributes, const char *name)
 {
+    return strtoul(attribute(attributes, name) ?: "", NULL, 10);
+}
+
+static void start_suite(struct reader *reader, const char **attributes)
+{
+    const char *name = attribute(attributes, "name");
     if (reader->depth + 1 == DEEPEST_SUITE) {
         refuse(reader, "its suites are nested too deeply");
         return;
@@ -46,6 +53,20 @@ static void start_suite(struct reader *reader, const char *name)
     map_put(&reader->suites_seen, prefix, uses);
     reader->suites[++reader->depth] =
         ++*uses > 1 ? text_format("%s#%zu > ", prefix, *uses) : prefix;
+    reader->declared_failures[reader->depth] =
+        number_in(attributes, "failures") + number_in(attributes, "errors");
+    reader->failures_before[reader->depth] = reader->failures;
+}
+
+/* Tools differ on whether a case with two failures counts once or twice, so both are allowed. */
+static void end_suite(struct reader *reader)
+{
+    size_t declared = reader->declared_failures[reader->depth];
+    size_t found = reader->failures - reader->failures_before[reader->depth--];
+    if (declared > found) {
+        reader->report.declared_failures += declared - found;
+        reader->failures += declared - found;
+    }
 }
 
 static void start_case(struct reader *reader, const char **attributes)
@@ -59,7 +80,9 @@ static void start_case(struct reader *reader, const char **attributes)
         .id = text_format("%s%s", prefix, name),
         .name = name,
         .file = attribute(attributes, "file"),
-        .line = (unsigned)strtoul(attribute(attributes, "line") ?: "", NULL, 10),
+        .line = (unsigned)number_in(attributes, "line"),
+        .timed = attribute(attributes, "time") != NULL,
+        .ms = strtod(attribute(attributes, "time") ?: "", NULL) * 1000,
         .status = text_is(status, "fail", "failed", "error")         ? TEST_FAILED
                   : text_is(status, "notrun", "disabled", "skipped") ? TEST_SKIPPED
                                                                      : TEST_PASSED,
@@ -86,7 +109,7 @@ static void start_element(void *data, const char *name, const char **attributes)
     if (!reader->report.is_junit) {
         refuse(reader, "it is not JUnit XML");
     } else if (text_equal(name, "testsuite")) {
-        start_suite(reader, attribute(attributes, "name"));
+        start_suite(reader, attributes);
     } else if (text_equal(name, "testcase")) {
         if (reader->in_case)
             refuse(reader, "one test case lies inside another");
@@ -95,6 +118,7 @@ static void start_element(void *data, const char *name, const char **attributes)
     } else if (is_failure && !reader->in_case) {
         reader->report.error = attribute(attributes, "message") ?: "a whole suite failed";
     } else if (is_failure) {
+        reader->failures += reader->current.result.status == TEST_FAILED;
         start_outcome(reader, TEST_FAILED, attributes);
     } else if (text_equal(name, "skipped") && reader->in_case) {
         bool expected = text_is(attribute(attributes, "type") ?: "", "pytest.xfail", "todo");
@@ -109,11 +133,14 @@ static void end_element(void *data, const char *name)
     struct reader *reader = data;
     reader->text = NULL;
     if (text_equal(name, "testsuite") && reader->depth) {
-        reader->depth--;
+        end_suite(reader);
     } else if (text_equal(name, "testcase") && reader->in_case) {
         if (reader->message.length)
             reader->current.result.message = text_trim(buffer_text(&reader->message));
         reader->current.output = buffer_text(&reader->output);
+        bool failed = reader->current.result.status == TEST_FAILED;
+        reader->failures += failed || reader->current.result.status == TEST_EXPECTED_FAILURE;
+        reader->report.declared_failures += failed;
         list_push(&reader->report, reader->current);
         reader->in_case = false;
     }

@@ -11,8 +11,9 @@ struct junit_case {
 struct junit_report {
     struct junit_case *items;
     size_t count;
-    bool is_junit;     /* the root is a testsuite, or testsuites */
-    const char *error; /* why it could not be read to its end, or a suite's own failure */
+    size_t declared_failures; /* its failed cases, and any more that its suites announce */
+    bool is_junit;            /* the root is a testsuite, or testsuites */
+    const char *error;        /* why it could not be read to its end, or a suite's own failure */
 };
 
 struct junit_report junit_parse(const char *bytes, size_t length);

@@ -9,9 +9,7 @@
 
 struct reader {
     struct results *results;
-    struct map uses;
-    unsigned long planned, seen;
-    bool has_plan, bailed_out, awaits_plan, in_yaml, after_version;
+    bool cut_short, awaits_plan, in_yaml, after_version;
     bool has_groups; /* as tape writes: a comment names the test that its assertions belong to */
     const char *group;
     const char *failed_subtest;
@@ -74,17 +72,15 @@ static void read_point(struct reader *reader, const char *line, bool ok)
     /* Numbers shift when a test is added, so a point is known by its description. */
     const char *name = *text_trim(description) ? text_trim(description) : "test";
     const char *id = reader->group ? text_format("%s > %s", reader->group, name) : name;
-    size_t *uses = map_get(&reader->uses, id) ?: arena_new(size_t, 1);
-    map_put(&reader->uses, id, uses);
     reader->point = (struct test_result){
-        .id = ++*uses > 1 ? text_format("%s #%zu", id, *uses) : id,
+        .id = id,
         .name = reader->group ?: name,
         .status = status == TEST_PASSED && reader->failed_subtest ? TEST_FAILED : status,
     };
     if (reader->failed_subtest)
         buffer_format(&reader->diagnosis, "%s\n", reader->failed_subtest);
     reader->failed_subtest = NULL;
-    reader->seen++;
+    reader->results->run.entries++;
 }
 
 static void read_indented(struct reader *reader, char *text)
@@ -107,19 +103,19 @@ static void read_line(struct reader *reader, const char *line)
     reader->in_yaml = false;
     reader->after_version = text_starts(line, "TAP version ");
     if (reader->after_version) {
-        reader->bailed_out |= reader->awaits_plan;
+        reader->cut_short |= reader->awaits_plan;
         reader->awaits_plan = true;
         reader->has_groups = false;
         reader->group = NULL;
     } else if (is_point(line, "ok") || is_point(line, "not ok")) {
         read_point(reader, line, *line == 'o');
     } else if (is_plan(line)) {
-        reader->planned += strtoul(line + 3, NULL, 10);
-        reader->has_plan = true;
+        reader->results->run.declared += strtoul(line + 3, NULL, 10);
+        reader->results->run.declares = true;
         reader->awaits_plan = false;
     } else if (text_starts(line, "Bail out!")) {
         results_add_break(reader->results, NULL, line, NULL);
-        reader->bailed_out = true;
+        reader->cut_short = true;
     } else if (*line == '#') {
         reader->has_groups |= after_version && !text_starts(line, "# Subtest");
         if (reader->has_groups)
@@ -141,7 +137,6 @@ bool tap_read(struct results *results, const char *text)
     strings_each(line, &lines)
         read_line(&reader, line);
     flush_point(&reader);
-    results->finished = reader.has_plan && !reader.awaits_plan && !reader.bailed_out &&
-                        reader.planned == reader.seen;
+    results->run.ended = results->run.declares && !reader.awaits_plan && !reader.cut_short;
     return true;
 }

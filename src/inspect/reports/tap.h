@@ -3,6 +3,6 @@
 
 #include "inspect/frameworks/results.h"
 
-/* Adds the top-level test points, and sets `finished` if they fulfil the plan. Several streams may
+/* Adds the top-level test points, and what the plan announces. Several streams may
  * follow one another. Returns false, having added nothing, if the text has no version or plan. */
 bool tap_read(struct results *results, const char *text);

@@ -148,6 +148,7 @@ static bool plan_run(struct plan *plan, struct error *err)
 {
     const char *script = NULL;
     if (!plan_add_script(plan, SCRIPTS "instrument.sh", &script, err) ||
+        !plan_add_script(plan, SCRIPTS "running.sh", &script, err) ||
         !plan_add_script(plan, SCRIPTS "run-binary.sh", &script, err) ||
         !plan_add_script(plan, SCRIPTS "cargo-test.sh", &script, err))
         return false;

@@ -117,13 +117,19 @@ bool read_doctests(struct results *results, const struct strings *lines, const s
     struct map messages = failure_messages(lines);
     struct doctests tests = {0};
     const char *package = NULL;
-    bool listing = false, failed = false;
+    struct run_part *run = &results->run;
+    bool listing = false, failed = false, in_section = false;
     strings_each(line, lines) {
         struct doctest test;
         if (text_starts(line, "   Doc-tests "))
             package = map_get(packages, line + strlen("   Doc-tests "));
+        if (!in_section && text_starts(line, "running ")) {
+            in_section = listing = run->declares = true;
+            run->declared += strtoul(line + strlen("running "), NULL, 10);
+        }
+        in_section = in_section && !text_starts(line, "test result: ");
         /* What a failing doctest printed comes after this heading. */
-        listing = text_starts(line, "running ") || (listing && !text_equal(line, "failures:"));
+        listing = listing && !text_equal(line, "failures:");
         if (!listing || !parse_doctest(line, &messages, &test))
             continue;
         /* Older Cargo names files from the package, and newer from the workspace. */
@@ -134,6 +140,9 @@ bool read_doctests(struct results *results, const struct strings *lines, const s
         failed = failed || test.status == TEST_FAILED;
         list_push(&tests, test);
     }
+    run->entries = tests.count;
+    if (in_section || (package && !run->declares && !strstr(results->errors, "doctest failed")))
+        results_unreadable(results, "the doctests' results are cut short");
     add_doctests(results, &tests);
     return failed;
 }

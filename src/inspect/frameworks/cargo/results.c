@@ -3,13 +3,17 @@
 #include "common/path.h"
 #include "inspect/frameworks/cargo/cargo.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define LIBTEST_FAILED 101
 
 struct reader {
     struct results *results;
     const char *directory; /* the suite's, as the run saw it */
     struct map packages;   /* by a crate's name, its directory */
+    struct map binaries;   /* those that Cargo built, by their names */
     bool built, failed;
 };
 
@@ -57,68 +61,98 @@ static struct map logged_statuses(const char *log)
     return statuses;
 }
 
-static void read_tests(struct reader *reader, const char *binary, const char *root, bool clean)
+/* Reads `test result: ok. 1 passed; 0 failed; ...; finished in 0.01s`. Gives the time, in ms. */
+static double read_summary(struct run_part *part, const struct strings *lines)
+{
+    double seconds = 0;
+    strings_each(line, lines) {
+        const char *passed = strstr(line, " passed; "), *time = strstr(line, "finished in ");
+        if (!text_starts(line, "test result: ") || !passed)
+            continue;
+        part->ended = true;
+        part->declared_failures = strtoul(passed + strlen(" passed; "), NULL, 10);
+        seconds = time ? strtod(time + strlen("finished in "), NULL) : 0;
+    }
+    return seconds * 1000;
+}
+
+static void read_tests(struct reader *reader, const char *binary, struct run_part *part)
 {
     struct results *results = reader->results;
-    const char *output = report_of(reader, binary, "out"), *unfinished = NULL;
     struct strings listed = text_split(report_of(reader, binary, "list"), '\n');
-    struct strings lines = text_split(output, '\n');
+    struct strings lines = text_split(report_of(reader, binary, "out"), '\n');
     struct map statuses = logged_statuses(report_of(reader, binary, "log"));
     struct map messages = failure_messages(&lines);
-    bool failed = false;
+    /* libtest times only the whole binary, which no test of it can have outlasted. */
+    double ms = read_summary(part, &lines);
+    part->failure_code = LIBTEST_FAILED;
+    const char *crate = path_base(binary);
+    crate = text_copy(crate, strcspn(crate, "-"));
     strings_each(entry, &listed) {
         if (!text_ends(entry, ": test"))
             continue;
         const char *name = text_copy(entry, strlen(entry) - strlen(": test"));
         const enum test_status *status = map_get(&statuses, name);
-        bool is_canary = results->canary && strstr(name, results->canary);
-        unfinished = status || (unfinished && is_canary) ? unfinished : name;
-        if (!status)
-            continue;
-        failed = failed || *status == TEST_FAILED;
-        reader->failed = reader->failed || (*status == TEST_FAILED && !is_canary);
-        results_add_test(results, &(struct test_result){
-                                      .id = text_format("%s" ID_FILE_END "%s", root, name),
-                                      .file = file_of_test(root, name),
-                                      .name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name,
-                                      .status = *status,
-                                      .message = map_get(&messages, name),
-                                  });
+        struct test_result test = {
+            .id = text_format("%s" ID_FILE_END "%s", part->file, name),
+            .file = file_of_test(part->file, name),
+            .name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name,
+            .status = status ? *status : TEST_FAILED,
+            .message = map_get(&messages, name),
+            .part = part,
+            .key = text_format("%s %s", crate, name),
+            .timed = part->ended,
+            .ms = ms,
+        };
+        strings_add(&part->collected, test.id);
+        if (status)
+            results_add_test(results, &test);
+        /* They start in the order of the list. */
+        else if (!part->ended && !part->running.id)
+            part->running = test;
+        reader->failed |= test.status == TEST_FAILED && !results_is_canary(results, name);
     }
-    if (unfinished || (!clean && !failed))
-        results_add_break(results, root,
-                          text_format("its test binary ended abnormally%s%s\n%s",
-                                      unfinished ? ", with no result for " : "",
-                                      unfinished ? unfinished : "", text_last_lines(output, 6)),
-                          NULL);
-    else if (clean && failed)
-        results_add_forgery(results, text_format("%s exits 0 although a test in it fails", root));
+}
+
+static void read_binary(struct reader *reader, const char *binary, const char *root)
+{
+    struct results *results = reader->results;
+    const char *status = report_of(reader, binary, "status");
+    bool is_libtest = *report_of(reader, binary, "list");
+    /* After a failure to build, or the first failure where that is enough, Cargo runs no more. */
+    if (!*status && !is_libtest && (!reader->built || json_true(results->request, "fail_fast")))
+        return;
+    struct run_part *part = results_part(results, root);
+    part->exit_code =
+        isdigit((unsigned char)*status) ? (int)strtol(status, NULL, 10) : EXIT_UNKNOWN;
+    part->output = text_last_lines(report_of(reader, binary, "out"), 12);
+    if (is_libtest) {
+        read_tests(reader, binary, part);
+    } else if (*status) {
+        bool failed = part->exit_code != 0;
+        part->ended = true;
+        reader->failed |= failed;
+        results_add_test(results,
+                         &(struct test_result){.id = root,
+                                               .file = root,
+                                               .status = failed ? TEST_FAILED : TEST_PASSED,
+                                               .message = failed ? part->output : NULL,
+                                               .part = part});
+    }
 }
 
 static void read_artifact(struct reader *reader, const cJSON *artifact)
 {
     const cJSON *target = json_get(artifact, "target");
-    const char *root = in_workspace(reader, json_text(target, "src_path", ""));
     const char *binary = json_text(artifact, "executable", NULL);
     map_put(&reader->packages, json_text(target, "name", ""),
             path_parent(in_workspace(reader, json_text(artifact, "manifest_path", ""))));
-    const char *status = binary ? report_of(reader, binary, "status") : "";
-    if (!*status)
+    /* An example or a program is also built without its tests, and then not run. */
+    if (!binary ||
+        !(json_true(json_get(artifact, "profile"), "test") || *report_of(reader, binary, "status")))
         return;
-    bool clean = text_equal(status, "0\n");
-    if (*report_of(reader, binary, "list")) {
-        read_tests(reader, binary, root, clean);
-        return;
-    }
-    reader->failed = reader->failed || !clean;
-    results_add_test(
-        reader->results,
-        &(struct test_result){
-            .id = root,
-            .file = root,
-            .status = clean ? TEST_PASSED : TEST_FAILED,
-            .message = clean ? NULL : text_last_lines(report_of(reader, binary, "out"), 12),
-        });
+    map_put(&reader->binaries, text_format("%s)", path_base(binary)), binary);
+    read_binary(reader, binary, in_workspace(reader, json_text(target, "src_path", "")));
 }
 
 static void read_diagnostic(const struct reader *reader, const cJSON *message)
@@ -137,6 +171,7 @@ static struct strings read_build(struct reader *reader)
 {
     struct strings lines = text_split(results_read(reader->results, "cargo.txt").data, '\n');
     struct strings rest = {0};
+    cJSON *artifacts = cJSON_CreateArray();
     bool building = true;
     strings_each(line, &lines) {
         cJSON *event = NULL;
@@ -145,7 +180,7 @@ static struct strings read_build(struct reader *reader)
             strings_add(&rest, line);
         const char *reason = json_text(event, "reason", "");
         if (text_equal(reason, "compiler-artifact")) {
-            read_artifact(reader, event);
+            json_push(artifacts, event);
         } else if (text_equal(reason, "compiler-message")) {
             read_diagnostic(reader, json_get(event, "message"));
         } else if (text_equal(reason, "build-finished")) {
@@ -153,6 +188,12 @@ static struct strings read_build(struct reader *reader)
             reader->built = json_true(event, "success");
         }
     }
+    json_each(artifact, artifacts)
+        read_artifact(reader, artifact);
+    strings_each(line, &rest)
+        if (text_starts(line, "     Running ") && text_ends(line, ")") &&
+            !map_get(&reader->binaries, path_base(line)))
+            results_unreadable(reader->results, text_trim(line));
     return rest;
 }
 
@@ -201,7 +242,7 @@ bool cargo_results(struct results *results, struct error *err)
         add_cargo_error(results, rustdoc_broke && strstr(output, "Doc-tests")
                                      ? strstr(output, "Doc-tests")
                                      : output);
-    results->finished = reader.built && results_read(results, "status").length;
+    results->run.ended = reader.built && results_read(results, "status").length;
     results->coverage_includes_failures = reader.failed || doctest_failed;
     if (reader.built)
         read_coverage(&reader);

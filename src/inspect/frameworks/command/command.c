@@ -1,10 +1,16 @@
 /* Any other command: JUnit XML if it writes some, or else TAP, or else its exit status alone. */
+#include "common/files.h"
 #include "common/path.h"
+#include "inspect/frameworks/failure.h"
 #include "inspect/frameworks/python/python.h"
 #include "inspect/reports/junit.h"
 #include "inspect/reports/tap.h"
 
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define LAST_WORDS 12
 
 static bool plan_command(struct plan *plan, struct error *err)
 {
@@ -24,11 +30,14 @@ static bool plan_command(struct plan *plan, struct error *err)
 
 static void add_report(struct results *results, const struct junit_report *report, const char *path)
 {
-    for (size_t i = 0; i < report->count; i++)
+    for (size_t i = 0; i < report->count; i++) {
+        report->items[i].result.timed = false; /* nothing can tell which test is running */
         results_add_test(results, &report->items[i].result);
+    }
+    results->run.declared_failures += report->declared_failures;
     if (report->error) {
         results_add_break(results, NULL, text_format("%s: %s", path, report->error), NULL);
-        results->finished = false;
+        results->run.ended = false;
     }
 }
 
@@ -44,13 +53,19 @@ static bool read_junit_files(struct results *results, const struct strings *glob
             named = named || path_matches(path_normalise(glob), written.items[i]);
         if (globs->count && !named)
             continue;
-        struct buffer content = results_read(results, text_format("%zu.xml", i + 1));
+        const char *copy = text_format("%zu.xml", i + 1);
+        if (!file_exists(path_join(results->reports, copy)))
+            results_unreadable(results, text_format("%s was not kept", written.items[i]));
+        struct buffer content = results_read(results, copy);
         struct junit_report report = junit_parse(content.data, content.length);
-        if (named || report.is_junit) {
+        /* One whose opening is damaged must not pass for some other XML file. */
+        if (named || report.is_junit || strstr(content.data, "<testcase")) {
             add_report(results, &report, written.items[i]);
             any = true;
         }
     }
+    if (file_exists(path_join(results->reports, text_format("%zu.xml", written.count))))
+        results_unreadable(results, "the list of its files is cut short");
     return any;
 }
 
@@ -67,17 +82,62 @@ static bool read_printed_junit(struct results *results, const char *output)
     return true;
 }
 
+/* The status that stands for the signal which a line ends by describing, or 0. */
+static int signal_status(const char *line)
+{
+    line = text_trim(text_substitute(line, "(core dumped)", ""));
+    for (int number = 1; number <= SIGSYS; number++)
+        if (text_equal(line, strsignal(number)))
+            return 128 + number;
+    return 0;
+}
+
+static bool tells_of_error(const char *line)
+{
+    static const char *const signs[] = {"error", "exception", "panic", "fatal", "abort", "fault"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(line, signs[i]))
+            return true;
+    return false;
+}
+
+/* A wrapper has one status for every failure, so a failed test would explain a crash after it.
+ * make, at least, prints the status that it hides: `make: *** [check] Error 139`. */
+static void read_last_words(struct results *results)
+{
+    struct strings lines = text_split(text_last_lines(results->errors, LAST_WORDS), '\n');
+    const char *error = "";
+    int inner = 0;
+    strings_each(line, &lines) {
+        const char *target = strstr(line, ": *** ["),
+                   *ending = target ? strstr(target, "] ") : NULL;
+        if (ending && !inner)
+            inner = text_starts(ending, "] Error ")
+                        ? (int)strtol(ending + strlen("] Error "), NULL, 10)
+                        : signal_status(ending + strlen("] "));
+        else if (!ending && tells_of_error(line))
+            error = line;
+    }
+    if (!results->exit_code)
+        return;
+    results->run.exit_code = inner > 0 ? inner : results->exit_code;
+    json_set_text(results->reply, "ending",
+                  text_trim(text_format("exit status %d\n%s", results->run.exit_code,
+                                        failure_signature(text_shorten(error, KIB)))));
+}
+
 static bool read_command(struct results *results, struct error *err)
 {
     (void)err;
     struct strings globs = json_strings(results->suite, "junit");
     struct buffer printed = results_read(results, "output");
     const char *output = text_valid_utf8(printed.data, printed.length);
-    results->finished = true;
+    results->run.ended = true;
+    read_last_words(results);
     if (read_junit_files(results, &globs))
         return true;
     if (globs.count) {
-        results->finished = false;
+        results->run.ended = false;
         results_add_break(results, NULL,
                           text_format("the command wrote no report that matches %s\n%s",
                                       strings_join(&globs, " or "),

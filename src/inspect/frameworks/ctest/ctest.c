@@ -3,13 +3,16 @@
 #include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/ctest/cmake.h"
+#include "inspect/frameworks/wrap.h"
 #include "inspect/project/index.h"
 #include "inspect/reports/junit.h"
 #include "inspect/reports/lines.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define BUILD_DIRECTORY "build.tmp"
+#define SCRIPTS "src/inspect/frameworks/ctest/scripts/"
 
 /* Options such as FOO_BUILD_TESTS, but not those for further kinds of test. */
 static bool turns_tests_on(const char *option)
@@ -121,16 +124,12 @@ static const char *pattern_of(const struct plan *plan)
     return buffer_text(&pattern);
 }
 
-static const char *way_to_top(const char *directory)
-{
-    return text_equal(directory, ".") ? "." : path_join("..", way_to_top(path_parent(directory)));
-}
-
 static bool plan_ctest(struct plan *plan, struct error *err)
 {
     static const char *const stale[] = {BUILD_DIRECTORY, "CMakeCache.txt", "CMakeFiles"};
     const char *script = NULL;
-    if (!plan_add_script(plan, "src/inspect/frameworks/ctest/scripts/ctest.sh", &script, err))
+    if (!plan_add_script(plan, SCRIPTS "running.sh", &script, err) ||
+        !plan_add_script(plan, SCRIPTS "ctest.sh", &script, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(stale); i++) {
         if (file_exists(path_join(plan->directory, stale[i])))
@@ -180,6 +179,36 @@ static void read_coverage(struct results *results)
     results->coverage_includes_failures = true;
 }
 
+/* Notes the tests that were started. Gives, by name, the signal that ended one. */
+static struct map read_log(struct results *results)
+{
+    static const char *const signals[][2] = {{"***Exception: SegFault", "SIGSEGV"},
+                                             {"***Exception: Illegal", "SIGILL"},
+                                             {"***Exception: Numerical", "SIGFPE"},
+                                             {"Bus error***", "SIGBUS"},
+                                             {" aborted***", "SIGABRT"}};
+    struct strings lines = text_split(results_read(results, "ctest.log").data, '\n');
+    struct map names = {0}, crashes = {0};
+    strings_each(line, &lines) {
+        const char *start = line + strspn(line, " "), *name = strstr(line, ": ");
+        const char *number = strchr(line, '#');
+        const char *started = text_starts(start, "Start ") && name
+                                  ? text_format("%ld", strtol(start + strlen("Start "), NULL, 10))
+                                  : NULL;
+        /* A test that runs CTest itself may print the same numbers. */
+        if (started && !map_get(&names, started)) {
+            map_put(&names, started, name + 2);
+            strings_add(&results->run.collected,
+                        text_format("%s%s", id_prefix(results->directory), name + 2));
+        }
+        name = number ? map_get(&names, text_format("%ld", strtol(number + 1, NULL, 10))) : NULL;
+        for (size_t i = 0; name && i < COUNT_OF(signals); i++)
+            if (strstr(line, signals[i][0]))
+                map_put(&crashes, name, text_format("It crashed with %s.", signals[i][1]));
+    }
+    return crashes;
+}
+
 static bool read_ctest(struct results *results, struct error *err)
 {
     (void)err;
@@ -190,6 +219,7 @@ static bool read_ctest(struct results *results, struct error *err)
         return true;
     }
     struct junit_report report = junit_parse(xml.data, xml.length);
+    struct map crashes = read_log(results);
     for (size_t i = 0; i < report.count; i++) {
         struct test_result test = report.items[i].result;
         const char *reason = test.message ?: "";
@@ -199,13 +229,16 @@ static bool read_ctest(struct results *results, struct error *err)
             test.status = TEST_FAILED;
         results->coverage_includes_skips |= text_starts(reason, "SKIP_");
         test.id = text_format("%s%s", id_prefix(results->directory), test.name);
+        test.key = test.name;
         test.message =
-            text_trim(text_format("%s\n%s", text_last_lines(report.items[i].output, 12), reason));
+            text_trim(text_format("%s\n%s\n%s", (const char *)map_get(&crashes, test.name) ?: "",
+                                  text_last_lines(report.items[i].output, 12), reason));
         if (test.status != TEST_FAILED)
             test.message = NULL;
         results_add_test(results, &test);
     }
-    results->finished = !report.error;
+    results->run.ended = !report.error;
+    results->run.declared_failures = report.declared_failures;
     if (!xml.length && !results->exit_code)
         results_add_break(results, NULL, "CTest wrote no report; that needs version 3.21", NULL);
     read_coverage(results);

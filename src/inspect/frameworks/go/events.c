@@ -9,11 +9,12 @@
 
 /* A test, or with no name a package. */
 struct subject {
-    const char *directory, *name;
-    struct subject *package;
+    const char *directory, *name, *key;
+    struct subject *package, *top; /* the latter is the test that a subtest belongs to */
     struct buffer output;
     const char *outcome;
-    bool any_failed, any_passed, saw_canary, reached_end;
+    double seconds; /* with those of its subtests, which may run after it has returned */
+    bool saw_canary, reached_end;
 };
 
 struct reading {
@@ -34,6 +35,10 @@ static struct subject *subject_of(struct reading *reading, const char *package, 
         return subject;
     subject = arena_new(struct subject, 1);
     subject->name = name;
+    subject->key = key;
+    subject->top = name && strchr(name, '/')
+                       ? subject_of(reading, package, text_copy(name, strcspn(name, "/")))
+                       : subject;
     subject->package = name ? subject_of(reading, package, NULL) : subject;
     subject->directory =
         name ? subject->package->directory : go_local_path(reading->results->suite, package);
@@ -61,15 +66,33 @@ static void recover_outcome(struct reading *reading, const char *package, const 
     }
 }
 
+/* Before Go 1.24, a package that cannot be built gets a line of plain text. */
+static cJSON *translate_line(const char *line)
+{
+    if (!text_starts(line, "FAIL\t") || !text_ends(line, " failed]"))
+        return NULL;
+    const char *package = line + strlen("FAIL\t");
+    cJSON *event = cJSON_CreateObject();
+    json_set_text(event, "Action", "fail");
+    json_set_text(event, "Package", text_copy(package, strcspn(package, " \t")));
+    json_set_text(event, "Output", line);
+    return event;
+}
+
 static void read_event(struct reading *reading, const cJSON *event)
 {
     const char *action = json_text(event, "Action", ""), *line = json_text(event, "Output", "");
     const char *package = json_text(event, "Package", NULL);
     if (text_equal(action, "build-output"))
         buffer_add_text(&reading->build_output, line);
+    if (text_equal(action, "finished"))
+        reading->results->run.ended = true;
+    else if (!package && !text_starts(action, "build-"))
+        results_unreadable(reading->results, json_print(event));
     if (!package)
         return;
     struct subject *subject = subject_of(reading, package, json_text(event, "Test", NULL));
+    subject->top->seconds += json_number(event, "Elapsed", 0);
     /* Go 1.19 credits a program's exit status 0 to whichever test was running. */
     bool is_outcome =
         text_is(action, "fail", "skip") || (text_equal(action, "pass") && !subject->name);
@@ -115,6 +138,11 @@ static const char *without_addresses(const char *name)
     return buffer_text(&stable);
 }
 
+static bool tells_of_crash(const char *output)
+{
+    return output && (strstr(output, "panic: ") || strstr(output, "fatal error: "));
+}
+
 static void add_test(struct reading *reading, struct subject *test)
 {
     /* A subtest cannot be left out of a run of its parent. */
@@ -129,14 +157,20 @@ static void add_test(struct reading *reading, struct subject *test)
                     : text_equal(test->outcome, "skip") ? TEST_SKIPPED
                                                         : TEST_FAILED;
     if (result.status == TEST_FAILED)
-        result.message =
-            text_trim(text_format("%s%s", test->outcome ? "" : "The run ended in this test.\n",
-                                  buffer_text(&test->output)));
-    results_add_test(reading->results, &result);
-    bool is_canary = reading->results->canary && strstr(test->name, reading->results->canary);
-    test->package->saw_canary |= is_canary;
-    test->package->any_failed |= result.status == TEST_FAILED;
-    test->package->any_passed |= result.status == TEST_PASSED;
+        result.message = text_trim(buffer_text(&test->output));
+    struct run_part *part = result.part = results_part(reading->results, test->directory);
+    result.key = test->key;
+    result.timed = test->top == test;
+    result.ms = test->seconds * 1000;
+    /* A panic fails its test, and ends the program. Without one, the last to start is to blame. */
+    if (!test->package->reached_end && (tells_of_crash(result.message) ||
+                                        (!test->outcome && !tells_of_crash(part->running.message))))
+        part->running = result;
+    if (test->outcome)
+        results_add_test(reading->results, &result);
+    else
+        strings_add(&part->collected, result.id);
+    test->package->saw_canary |= results_is_canary(reading->results, test->name);
 }
 
 static const char *missing_module(const char *line)
@@ -176,18 +210,16 @@ static bool add_build_breaks(struct results *results, const char *output)
     return any;
 }
 
-static void check_package(struct results *results, struct subject *package, bool build_broke)
+static void describe_package(struct results *results, struct subject *package, bool build_broke)
 {
     const char *output = text_trim(buffer_text(&package->output));
-    bool not_built = strstr(output, " failed]") && !package->any_passed;
-    if (text_equal(package->outcome, "skip") || (not_built && build_broke))
+    if (text_equal(package->outcome, "skip") || (build_broke && strstr(output, " failed]")))
         return;
+    struct run_part *part = results_part(results, package->directory);
     bool failed = !text_equal(package->outcome, "pass");
-    if ((failed && !package->any_failed) ||
-        (package->any_passed && !package->reached_end && !package->any_failed))
-        results_add_break(results, package->directory,
-                          text_format("its tests ended early, or failed as a whole\n%s", output),
-                          NULL);
+    part->output = output;
+    part->exit_code = package->outcome ? failed : EXIT_UNKNOWN;
+    part->ended = package->outcome && (package->reached_end || !part->tests) && !part->running.id;
     const char *canary =
         path_join(package->directory, text_format("zz%s_test.go", results->canary ?: ""));
     if (!failed && !package->saw_canary && !json_strings(results->request, "only").count &&
@@ -195,30 +227,28 @@ static void check_package(struct results *results, struct subject *package, bool
         results_add_forgery(results,
                             text_format("the tests of %s passed without the one that must fail",
                                         package->directory));
-    results->finished =
-        results->finished && package->outcome && (package->reached_end || !package->any_failed);
 }
 
 bool go_read_results(struct results *results, struct error *err)
 {
     (void)err;
     struct reading reading = {.results = results, .build_output.limit = MIB};
-    json_each(event, results_read_lines(results, GO_EVENTS))
+    json_each(event, results_read_lines(results, GO_EVENTS, translate_line))
         read_event(&reading, event);
+    results->run.failure_code = 1;
     find_tests(&reading);
     buffer_add_text(&reading.build_output, results->errors);
     bool build_broke =
         results->exit_code && add_build_breaks(results, buffer_text(&reading.build_output));
     if (!reading.subjects.count && !build_broke)
         results_add_break(results, NULL, text_last_lines(results->errors, 8), NULL);
-    results->finished = reading.subjects.count > 0;
     for (size_t i = 0; i < reading.subjects.count; i++) {
         if (reading.subjects.items[i]->name)
             add_test(&reading, reading.subjects.items[i]);
     }
     for (size_t i = 0; i < reading.subjects.count; i++) {
         if (!reading.subjects.items[i]->name)
-            check_package(results, reading.subjects.items[i], build_broke);
+            describe_package(results, reading.subjects.items[i], build_broke);
     }
     go_read_coverage(results);
     return true;

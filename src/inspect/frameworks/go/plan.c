@@ -137,7 +137,8 @@ static struct strings select_tests(struct plan *plan)
 bool go_plan(struct plan *plan, struct error *err)
 {
     const char *script = NULL;
-    if (!plan_add_script(plan, SCRIPTS "go-test.sh", &script, err) ||
+    if (!plan_add_script(plan, SCRIPTS "running.sh", &script, err) ||
+        !plan_add_script(plan, SCRIPTS "go-test.sh", &script, err) ||
         (plan->canary && !plant_canaries(plan, err)))
         return false;
     struct strings flags = json_strings(plan->suite, "flags");

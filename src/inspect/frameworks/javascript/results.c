@@ -1,6 +1,7 @@
 /* Reads the log of events that the scripts wrote. */
 #include "common/path.h"
 #include "inspect/frameworks/javascript/javascript.h"
+#include "inspect/frameworks/watchdog.h"
 #include "inspect/project/index.h"
 
 #include <ctype.h>
@@ -10,8 +11,9 @@
 
 struct test_file {
     const char *path;
-    bool started, ended, failed, has_tests, has_skips;
-    const cJSON *exit; /* of its own process, if it had one */
+    struct run_part *part; /* if its start was reported */
+    size_t starts, ends;
+    bool has_process, has_skips;
     struct strings passed;
 };
 
@@ -57,15 +59,6 @@ static void add_break(struct results *results, const char *file, const char *mes
     results_add_break(results, file, message, missing_in(message));
 }
 
-static enum test_status status_named(const char *name)
-{
-    if (text_equal(name, "passed"))
-        return TEST_PASSED;
-    if (text_equal(name, "skipped"))
-        return TEST_SKIPPED;
-    return text_equal(name, "xfailed") ? TEST_EXPECTED_FAILURE : TEST_FAILED;
-}
-
 /* As `t.skip()` and `this.skip()` do. A test that is declared skipped executes nothing. */
 static bool skips_midway(const char *path)
 {
@@ -84,8 +77,9 @@ static bool skips_midway(const char *path)
 static void add_test(struct reader *reader, struct test_file *file, const cJSON *event)
 {
     struct strings titles = json_strings(event, "titles");
-    const char *id =
+    const char *key =
         text_format("%s" ID_FILE_END "%s", file->path, strings_join(&titles, ID_TITLE_END));
+    const char *id = key;
     if (json_text(event, "project", NULL))
         id = text_format("%s" ID_REPEAT "%s]", id, json_text(event, "project", ""));
     size_t *seen = map_get(&reader->repeats, id);
@@ -96,15 +90,14 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
         .file = *file->path ? file->path : NULL,
         .name = json_text(event, "name", titles.count ? titles.items[titles.count - 1] : NULL),
         .line = (unsigned)json_int(event, "line", 0),
-        .status = status_named(json_text(event, "status", NULL)),
+        .status = results_status_named(json_text(event, "status", NULL)),
         .message = json_text(event, "message", NULL),
+        .part = file->part,
+        .key = key,
     };
-    file->has_tests = true;
-    file->failed = file->failed || test.status == TEST_FAILED;
     if (test.status == TEST_PASSED)
         strings_add(&file->passed, test.id);
-    const char *canary = reader->results->canary;
-    if (test.status >= TEST_EXPECTED_FAILURE && !(canary && strstr(file->path, canary)))
+    if (test.status >= TEST_EXPECTED_FAILURE && !results_is_canary(reader->results, file->path))
         reader->results->coverage_includes_failures = true;
     if (test.status == TEST_SKIPPED && !file->has_skips) {
         file->has_skips = true;
@@ -118,36 +111,46 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
 
 static void read_event(struct reader *reader, const cJSON *event)
 {
+    struct results *results = reader->results;
     const char *type = json_text(event, "type", ""), *path = json_text(event, "file", NULL);
     struct test_file *file = file_of(reader, path ? path : "");
-    if (text_equal(type, "test"))
+    struct run_part *writer = file->has_process ? file->part : &results->run;
+    writer->entries += text_is(type, "test", "break");
+    writer->declares |= json_get(event, "entries") != NULL;
+    writer->declared += (size_t)json_int(event, "entries", 0);
+    if (text_equal(type, "test")) {
         add_test(reader, file, event);
-    else if (text_equal(type, "break"))
-        add_break(reader->results, path, json_text(event, "message", ""));
-    else if (text_equal(type, "exit"))
-        file->exit = event;
-    file->started = file->started || text_equal(type, "start");
-    file->ended = file->ended || text_equal(type, "end");
-    reader->results->finished = reader->results->finished || text_equal(type, "finished");
+    } else if (text_equal(type, "break")) {
+        add_break(results, path, json_text(event, "message", ""));
+    } else if (text_equal(type, "start") && path) {
+        file->part = results_part(results, path);
+        file->has_process = json_true(event, "process");
+        file->part->failure_code = 1;
+        file->starts++;
+    } else if (text_equal(type, "end") && file->part) {
+        file->ends++;
+    } else if (text_equal(type, "exit") && file->part) {
+        file->part->exit_code = json_int(event, "code", EXIT_UNKNOWN);
+        file->part->output = json_text(event, "message", "");
+        file->part->missing = missing_in(file->part->output);
+    } else if (text_equal(type, "finished")) {
+        results->run.ended = true;
+        results->run.failure_code = json_int(event, "failureCode", 1);
+    } else if (!text_is(type, "coverage", "unmapped")) {
+        results_unreadable(results, json_print(event));
+    }
 }
 
 static void close_file(struct results *results, struct test_file *file)
 {
-    const char *status = json_text(file->exit, "status", NULL);
-    const char *message = json_text(file->exit, "message", "");
-    bool clean = !file->exit || json_true(file->exit, "clean");
-    if (!file->ended && clean)
-        add_break(results, file->path, "its process ended before its tests had finished");
-    else if (!clean && (!file->ended || !file->failed))
-        add_break(results, file->path,
-                  *message ? message : text_format("its process ended with %s", status));
-    else if (file->exit && !file->has_tests) {
-        /* A script of bare assertions is one test. */
+    struct run_part *part = file->part;
+    part->ended =
+        file->ends >= file->starts && (!file->has_process || part->exit_code != EXIT_UNKNOWN);
+    /* A script of bare assertions is one test. */
+    if (part->ended && part->exit_code == 0 && !part->entries) {
         strings_add(&file->passed, file->path);
-        results_add_test(results, &(struct test_result){.id = file->path, .file = file->path});
-    } else if (clean && file->exit && file->failed) {
-        results_add_forgery(results,
-                            text_format("%s exits 0 although a test in it fails", file->path));
+        results_add_test(results,
+                         &(struct test_result){.id = file->path, .file = file->path, .part = part});
     }
 }
 
@@ -202,25 +205,28 @@ static void read_coverage(struct reader *reader, const char *path, const cJSON *
         add_lines(reader, path, &points, NULL);
 }
 
-static void add_broken_run(struct results *results)
+static void describe_output(struct results *results)
 {
     const char *output = text_trim(text_format("%s\n%s", results->errors, results->out));
-    const char *message = results->exit_code && *output
-                              ? text_shorten(output, LONGEST_OUTPUT)
-                              : "the run ended before its tests had finished";
-    results_add_break(results, NULL, message, missing_in(output));
+    results->run.missing = missing_in(output);
+    if (!results->run.tests)
+        results->run.output = text_shorten(output, LONGEST_OUTPUT);
 }
 
 static void read_events(struct reader *reader, const cJSON *events)
 {
     struct results *results = reader->results;
+    struct strings running = watchdog_read_progress(results);
     json_each(event, events)
         read_event(reader, event);
     strings_each(path, &reader->paths)
-        if (file_of(reader, path)->started)
+        if (file_of(reader, path)->part)
             close_file(results, file_of(reader, path));
-    if (!results->finished && !json_first(json_get(results->reply, "breaks")))
-        add_broken_run(results);
+    strings_each(key, &running) {
+        struct test_result test = watchdog_test(key);
+        (file_of(reader, test.file ?: "")->part ?: &results->run)->running = test;
+    }
+    describe_output(results);
 }
 
 static bool read_unknown_runner(struct results *results, struct error *err)
@@ -228,15 +234,17 @@ static bool read_unknown_runner(struct results *results, struct error *err)
     if (!command_framework.read_results(results, err))
         return false;
     results->coverage_includes_failures = true;
-    if (results->exit_status_only && results->exit_code && missing_in(results->errors))
-        add_broken_run(results);
+    if (results->exit_status_only && results->exit_code && missing_in(results->errors)) {
+        describe_output(results);
+        results_add_break(results, NULL, results->run.output, results->run.missing);
+    }
     return true;
 }
 
 bool javascript_results(struct results *results, struct error *err)
 {
     struct reader reader = {.results = results, .only = json_strings(results->request, "only")};
-    const cJSON *events = results_read_lines(results, "events.jsonl");
+    const cJSON *events = results_read_lines(results, "events.jsonl", NULL);
     const struct runner *runner = runner_named(json_text(results->suite, "runner", NULL));
     if (runner && runner->valued)
         read_events(&reader, events);

@@ -1,5 +1,6 @@
 /* Reads the events that scripts/journal.py wrote. */
 #include "inspect/frameworks/python/python.h"
+#include "inspect/frameworks/watchdog.h"
 
 struct lines {
     unsigned *items;
@@ -13,8 +14,6 @@ struct reading {
         const cJSON **items;
         size_t count;
     } hits; /* since the last outcome */
-    const cJSON *running;
-    bool collected, broke;
 };
 
 static const char *statement_key(const char *path, int number)
@@ -51,24 +50,22 @@ static void settle_hits(struct reading *reading, bool vouched, const char *test)
     reading->hits.count = 0;
 }
 
-static void add_test(struct reading *reading, const cJSON *test, const char *status,
-                     const char *message)
+static void add_test(struct reading *reading, const cJSON *event)
 {
+    const cJSON *test = json_get(event, "test");
+    const char *message = json_text(event, "message", "");
     struct test_result result = {
         .id = json_text(test, "id", "?"),
         .file = json_text(test, "file", NULL),
         .name = json_text(test, "name", NULL),
         .line = (unsigned)json_int(test, "line", 0),
-        .status = text_equal(status, "passed")    ? TEST_PASSED
-                  : text_equal(status, "skipped") ? TEST_SKIPPED
-                  : text_equal(status, "xfailed") ? TEST_EXPECTED_FAILURE
-                                                  : TEST_FAILED,
+        .status = results_status_named(json_text(event, "status", "")),
         .message = *message ? message : NULL,
+        .amends = true, /* the recorder keeps ids apart, and reports again if a teardown fails */
     };
     results_add_test(reading->results, &result);
     bool counts = result.status == TEST_PASSED || reading->results->coverage_includes_failures;
     settle_hits(reading, counts, result.id);
-    reading->running = NULL;
 }
 
 static void add_break(struct reading *reading, const cJSON *event)
@@ -77,18 +74,16 @@ static void add_break(struct reading *reading, const cJSON *event)
     results_add_break(reading->results, json_text(event, "file", NULL),
                       json_text(event, "broke", ""),
                       absent && !python_has_module(absent) ? absent : NULL);
-    reading->broke = true;
 }
 
 static void read_event(struct reading *reading, const cJSON *event)
 {
+    struct run_part *run = &reading->results->run;
+    run->entries += json_get(event, "test") || json_get(event, "broke");
     if (json_get(event, "hit")) {
         list_push(&reading->hits, event);
-    } else if (json_get(event, "start")) {
-        reading->running = json_get(event, "start");
     } else if (json_get(event, "test")) {
-        add_test(reading, json_get(event, "test"), json_text(event, "status", ""),
-                 json_text(event, "message", ""));
+        add_test(reading, event);
     } else if (json_get(event, "measure")) {
         measure(reading, json_text(event, "measure", ""), event);
     } else if (json_get(event, "lost")) {
@@ -98,9 +93,12 @@ static void read_event(struct reading *reading, const cJSON *event)
         add_break(reading, event);
     } else if (json_get(event, "collected")) {
         settle_hits(reading, true, NULL);
-        reading->collected = true;
+        run->collected = json_strings(event, "collected");
     } else if (json_get(event, "finished")) {
-        reading->results->finished = true;
+        run->ended = run->declares = true;
+        run->declared += (size_t)json_int(event, "finished", 0);
+    } else {
+        results_unreadable(reading->results, json_print(event));
     }
 }
 
@@ -109,18 +107,11 @@ bool python_read_results(struct results *results, struct error *err)
     (void)err;
     struct reading reading = {.results = results};
     results->coverage_includes_failures = json_true(results->request, "count_failures");
-    json_each(event, results_read_lines(results, PYTHON_JOURNAL))
+    results->run.failure_code = 1;
+    struct strings running = watchdog_read_progress(results);
+    json_each(event, results_read_lines(results, PYTHON_JOURNAL, NULL))
         read_event(&reading, event);
-    const char *output = text_last_lines(*results->errors ? results->errors : results->out, 8);
-    if (reading.running)
-        add_test(&reading, reading.running, "failed",
-                 text_trim(text_format("The run ended in this test, with exit status %d.\n%s",
-                                       results->exit_code, text_last_lines(results->errors, 8))));
-    else if (!reading.collected && !reading.broke)
-        results_add_break(results, NULL,
-                          text_trim(text_format("The run ended before any test, with exit status "
-                                                "%d.\n%s",
-                                                results->exit_code, output)),
-                          NULL);
+    strings_each(id, &running)
+        results->run.running = watchdog_test(id);
     return true;
 }

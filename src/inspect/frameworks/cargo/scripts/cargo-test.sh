@@ -52,7 +52,8 @@ ln -s "$support/run-binary.sh" "$scratch/run"
 ln -s "$reports" "$scratch/reports"
 ln -s "$support/chosen" "$scratch/chosen"
 env "CARGO_TARGET_$(echo "$host" | tr '[:lower:].-' '[:upper:]__')_RUNNER=$scratch/run" \
-    CARGO_TARGET_DIR="$PWD/target" "$@" >"$reports/cargo.txt" 2>&1
+    CARGO_TARGET_DIR="$PWD/target" CARGO_BUILD_BUILD_DIR="$PWD/target" \
+    "$@" >"$reports/cargo.txt" 2>&1
 status=$?
 echo "$status" >"$reports/status"
 grep -v '^{' "$reports/cargo.txt" >&2

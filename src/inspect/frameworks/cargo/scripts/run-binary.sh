@@ -27,5 +27,10 @@ if grep -q RUST_TEST_THREADS "$1"; then
 fi
 "$@" >"$report.out" 2>&1
 status=$?
+# Among several threads, nothing says which test drew the signal. One thread runs them in order.
+if [ "$status" -gt 128 ] && [ -f "$report.log" ] && mv "$report.log" "$report.first"; then
+    RUST_TEST_THREADS=1 "$@" >/dev/null 2>&1
+    [ $? = "$status" ] || mv "$report.first" "$report.log"
+fi
 echo "$status" >"$report.status"
 exit "$status"

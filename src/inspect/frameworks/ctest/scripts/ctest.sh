@@ -29,7 +29,8 @@ fi
 while [ "$1" != -- ]; do shift; done
 shift
 
-ctest --test-dir "$build" --output-junit "$reports/ctest.xml" --test-output-size-failed 8192 "$@"
+ctest --test-dir "$build" --output-junit "$reports/ctest.xml" --output-log "$reports/ctest.log" \
+    --test-output-size-failed 8192 "$@"
 status=$?
 if [ -n "$top" ]; then
     find "$build" -name '*.gcno' -exec gcov --stdout --relative-only \

@@ -1,5 +1,5 @@
 'use strict';
-const { explain, record } = require('./record.cjs');
+const { explain, record, recordEnd } = require('./record.cjs');
 
 /** @param {any} test */
 function statusOf(test) {
@@ -8,6 +8,11 @@ function statusOf(test) {
 }
 
 module.exports = class {
+  /** @param {{testFailureExitCode: number}} config */
+  constructor(config) {
+    this.failureCode = Number(config.testFailureExitCode);
+  }
+
   /** @param {{path: string}} test */
   onTestFileStart({ path }) {
     record({ type: 'start', file: path });
@@ -39,7 +44,7 @@ module.exports = class {
   }
 
   onRunComplete() {
-    record({ type: 'finished' });
+    recordEnd({ failureCode: this.failureCode });
   }
 };
 

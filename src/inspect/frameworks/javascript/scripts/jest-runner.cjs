@@ -3,7 +3,7 @@
 'use strict';
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
-const { hideSignals, settings, withoutOurOptions } = require('./record.cjs');
+const { hideSignals, markRunning, settings, withoutOurOptions } = require('./record.cjs');
 
 const modules = /** @type {any} */ (require('node:module'));
 const load = modules._load;
@@ -11,12 +11,20 @@ const load = modules._load;
 let running;
 
 /**
- * Jest 29 reports a `test.failing` as a plain pass. No real pass has been invoked 0 times.
- * @param {any} environment
+ * @param {any} block a test, or a block of them
+ * @returns {string[]}
  */
-function markExpectedFailures(environment) {
+function titlesOf(block) {
+  return block.parent ? [...titlesOf(block.parent), block.name] : [];
+}
+
+/** @param {any} environment */
+function watchTests(environment) {
   const handle = environment.handleTestEvent;
   environment.handleTestEvent = (/** @type {any} */ event, /** @type {unknown} */ state) => {
+    if (event.name === 'test_start') markRunning(running, titlesOf(event.test));
+    if (['test_done', 'test_skip', 'test_todo'].includes(event.name)) markRunning();
+    // Jest 29 reports a `test.failing` as a plain pass. No real pass has been invoked 0 times.
     if (event.name === 'test_done' && event.test.failing) event.test.invocations = 0;
     return handle?.call(environment, event, state);
   };
@@ -31,7 +39,7 @@ function watched(Runtime) {
       running = given.find((value) => typeof value === 'string');
       hideSignals(given[1].global.process.env);
       given[1].global.process.argv = withoutOurOptions(process.argv);
-      markExpectedFailures(given[1]);
+      watchTests(given[1]);
     }
 
     teardown() {

@@ -1,6 +1,6 @@
 // The reporter inside the process of one node:test file.
 'use strict';
-const { explainError, record } = require('./record.cjs');
+const { explainError, record, recordEnd } = require('./record.cjs');
 
 const file = process.argv[1];
 /** @typedef {{titles: string[], name: string} & Record<string, unknown>} Test */
@@ -45,7 +45,7 @@ function recordTest(data, passed) {
 module.exports = async function* (events) {
   for await (const { type, data } of events) {
     if (type === 'test:pass' || type === 'test:fail') recordTest(data, type === 'test:pass');
-    else if (type === 'test:plan' && data.nesting === 0) record({ type: 'end', file });
+    else if (type === 'test:plan' && data.nesting === 0) recordEnd({ file });
     else if (type === 'test:diagnostic' && /^Error: /.test(data.message))
       console.error(data.message);
   }

@@ -1,6 +1,7 @@
 // Preloaded into `node --test`. Node still finds and starts the test files, but each reports to us
 // directly: Node's own channel is the file's standard output, where any text can be printed.
 'use strict';
+const { signals } = require('node:os').constants;
 const { join, resolve } = require('node:path');
 const { followChildren, preload, takeVariable } = require('./children.cjs');
 const { explain, record, settings } = require('./record.cjs');
@@ -22,7 +23,7 @@ function watch(child, file) {
     const trace = errors.replace(/\nNode\.js v[\d.]+\s*$/, '');
     const [, place, cause] = /^(\S+:\d+)\n.*\n *\^*\n+([^]*)/m.exec(trace) ?? [];
     const message = explain(cause ? `${cause}\n    at ${place}` : trace);
-    record({ type: 'exit', file, status: signal ?? `status ${code}`, clean: code === 0, message });
+    record({ type: 'exit', file, code: signal ? 128 + signals[signal] : code, message });
   });
   child.on('exit', (code) => (failed ||= code !== 0));
   if (file === settings.canary) setTimeout(() => child.kill('SIGKILL'), CANARY_PATIENCE_MS).unref();
@@ -43,7 +44,7 @@ followChildren((launch, child) => {
   launch.args.splice(1, 0, `--test-reporter=${join(__dirname, 'node-reporter.cjs')}`);
   preload(launch, 'node-file.cjs');
   started = true;
-  record({ type: 'start', file });
+  record({ type: 'start', file, process: true });
   process.nextTick(watch, child, file);
 });
 

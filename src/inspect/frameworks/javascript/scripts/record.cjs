@@ -2,6 +2,7 @@
 'use strict';
 const { openSync, readFileSync, writeSync } = require('node:fs');
 const { join, relative } = require('node:path');
+const { threadId } = require('node:worker_threads');
 
 /**
  * @typedef {object} Settings
@@ -20,23 +21,63 @@ settings.canary = settings.canary ? join(settings.workspace, settings.canary) : 
 const log = openSync(join(settings.reports, 'events.jsonl'), 'a');
 // Tests replace these, so they are taken before any test runs.
 const { stringify } = JSON;
+const clock = process.hrtime.bigint;
 const LONGEST_CAUSE = 16;
 const MOST_FRAMES = 3;
 let unwritten = '';
+let entries = 0;
+/** @type {number | undefined} */
+let progress;
 
 /** @param {string} path */
 function inWorkspace(path) {
   return relative(settings.workspace, path);
 }
 
+/**
+ * Spells out the lone surrogates in JSON, which its reader cannot take.
+ * @param {string} json
+ */
+function wellFormed(json) {
+  return json.replace(/\\(\\|ud[89a-f])/g, (escape, what) =>
+    what === '\\' ? escape : `\\${escape}`,
+  );
+}
+
 /** @param {{type: string, file?: string} & Record<string, unknown>} event */
 function record(event) {
-  unwritten += stringify({ ...event, file: event.file && inWorkspace(event.file) }) + '\n';
+  if (event.type === 'test' || event.type === 'break') entries++;
+  const line = stringify({ ...event, file: event.file && inWorkspace(event.file) });
+  unwritten += `${wellFormed(line)}\n`;
   try {
     writeSync(log, unwritten);
     unwritten = '';
   } catch {
     // A test has mocked the file system. The next event takes this one along.
+  }
+}
+
+/**
+ * Ends the results of this process, which are those of one file or of the whole run.
+ * @param {{file?: string, failureCode?: number}} [facts] the latter is the exit status that failed
+ *   tests give if it is not 1, and 0 if it varies
+ */
+function recordEnd(facts = {}) {
+  record({ type: facts.file ? 'end' : 'finished', ...facts, entries });
+}
+
+/**
+ * Tells the watchdog which test is running, or with no titles that none is.
+ * @param {string} [file]
+ * @param {string[]} [titles]
+ */
+function markRunning(file, titles) {
+  const key = file && titles ? `${inWorkspace(file)}::${titles.join(' > ')}` : '';
+  try {
+    progress ??= openSync(join(settings.reports, `progress.${process.pid}.${threadId}`), 'a');
+    writeSync(progress, `${clock() / 1000000n} ${key.replaceAll('\n', ' ')}\n`);
+  } catch {
+    // A test has mocked the file system, and goes without a budget.
   }
 }
 
@@ -89,6 +130,8 @@ module.exports = {
   settings,
   inWorkspace,
   record,
+  recordEnd,
+  markRunning,
   explain,
   explainError,
   hideSignals,

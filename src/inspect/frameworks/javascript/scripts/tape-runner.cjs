@@ -2,7 +2,7 @@
 'use strict';
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
-const { explain, explainError, record, settings } = require('./record.cjs');
+const { explain, explainError, markRunning, record, recordEnd, settings } = require('./record.cjs');
 const { pathOf } = require('./source-map.cjs');
 
 /** @typedef {{file?: string, line?: number, name: string, titles: string[], status: string, message?: string}} Test */
@@ -66,11 +66,13 @@ function watch(tapeTest, parent) {
     counts &&= test.file !== settings.canary;
     if (!counts) coverage.finish();
     running.push(test);
+    markRunning(test.file, test.titles);
   });
   tapeTest.on('test', (/** @type {any} */ child) => watch(child, test));
   tapeTest.on('result', (/** @type {any} */ result) => noteResult(test, result));
   tapeTest.once('end', () => {
     if (running.includes(test)) running.splice(running.indexOf(test), 1);
+    markRunning(running.at(-1)?.file, running.at(-1)?.titles);
     if (test.status === 'skipped' && !tapeTest._skip && !tapeTest._todo) test.status = 'passed';
   });
   return test;
@@ -118,7 +120,7 @@ process.on('exit', () => {
   for (const test of running) test.status = 'failed';
   for (const test of tests)
     if (reached || test.status !== 'skipped') record({ type: 'test', ...test });
-  if (reached) record({ type: 'finished' });
+  if (reached) recordEnd();
 });
 
 followChildren((launch) => counts && preload(launch, 'child.cjs'));

@@ -2,7 +2,7 @@
 'use strict';
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
-const { hideSignals, settings } = require('./record.cjs');
+const { hideSignals, markRunning, settings } = require('./record.cjs');
 
 let counts = false;
 
@@ -13,9 +13,25 @@ coverage.watchCompilations(() => counts);
  * Begins a test file, and gives the function that ends it.
  * @param {string} file
  */
-module.exports = (file) => {
+function beginFile(file) {
   hideSignals(process.env);
   counts = file !== settings.canary;
   if (counts) coverage.start();
-  return () => coverage.finish(file);
-};
+  return () => {
+    markRunning();
+    coverage.finish(file);
+  };
+}
+
+/**
+ * The same for a test.
+ * @param {any} test
+ */
+function beginTest(test) {
+  const titles = [];
+  for (let task = test; task && !task.filepath; task = task.suite) titles.unshift(task.name);
+  markRunning(test.file?.filepath, titles);
+  return () => markRunning();
+}
+
+module.exports = { beginFile, beginTest };

@@ -1,6 +1,6 @@
 'use strict';
 const { join } = require('node:path');
-const { explainError, record, settings } = require('./record.cjs');
+const { explainError, record, recordEnd, settings } = require('./record.cjs');
 
 /** @param {any} task */
 function statusOf(task) {
@@ -24,6 +24,8 @@ function recordSuite(suite, file, parents) {
       recordSuite(task, file, titles);
       continue;
     }
+    // It has no result, as when its worker died.
+    if (task.result?.state === 'run') continue;
     record({
       type: 'test',
       file: file.filepath,
@@ -73,6 +75,6 @@ module.exports = class {
     }
     for (const error of state.getUnhandledErrors())
       record({ type: 'break', file: error?.VITEST_TEST_PATH, message: explainError(error) });
-    record({ type: 'finished' });
+    recordEnd();
   }
 };

@@ -12,10 +12,12 @@ import os
 from json import dumps
 from os import close, write
 from os import open as open_descriptor
+from time import monotonic
 
 with open(os.path.join(os.path.dirname(__file__), "settings.json"), "rb") as file:
     SETTINGS = json.loads(os.fsdecode(file.read()))
 FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+PROGRESS = os.path.join(os.path.dirname(SETTINGS["journal"]), f"progress.{os.getpid()}.0")
 
 
 def find_workspace() -> str:
@@ -33,12 +35,12 @@ WORKSPACE = find_workspace()
 
 
 def encode(**event: object) -> bytes:
-    return dumps(event, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+    return dumps(event, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
 
 
-def append(line: bytes) -> None:
+def append(line: bytes, path: str = SETTINGS["journal"]) -> None:
     # No descriptor stays open, for a test to close or to find leaked.
-    descriptor = open_descriptor(SETTINGS["journal"], FLAGS, 0o600)
+    descriptor = open_descriptor(path, FLAGS, 0o600)
     try:
         write(descriptor, line)
     finally:
@@ -47,6 +49,12 @@ def append(line: bytes) -> None:
 
 def emit(**event: object) -> None:
     append(encode(**event))
+
+
+def mark_running(test_id: str) -> None:
+    """For the watchdog. An empty id says that no test is running."""
+    key = test_id.replace("\n", " ")
+    append(f"{monotonic() * 1000:.0f} {key}\n".encode(), PROGRESS)
 
 
 def absolute(path: str) -> str:

@@ -12,7 +12,7 @@ import sys
 import traceback
 from typing import Counter, NamedTuple
 
-from journal import SETTINGS, WORKSPACE, absolute, emit, relative
+from journal import SETTINGS, WORKSPACE, absolute, emit, mark_running, relative
 from probes import Coverage
 
 PRECEDENCE = ["passed", "skipped", "xfailed", "failed"]
@@ -29,6 +29,11 @@ class Test(NamedTuple):
     file: str
     name: str
     line: int
+
+
+def spell(text: str) -> str:
+    """Spells out NULs and lone surrogates, which the reader of the journal cannot take."""
+    return text.replace("\0", "\\0").encode("utf-8", "backslashreplace").decode()
 
 
 def explain(error: BaseException) -> str:
@@ -76,19 +81,19 @@ class Recorder:
         self.coverage = coverage
         self.uses: Counter[str] = Counter()
         self.only = {*SETTINGS["only"], *(name.split(SUBTEST)[0] for name in SETTINGS["only"])}
-        self.waiting: set[str] = set()
+        self.entries = 0
         self.status, self.message = "", ""
         self.subtests: list[tuple[Test, str, str]] = []
-        self.running = self.any_failed = False
+        self.running = False
 
     def unique(self, name: str) -> str:
-        name = UNSTABLE.sub("...", name.replace(WORKSPACE + "/", "./")).replace("\0", "\\0")
+        name = spell(UNSTABLE.sub("...", name.replace(WORKSPACE + "/", "./")))
         self.uses[name] += 1
         return name if self.uses[name] == 1 else f"{name} #{self.uses[name]}"
 
     def identify(self, path: str, scope: str, name: str, line: int) -> Test:
         file = relative(path)
-        return Test(self.unique(f"{file}::{scope}"), file, name, line)
+        return Test(self.unique(f"{file}::{scope}"), file, spell(name), line)
 
     def is_canary(self, test: Test) -> bool:
         return bool(test.file == SETTINGS.get("canary"))
@@ -102,14 +107,13 @@ class Recorder:
         return [absolute(file) for file in files if os.path.exists(absolute(file))]
 
     def collected(self, tests: list[Test]) -> None:
-        self.waiting = {test.id for test in tests}
         self.coverage.settle(True)
-        emit(collected=len(tests))
+        emit(collected=[test.id for test in tests])
 
     def start(self, test: Test) -> None:
         self.status, self.message, self.subtests = "", "", []
         self.running = True
-        emit(start=test._asdict())
+        mark_running(test.id)
         if self.is_canary(test):
             with contextlib.suppress(ValueError):  # off the main thread, there is no alarm
                 import_changed_modules()
@@ -127,21 +131,21 @@ class Recorder:
         running, self.running = self.running, False
         if not running or not self.status:  # with no status, it was interrupted
             return
+        mark_running("")
         self.report(test, self.status, self.message)
         for subtest in self.subtests:
             self.report(*subtest)
         self.coverage.settle(self.status == "passed")
 
     def report(self, test: Test, status: str, message: str) -> None:
-        self.waiting.discard(test.id)
-        self.any_failed |= status == "failed"
-        emit(test=test._asdict(), status=status, message=message.replace("\0", "\\0"))
+        self.entries += 1
+        emit(test=test._asdict(), status=status, message=spell(message))
 
     def broke(self, path: str | None, cause: BaseException | str) -> None:
-        message = cause if isinstance(cause, str) else explain(cause)
+        message = spell(cause if isinstance(cause, str) else explain(cause))
         absent = MISSING.search(message)
+        self.entries += 1
         emit(broke=message, file=path and relative(path), absent=absent and absent[1])
 
     def finish(self) -> None:
-        if not self.waiting or (SETTINGS["fail_fast"] and self.any_failed):
-            emit(finished=True)
+        emit(finished=self.entries)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import functools
 import importlib
 import os
@@ -162,6 +163,7 @@ class Result(unittest.TextTestResult):
 
 
 def run(record: Recorder) -> int:
+    faulthandler.enable()  # as pytest does, so that a crash or a hang shows its stack
     tests: Tests = {}
     suite = unittest.TestSuite([select(record, load(record), tests)])
     if "canary" in SETTINGS:

@@ -1,0 +1,10 @@
+/* A test that finished on the base gets a time budget, so that a hang costs seconds. */
+#pragma once
+
+#include "front/gate/gate.h"
+
+/* The `budgets` of a run, from the facts of the base's. NULL if there are none. */
+cJSON *budgets_from(const struct gate *gate, const cJSON *base);
+/* For a run that started before the base had run, and so without budgets: if it takes far longer
+ * than the base did, starts it again with them. */
+bool impose_budgets(struct gate *gate, const cJSON *base, struct suite_run *run, struct error *err);

@@ -1,0 +1,12 @@
+/* Tests whose ids vary from run to run, as when a parameter is random. Two runs of the base show
+ * which part of an id varies, and every run then has "..." in its place. */
+#pragma once
+
+#include "front/gate/gate.h"
+
+/* Runs the base again, if ids that changed would otherwise count against the patch. */
+bool steady_varying_ids(struct gate *gate, struct trial *trial, struct error *err);
+/* Gives any further run of the trial's suite the same ids. */
+void steady_ids(const struct trial *trial, struct outcome *outcome);
+/* The `only` that runs these tests. One whose id varies cannot be named, so it takes them all. */
+struct strings selection_of(const struct trial *trial, const struct strings *ids);

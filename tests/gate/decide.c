@@ -1,0 +1,35 @@
+/* decide SUITE BASE PATCHED...: prints the gate's verdict on each file of results. Nothing can be
+ * rerun here, so where the gate would rerun a test that passed on the base, it prints STOPPED. */
+#include "front/gate/gate.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static cJSON *load(const char *path)
+{
+    cJSON *value = NULL;
+    struct error err;
+    if (!json_read_file(path, 64 * MIB, &value, &err)) {
+        error_print("decide", &err);
+        exit(1);
+    }
+    return value;
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 3; i < argc; i++) {
+        struct suite suite = {.description = load(argv[1]), .unusable = "nothing runs here"};
+        struct gate_request request = {0};
+        struct gate gate = {.request = &request};
+        gate.base.suites = gate.patched.suites = &suite;
+        struct trial trial = {.name = "the suite"};
+        struct error err;
+        outcome_load(&trial.base, load(argv[2]));
+        outcome_load(&trial.patched, load(argv[i]));
+        settle_forms(&trial);
+        bool judged = judge_trial(&gate, &trial, &err);
+        puts(verdict_name(judged ? verdict_of(&gate.findings, &gate.leniency) : VERDICT_STOPPED));
+    }
+    return 0;
+}
