@@ -9,6 +9,19 @@
 
 #define LARGEST_REQUEST (256 * MIB)
 
+/* Defines serve_VERB, which reads the verb's request and writes its reply. */
+#define SERVE(verb)                                                                                \
+    static bool serve_##verb(const cJSON *json, cJSON *answer, struct error *err)                  \
+    {                                                                                              \
+        struct verb##_request request;                                                             \
+        struct verb##_reply reply = {0};                                                           \
+        if (!message_read(verb##_request_type(), json, &request, err) ||                           \
+            !verb_##verb(&request, &reply, err))                                                   \
+            return false;                                                                          \
+        *answer = *verb##_reply_write(&reply);                                                     \
+        return true;                                                                               \
+    }
+
 static const struct {
     const char *name;
     inspect_verb *run;

@@ -3,6 +3,10 @@
 
 #include "common/json.h"
 
+#define VERB(verb)                                                                                 \
+    bool verb_##verb(const struct verb##_request *request, struct verb##_reply *reply,             \
+                     struct error *err)
+
 typedef bool inspect_verb(const cJSON *request, cJSON *reply, struct error *err);
 
 inspect_verb verb_links, verb_tracked, verb_ignored, verb_commit, verb_apply, verb_checkout,

@@ -1,4 +1,5 @@
-/* Questions to testcell-inspect. */
+#include "front/sandbox/inspect.h"
+
 #include "common/files.h"
 #include "common/path.h"
 #include "front/sandbox/backend.h"
@@ -67,4 +68,12 @@ bool inspect(struct sandbox *sandbox, struct job *job, const char *verb, const c
         file_write(job->stdin_path, text, strlen(text), 0600, err) && job_run(sandbox, job, err);
     job->exposure = given;
     return ran && read_reply(job, verb, reply, err);
+}
+
+bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
+                     const cJSON *request, const struct message_type *type, void *reply,
+                     struct error *err)
+{
+    cJSON *json = NULL;
+    return inspect(sandbox, job, verb, request, &json, err) && message_read(type, json, reply, err);
 }
