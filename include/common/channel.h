@@ -26,7 +26,7 @@ enum frame_type {
     FRAME_READY,
     FRAME_STARTED, /* the streams are open */
     FRAME_CONNECT,
-    FRAME_ENTRY, /* `stream` is a guest_tree; an entry_header, then PATH NUL TARGET NUL */
+    FRAME_ENTRY, /* `stream` is a guest_tree; the bytes are a parcel */
     FRAME_CONTENT,
     FRAME_REPORT,
     FRAME_FAILURE,
@@ -34,12 +34,6 @@ enum frame_type {
 };
 
 enum guest_tree { TREE_CHANGES, TREE_COLLECTED, GUEST_TREES };
-enum entry_kind { ENTRY_FILE, ENTRY_LINK, ENTRY_DIRECTORY, ENTRY_OPAQUE, ENTRY_WHITEOUT };
-
-struct entry_header {
-    int64_t modified;
-    uint32_t kind, mode;
-};
 
 struct frame {
     enum frame_type type;

@@ -10,6 +10,8 @@
 void close_fd(int *fd);
 #define SCOPED_FD __attribute__((cleanup(close_fd))) int
 
+/* A directory that paths are then resolved from, or -1. */
+int open_root(const char *path);
 /* The one resolver for outside paths: opens a plain relative path below `root_fd`, following no
  * symlink in any component. Returns -1 and sets errno on failure. */
 int open_beneath(int root_fd, const char *path, int flags, mode_t mode);

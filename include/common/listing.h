@@ -16,7 +16,7 @@ struct tree_entry {
     } stamp;
 };
 
-/* A directory comes right before all that it holds. A .git is listed, but not entered. Listings
+/* A directory comes right before all that it holds. Only in a layer is a .git entered. Listings
  * that derive from one another share the entries that they have in common. */
 struct tree_listing {
     const struct tree_entry **items;

@@ -14,3 +14,5 @@ void map_put(struct map *map, const char *key, const void *value);
 void *map_get(const struct map *map, const char *key);
 /* Each string is its own key and value. */
 struct map map_of(struct strings keys);
+/* In the order of their first appearance. */
+struct strings strings_distinct(struct strings list);

@@ -26,3 +26,5 @@ const char *path_normalise(const char *path);
 bool path_matches(const char *pattern, const char *path);
 /* A line for .gitignore that matches this path alone. */
 const char *path_as_pattern(const char *path);
+/* Whether a component is .git in any case, which some file systems ignore. */
+bool path_names_git(const char *path);

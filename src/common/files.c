@@ -56,7 +56,7 @@ bool file_read_beneath(const char *root, const char *path, size_t limit, struct 
                        struct error *err)
 {
     *content = (struct buffer){.limit = limit};
-    SCOPED_FD root_fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root_fd = open_root(root);
     /* Non-blocking, or a FIFO would hold us here. */
     SCOPED_FD fd = root_fd < 0 ? -1 : open_beneath(root_fd, path, O_RDONLY | O_NONBLOCK, 0);
     struct stat status;
@@ -89,7 +89,7 @@ bool file_write(const char *path, const void *bytes, size_t length, mode_t mode,
 bool file_write_beneath(const char *root, const char *path, const void *bytes, size_t length,
                         mode_t mode, struct error *err)
 {
-    SCOPED_FD root_fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root_fd = open_root(root);
     SCOPED_FD parent = root_fd < 0 ? -1 : open_parent_beneath(root_fd, path, true);
     int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK;
     SCOPED_FD fd = parent < 0 ? -1 : open_beneath(parent, path_base(path), flags, mode);
@@ -147,4 +147,9 @@ const char *link_target(int directory_fd, const char *path)
     char target[PATH_MAX];
     ssize_t length = readlinkat(directory_fd, path, target, sizeof target);
     return length < 0 ? NULL : text_copy(target, (size_t)length);
+}
+
+int open_root(const char *path)
+{
+    return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }

@@ -1,12 +1,11 @@
 #include "common/listing.h"
 
 #include "common/files.h"
+#include "common/overlay.h"
 #include "common/path.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 /* The walk holds a descriptor for each level. */
@@ -31,18 +30,12 @@ static struct tree_entry *add_entry(const struct walk *walk, const char *path,
         .root = walk->root,
         .path = path,
         .mode = status->st_mode,
-        .whiteout = walk->is_layer && S_ISCHR(status->st_mode) && status->st_rdev == 0,
+        .whiteout = walk->is_layer && is_whiteout(status),
         .stamp = {(uint64_t)status->st_size, status->st_ino, nanoseconds(status->st_mtim),
                   nanoseconds(status->st_ctim)},
     };
     list_push(walk->listing, entry);
     return entry;
-}
-
-static bool is_opaque(int directory)
-{
-    char value = 0;
-    return fgetxattr(directory, "user.overlay.opaque", &value, 1) == 1 && value == 'y';
 }
 
 /* What vanishes under us is left out, and a job cannot list what we cannot. */
@@ -68,7 +61,7 @@ static bool read_directory(const struct walk *walk, int directory, const char *p
             return fail_errno(err, "cannot examine %s/%s", walk->root, child);
         }
         struct tree_entry *entry = add_entry(walk, child, &status);
-        if (!S_ISDIR(status.st_mode) || text_equal(name, ".git"))
+        if (!S_ISDIR(status.st_mode) || (!walk->is_layer && text_equal(name, ".git")))
             continue;
         SCOPED_FD inner = openat(directory, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         if (inner < 0 && can_skip(walk))

@@ -61,3 +61,15 @@ struct map map_of(struct strings keys)
         map_put(&map, key, key);
     return map;
 }
+
+struct strings strings_distinct(struct strings list)
+{
+    struct map seen = {0};
+    struct strings distinct = {0};
+    strings_each(item, &list) {
+        if (!map_get(&seen, item))
+            strings_add(&distinct, item);
+        map_put(&seen, item, item);
+    }
+    return distinct;
+}

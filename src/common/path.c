@@ -128,3 +128,8 @@ const char *path_as_pattern(const char *path)
                       *path == '\n' ? '?' : *path);
     return buffer_text(&pattern);
 }
+
+bool path_names_git(const char *path)
+{
+    return strcasestr(text_format("/%s/", path), "/.git/") != NULL;
+}

@@ -22,6 +22,5 @@ bool job_supervise(struct channel *channel, const struct guest_request *request,
                    const struct stat *owner, struct buffer *report, struct error *err);
 /* Passes a signal on to the runner, now or when it starts. */
 void job_signal(int number);
-bool tree_send(struct channel *channel, enum guest_tree tree, const char *top, struct error *err);
 /* Waits until all that was sent has left. */
 bool channel_drain(struct channel *channel, struct error *err);

@@ -1,5 +1,6 @@
 /* testcell-guest: the first process of a microVM. It asks the host for one job, runs testcell-run
  * on it, and sends back the output, the files and the report. The host trusts none of that. */
+#include "common/parcel.h"
 #include "guest/guest.h"
 
 #include <signal.h>
@@ -36,6 +37,34 @@ bool channel_drain(struct channel *channel, struct error *err)
     while (channel->out.length)
         if (!step(channel, err))
             return false;
+    return true;
+}
+
+static bool send_piece(void *to, const char *bytes, size_t length)
+{
+    struct channel *channel = to;
+    struct error seen_again_later;
+    channel_send(channel, FRAME_CONTENT, 0, bytes, length);
+    return channel->out.length < FRAME_LARGEST || channel_drain(channel, &seen_again_later);
+}
+
+/* Sends a directory that the runner filled, parents first. */
+static bool tree_send(struct channel *channel, enum guest_tree tree, const char *top,
+                      struct error *err)
+{
+    struct tree_listing listing;
+    if (!listing_read(top, true, &listing, err))
+        return false;
+    for (size_t i = 0; i < listing.count; i++) {
+        struct parcel parcel;
+        if (!parcel_of(listing.items[i], listing.items[i]->path, &parcel))
+            return fail_errno(err, "cannot read %s", listing.items[i]->path);
+        struct buffer entry = parcel_encode(&parcel);
+        channel_send(channel, FRAME_ENTRY, tree, entry.data, entry.length);
+        if (!parcel_pour(&parcel, send_piece, channel, err) ||
+            (channel->out.length >= FRAME_LARGEST && !channel_drain(channel, err)))
+            return false;
+    }
     return true;
 }
 

@@ -34,9 +34,11 @@ static bool on_frame(void *context, const struct frame *frame, struct error *err
     require(!was_done && frame->type >= FRAME_READY && frame->type <= FRAME_REPORT);
     if (frame->type == FRAME_ENTRY) {
         require(frame->stream < GUEST_TREES && ++host->entries <= ENTRY_BUDGET);
-        require(*message.path && *message.path != '/' && !path_has_component(message.path, ".."));
-        require(message.target + strlen(message.target) < frame->bytes + frame->length);
-        require(message.entry.mode <= 0755);
+        const struct parcel *entry = &message.entry;
+        require(*entry->path && *entry->path != '/' && !path_has_component(entry->path, ".."));
+        require(sizeof entry->header + strlen(entry->path) + strlen(entry->target) + 2 <=
+                frame->length);
+        require(entry->header.mode <= 0755);
     }
     if (frame->type == FRAME_CONTENT)
         require(host->entries > 0 && (host->bytes += frame->length) <= BYTE_BUDGET);

@@ -8,28 +8,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *cache_home(void)
+const char *user_directory(const char *variable, const char *below_home)
 {
-    const char *chosen = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    const char *chosen = getenv(variable), *home = getenv("HOME");
     if (chosen && chosen[0] == '/')
         return chosen;
     const struct passwd *user = home && home[0] == '/' ? NULL : getpwuid(geteuid());
     home = user ? user->pw_dir : home;
-    return home && home[0] == '/' ? path_join(home, ".cache") : NULL;
+    return path_join(home && home[0] == '/' ? home : "/", below_home);
+}
+
+bool make_private_directory(const char *path, const char *variable, struct error *err)
+{
+    struct stat status;
+    if (!make_directories(path, 0700, err))
+        return fail_context(err, "set %s to a directory that you can write", variable);
+    return (stat(path, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & 022)) ||
+           fail(err, "others can write to %s; set %s to your own", path, variable);
 }
 
 bool cache_directory(const char *kind, const char **path, struct error *err)
 {
-    const char *home = cache_home();
-    if (!home)
-        return fail(err, "there is no place for a cache; set XDG_CACHE_HOME");
-    const char *top = path_join(home, "testcell");
-    struct stat status;
-    if (!make_directories(top, 0700, err))
-        return fail_context(err, "set XDG_CACHE_HOME to a directory that you can write");
-    if (stat(top, &status) < 0 || status.st_uid != geteuid() || (status.st_mode & 022))
-        return fail(err, "others can write to the cache %s; set XDG_CACHE_HOME to your own", top);
-    if (!make_directories(path_join(top, kind), 0700, err))
+    const char *top = path_join(user_directory("XDG_CACHE_HOME", ".cache"), "testcell");
+    if (!make_private_directory(top, "XDG_CACHE_HOME", err) ||
+        !make_directories(path_join(top, kind), 0700, err))
         return false;
     *path = resolved_path(path_join(top, kind));
     return *path || fail_errno(err, "cannot use the cache %s", top);

@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <time.h>
 
+/* What an XDG variable names, or else its default. */
+const char *user_directory(const char *variable, const char *below_home);
+/* Fails, and names the variable that chose the path, unless only this user can write there. */
+bool make_private_directory(const char *path, const char *variable, struct error *err);
 /* $XDG_CACHE_HOME/testcell/KIND, made private to the user. */
 bool cache_directory(const char *kind, const char **path, struct error *err);
 

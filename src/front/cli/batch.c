@@ -6,6 +6,7 @@
 #include "front/batch/results.h"
 #include "front/cli/command.h"
 #include "front/cli/judging.h"
+#include "front/setup/self_test.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,18 +48,10 @@ static bool parse_shard(const char *text, uint64_t *shard, uint64_t *count, stru
 /* A fault of the host or the flags would otherwise become every job's lasting result. */
 static bool check_settings(const struct gate_request *settings, struct error *err)
 {
-    char empty[] = "/tmp/tmp.XXXXXX";
-    if (!check_accepted_codes(&settings->accepted, err))
-        return false;
-    if (!mkdtemp(empty))
-        return fail_errno(err, "cannot create a directory in /tmp");
-    struct sandbox sandbox = {0};
-    struct job job = {.phase = PHASE_PROBE};
-    strings_add(&job.argv, "true");
-    bool works =
-        sandbox_open(&sandbox, &settings->sandbox, empty, err) && job_run(&sandbox, &job, err);
-    sandbox_close(&sandbox);
-    rmdir(empty);
+    struct self_test self_test = {0};
+    bool works = check_accepted_codes(&settings->accepted, err) &&
+                 self_test_open(&self_test, &settings->sandbox, err);
+    self_test_close(&self_test);
     return works;
 }
 

@@ -5,7 +5,7 @@
 #include "front/cache/cache.h"
 #include "front/cli/command.h"
 #include "front/sandbox/backend.h"
-#include "front/setup/trial.h"
+#include "front/setup/self_test.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/toolchain.h"
 
@@ -175,22 +175,23 @@ static void check_microvm(cJSON *record, const cJSON *policy)
 
 static void check_sandbox(cJSON *record, const struct sandbox_options *options)
 {
-    struct trial trial;
+    struct self_test self_test;
     struct error err;
-    if (!trial_open(&trial, options, &err)) {
+    if (!self_test_open(&self_test, options, &err)) {
         /* What fails before any job starts has nothing to do with namespaces. */
-        note_error(record, "sandbox", FAILED, &err, trial.started ? remedy_for_namespaces() : NULL);
+        note_error(record, "sandbox", FAILED, &err,
+                   self_test.started ? remedy_for_namespaces() : NULL);
     } else {
-        bool isolated = trial.sandbox.backend->isolated;
+        bool isolated = self_test.sandbox.backend->isolated;
         note(record, "sandbox", isolated ? OK : MISSING,
-             text_format("the %s backend runs commands%s", trial.sandbox.options.backend,
+             text_format("the %s backend runs commands%s", self_test.sandbox.options.backend,
                          isolated ? "" : ", with no isolation"),
              "use --backend namespace");
-        check_confinement(record, &trial.report);
-        check_inspector(record, &trial.sandbox);
-        check_tools(record, &trial.sandbox);
+        check_confinement(record, &self_test.report);
+        check_inspector(record, &self_test.sandbox);
+        check_tools(record, &self_test.sandbox);
     }
-    trial_close(&trial);
+    self_test_close(&self_test);
 }
 
 static cJSON *examine(const struct sandbox_options *options)

@@ -2,7 +2,7 @@
 #include "common/policy.h"
 #include "front/backends/microvm/image.h"
 #include "front/cli/command.h"
-#include "front/setup/trial.h"
+#include "front/setup/self_test.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -28,9 +28,9 @@ static bool boots(const struct microvm_options *options, const struct image *ima
                   struct error *err)
 {
     struct sandbox_options chosen = {.backend = "microvm", .run.policy = options->policy};
-    struct trial trial = {0};
-    bool booted = image_save(image, err) && trial_open(&trial, &chosen, err);
-    trial_close(&trial);
+    struct self_test self_test = {0};
+    bool booted = image_save(image, err) && self_test_open(&self_test, &chosen, err);
+    self_test_close(&self_test);
     return booted;
 }
 

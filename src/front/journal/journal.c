@@ -4,15 +4,13 @@
 #include "common/files.h"
 #include "common/json.h"
 #include "common/path.h"
+#include "front/cache/cache.h"
 #include "front/layers/layer.h"
 
 #include <errno.h>
-#include <pwd.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define JOURNAL_VERSION 1
@@ -23,14 +21,7 @@ static const char *const side_names[] = {[SIDE_OLD] = "old", [SIDE_NEW] = "new"}
 
 static const char *journals_directory(void)
 {
-    const char *chosen = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (chosen && chosen[0] == '/')
-        return path_join(chosen, "testcell/journals");
-    const struct passwd *user = home && home[0] == '/' ? NULL : getpwuid(geteuid());
-    return path_join(user                     ? user->pw_dir
-                     : home && home[0] == '/' ? home
-                                              : "/",
-                     ".local/state/testcell/journals");
+    return path_join(user_directory("XDG_STATE_HOME", ".local/state"), "testcell/journals");
 }
 
 static const char *journal_of(const char *workspace)
@@ -55,11 +46,8 @@ bool journal_lock(const char *workspace, int *lock, struct error *err)
                     "the journal %s would lie in the workspace; set XDG_STATE_HOME to a "
                     "directory outside it",
                     directory);
-    if (!make_directories(directory, 0700, err))
-        return fail_context(err, "set XDG_STATE_HOME to a directory that you can write");
-    struct stat status;
-    if (stat(directory, &status) < 0 || status.st_uid != geteuid() || (status.st_mode & 022))
-        return fail(err, "others can write to %s; set XDG_STATE_HOME to your own", directory);
+    if (!make_private_directory(directory, "XDG_STATE_HOME", err))
+        return false;
     *lock = open(path_join(directory, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (*lock < 0 || TEMP_FAILURE_RETRY(flock(*lock, LOCK_EX)) < 0)
         return fail_errno(err, "cannot lock %s", directory);
@@ -128,8 +116,8 @@ bool journal_begin(const struct transition *transition, struct error *err)
         return fail(err, "another --apply was interrupted here meanwhile; run again");
     if (!remove_tree(AT_FDCWD, journal, err) || !make_directories(old, 0700, err))
         return false;
-    SCOPED_FD workspace = open(transition->workspace, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    SCOPED_FD saved = open(old, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD workspace = open_root(transition->workspace);
+    SCOPED_FD saved = open_root(old);
     for (size_t i = 0; i < transition->count; i++) {
         const struct step *step = &transition->items[i];
         if (state_is_leaf(step->state[SIDE_OLD]) && !save_old_file(workspace, saved, step->path))

@@ -20,11 +20,6 @@ bool sync_at(int directory, const char *name)
     return fd < 0 ? errno == ELOOP : fsync(fd) == 0 || errno == EINVAL;
 }
 
-static int open_root(const char *path)
-{
-    return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-}
-
 /* One file replaces another in a single rename. Anything else is removed first. */
 static bool needs_clearing(const struct step *step)
 {

@@ -2,10 +2,10 @@
 
 #include "common/digest.h"
 #include "common/files.h"
+#include "common/overlay.h"
 #include "common/path.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 const struct tree_listing *layer_stack(const struct tree_listing *tree,
@@ -52,7 +52,7 @@ const char *content_state(int root_fd, const char *path)
 
 const char *entry_state(const struct tree_entry *entry)
 {
-    SCOPED_FD root = open(entry->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(entry->root);
     return root < 0 ? NULL : content_state(root, entry->path);
 }
 
@@ -91,14 +91,14 @@ bool copy_leaf(int root_fd, const char *path, int directory, const char *name, m
 
 bool layer_delete(const char *layer, const char *path, struct error *err)
 {
-    SCOPED_FD root = open(layer, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(layer);
     SCOPED_FD parent = root < 0 ? -1 : open_parent_beneath(root, path, true);
     /* A file or a whiteout further up covers the path already. */
     if (parent < 0)
         return errno == ENOTDIR || fail_errno(err, "cannot delete %s in a layer", path);
     if (!remove_tree(parent, path_base(path), err))
         return false;
-    if (mknodat(parent, path_base(path), S_IFCHR, 0) < 0)
+    if (!make_whiteout(parent, path_base(path)))
         return fail_errno(err, "cannot make a whiteout in %s; set TMPDIR to a local file system",
                           layer);
     return true;
@@ -111,14 +111,14 @@ static bool add_entry(int layer, const struct tree_entry *entry)
         return false;
     if (S_ISDIR(entry->mode))
         return mkdirat(parent, path_base(entry->path), 0777) == 0;
-    SCOPED_FD root = open(entry->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(entry->root);
     mode_t mode = entry->mode & S_IXUSR ? 0777 : 0666;
     return root >= 0 && copy_leaf(root, entry->path, parent, path_base(entry->path), mode);
 }
 
 bool layer_write(const char *layer, const struct differences *differences, struct error *err)
 {
-    SCOPED_FD root = open(layer, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(layer);
     for (size_t i = 0; i < differences->count; i++) {
         const struct difference *difference = &differences->items[i];
         if (!difference->after && !layer_delete(layer, difference->path, err))

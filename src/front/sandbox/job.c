@@ -21,17 +21,13 @@ static const struct limits inspector_limits = {.memory = 4 * GIB,
                                                .max_output = LARGEST_REPLY,
                                                .timeout_ms = 10 * 60 * 1000};
 
-static void add_unique(struct strings *list, const struct strings *more)
-{
-    strings_each(item, more)
-        strings_add_unique(list, item);
-}
-
 void exposure_add(struct exposure *exposure, const struct exposure *more)
 {
-    add_unique(&exposure->ro, &more->ro);
+    strings_extend(&exposure->ro, &more->ro);
     strings_extend(&exposure->env, &more->env);
-    add_unique(&exposure->path, &more->path);
+    strings_extend(&exposure->path, &more->path);
+    exposure->ro = strings_distinct(exposure->ro);
+    exposure->path = strings_distinct(exposure->path);
 }
 
 bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct error *err)

@@ -6,8 +6,6 @@
 #include "front/setup/setup.h"
 #include "front/subject/subject.h"
 
-#include <string.h>
-
 #define LARGEST_LAYER (8 * GIB)
 
 bool delivery_send(struct wire *wire, const char *workspace, const struct tree_listing *before,
@@ -35,14 +33,14 @@ bool delivery_send(struct wire *wire, const char *workspace, const struct tree_l
 bool delivery_receive(struct wire *wire, const char *layer, struct error *err)
 {
     struct parcels parcels;
-    SCOPED_FD root = open(layer, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(layer);
     if (!parcels_receive(wire, LARGEST_LAYER, &parcels, err))
         return false;
     for (size_t i = 0; i < parcels.count; i++) {
         struct parcel *parcel = parcels.items[i];
         /* Our own umask decides the rest. */
         parcel->header.mode = parcel->header.mode & 0100 ? 0777 : 0666;
-        if (strcasestr(text_format("/%s/", parcel->path), "/.git/"))
+        if (path_names_git(parcel->path))
             return fail(err, "nothing was applied: the service sent %s, which is git's own",
                         parcel->path);
         if (!parcel_create(root, parcel, err) ||
@@ -64,10 +62,7 @@ static bool was_sent(const struct snapshot *snapshot, const char *path)
 static bool check_layer(const struct snapshot *snapshot, const struct subject *subject,
                         const cJSON *record, struct error *err)
 {
-    struct strings changed = json_strings(record, "changed");
-    struct map judged = {0};
-    strings_each(path, &changed)
-        map_put(&judged, path, path);
+    struct map judged = map_of(json_strings(record, "changed"));
     struct differences differences = tree_differences(subject->base, subject->patched);
     size_t leaves = 0;
     for (size_t i = 0; i < differences.count; i++) {

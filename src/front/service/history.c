@@ -1,10 +1,12 @@
 /* The git directories in a snapshot. A worktree's and a submodule's become ordinary ones. */
 #include "common/files.h"
+#include "common/git_directory.h"
 #include "common/path.h"
 #include "common/secrets.h"
 #include "common/values.h"
 #include "common/words.h"
 #include "front/service/snapshot.h"
+#include "front/subject/subject.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,32 +27,20 @@ static const char *text_of(const char *directory, const char *name)
     return file_read_beneath(directory, name, MIB, &text, &absent) ? buffer_text(&text) : "";
 }
 
-static const char *named_in(const char *directory, const char *name, const char *key)
-{
-    struct strings values = text_values(text_of(directory, name), key);
-    if (!values.count)
-        return NULL;
-    return resolved_path(values.items[0][0] == '/' ? values.items[0]
-                                                   : path_join(directory, values.items[0]));
-}
-
 /* The repository must not be able to have another one sent along. */
 static bool locate(const char *workspace, const char *top, struct history *history)
 {
-    const char *dot_git = path_join(top, ".git");
-    const char *own =
-        is_directory(dot_git) ? resolved_path(dot_git) : named_in(top, ".git", "gitdir");
-    if (!own)
+    struct git_directory found;
+    if (!git_directory_find(top, &found))
         return false;
-    bool linked =
-        text_equal(path_base(path_parent(own)), "worktrees") && *text_of(own, "commondir");
-    history->own = own;
-    history->common = linked ? path_parent(path_parent(own)) : own;
+    const char *own = history->own = found.own;
+    history->common = found.common;
     if (path_within(history->common, workspace))
         return true;
     return *text_of(history->common, "HEAD") &&
-           (linked ? text_equal(named_in(own, "gitdir", NULL), dot_git)
-                   : text_equal(named_in(own, "config", "worktree"), top));
+           (own != found.common
+                ? text_equal(git_path_in(own, "gitdir", NULL), path_join(top, ".git"))
+                : text_equal(git_path_in(own, "config", "worktree"), top));
 }
 
 static bool add_parts(struct parcels *parcels, const struct history *history, const char *directory,
@@ -91,15 +81,11 @@ static void add_configuration(struct parcels *parcels, const struct history *his
 static bool add_personal(struct snapshot *snapshot, const struct history *history,
                          struct error *err)
 {
-    const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-    if (!config || config[0] != '/')
-        config = path_join(home ? home : "/", ".config");
-    struct buffer text;
-    struct error absent;
-    if (file_read(path_join(config, "git/ignore"), MIB, &text, &absent)) {
-        buffer_format(&text, "\n%s", text_of(history->common, "info/exclude"));
+    const char *ignores = personal_ignores();
+    if (ignores) {
         parcels_add_directory(&snapshot->parcels, path_join(history->destination, "info"));
-        set_text(&snapshot->parcels, history, "info/exclude", text.data);
+        set_text(&snapshot->parcels, history, "info/exclude",
+                 text_format("%s\n%s", ignores, text_of(history->common, "info/exclude")));
     }
     const char *index = getenv("GIT_INDEX_FILE");
     if (!index || !*index)

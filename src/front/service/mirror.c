@@ -3,6 +3,7 @@
 #include "common/digest.h"
 #include "common/files.h"
 #include "common/path.h"
+#include "front/subject/guards.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -144,7 +145,7 @@ static bool fetch(int root, struct wire *wire, const struct parcels *listed,
 }
 
 static bool ask_git(const struct mirror *mirror, const struct sandbox_options *options,
-                    struct strings *tracked, struct error *err)
+                    struct map *tracked, struct error *err)
 {
     struct strings withheld = {0};
     for (size_t i = 0; i < mirror->parcels.count; i++)
@@ -152,17 +153,14 @@ static bool ask_git(const struct mirror *mirror, const struct sandbox_options *o
             strings_add(&withheld, strchr(mirror->parcels.items[i]->path, '/') + 1);
     if (!withheld.count)
         return true;
-    cJSON *request = cJSON_CreateObject(), *reply = NULL;
-    json_set_strings(request, "paths", &withheld);
     struct sandbox_options offline = {.run = options->run,
                                       .backend = options->backend,
                                       .network.mode = "none",
                                       .for_caller = true};
     struct sandbox sandbox;
     bool answered = sandbox_open(&sandbox, &offline, mirror->workspace, err) &&
-                    inspect(&sandbox, &(struct job){0}, "tracked", request, &reply, err);
+                    ask_tracked(&sandbox, &withheld, tracked, err);
     sandbox_close(&sandbox);
-    *tracked = json_strings(reply, "tracked");
     return answered;
 }
 
@@ -172,7 +170,7 @@ static bool settle_withheld(const struct mirror *mirror, int root,
                             const struct sandbox_options *options, struct numbers *wanted,
                             struct error *err)
 {
-    struct strings tracked = {0};
+    struct map tracked = {0};
     if (!ask_git(mirror, options, &tracked, err))
         return false;
     for (size_t i = 0; i < mirror->parcels.count; i++) {
@@ -180,7 +178,7 @@ static bool settle_withheld(const struct mirror *mirror, int root,
         if (parcel->header.kind != PARCEL_WITHHELD)
             continue;
         SCOPED_FD fd = open_beneath(root, parcel->path, O_WRONLY, 0);
-        bool shown = strings_contain(&tracked, strchr(parcel->path, '/') + 1);
+        bool shown = map_get(&tracked, strchr(parcel->path, '/') + 1);
         off_t size = lseek(fd, 0, SEEK_END);
         if (size < 0 || (!shown && size > 0 && ftruncate(fd, 0) < 0))
             return fail_errno(err, "cannot write a copy of %s", parcel->path);
@@ -197,7 +195,7 @@ bool mirror_update(const struct mirror *mirror, struct wire *wire,
     struct numbers files = {0}, tracked = {0};
     if (!recall(mirror, &held, err))
         return false;
-    SCOPED_FD root = open(mirror->files, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(mirror->files);
     return reshape(root, &held, &mirror->parcels, &files, err) &&
            fetch(root, wire, &mirror->parcels, &files, err) &&
            settle_withheld(mirror, root, options, &tracked, err) &&

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/gate/judge.h"
-#include "front/service/parcel.h"
+#include "front/service/parcels.h"
 
 /* A snapshot holds the workspace, under its own name, and these. */
 #define INPUT_DIRECTORY ".testcell-input"

@@ -1,7 +1,7 @@
 /* What a client sends of its workspace. It runs nothing, and so needs no sandbox. */
 #pragma once
 
-#include "front/service/parcel.h"
+#include "front/service/parcels.h"
 
 struct snapshot {
     const char *workspace; /* resolved */

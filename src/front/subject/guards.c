@@ -10,17 +10,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Which of the paths git tracks, or tracks something below. */
-static bool ask_tracked(struct sandbox *sandbox, const struct strings *paths, struct map *tracked,
-                        struct error *err)
+bool ask_tracked(struct sandbox *sandbox, const struct strings *paths, struct map *tracked,
+                 struct error *err)
 {
     cJSON *request = cJSON_CreateObject(), *reply = NULL;
     json_set_strings(request, "paths", paths);
     if (paths->count && !inspect(sandbox, &(struct job){0}, "tracked", request, &reply, err))
         return false;
-    struct strings answer = json_strings(reply, "tracked");
-    strings_each(path, &answer)
-        map_put(tracked, path, path);
+    *tracked = map_of(json_strings(reply, "tracked"));
     return true;
 }
 
@@ -55,9 +52,9 @@ static struct strings find_candidates(const struct tree_listing *workspace)
         strings_add(&candidates, entry->path);
         if (S_ISLNK(entry->mode) && (path = linked_file(workspace, entry)) &&
             !credential_file(path))
-            strings_add_unique(&candidates, path);
+            strings_add(&candidates, path);
     }
-    return candidates;
+    return strings_distinct(candidates);
 }
 
 bool hide_credentials(struct sandbox *sandbox, const struct tree_listing *workspace,
@@ -66,16 +63,13 @@ bool hide_credentials(struct sandbox *sandbox, const struct tree_listing *worksp
     struct strings candidates = find_candidates(workspace);
     sandbox->hide = candidates;
     sandbox->show = (struct strings){0};
-    struct map tracked = {0}, hidden = {0};
+    struct map tracked;
     if (!ask_tracked(sandbox, &candidates, &tracked, err))
         return false;
     sandbox->hide = (struct strings){0};
-    strings_each(path, &candidates) {
-        bool shown = map_get(&tracked, path);
-        strings_add(shown ? &sandbox->show : &sandbox->hide, path);
-        if (!shown)
-            map_put(&hidden, path, path);
-    }
+    strings_each(path, &candidates)
+        strings_add(map_get(&tracked, path) ? &sandbox->show : &sandbox->hide, path);
+    struct map hidden = map_of(sandbox->hide);
     struct tree_listing *rest = arena_new(struct tree_listing, 1);
     for (size_t i = 0; i < workspace->count; i++)
         if (!map_get(&hidden, workspace->items[i]->path))
@@ -102,24 +96,19 @@ bool refuse_hidden(const struct sandbox *sandbox, const char *path, struct refus
     return false;
 }
 
-/* Some file systems ignore case. */
-static bool names_git(const char *path)
+/* `near` has the hidden paths, and the directories above them. */
+static bool refuse_entry(const struct sandbox *sandbox, const struct map *near,
+                         const struct tree_entry *entry, struct refusal *refusal)
 {
-    return strcasestr(text_format("/%s/", path), "/.git/") != NULL;
-}
-
-static bool refuse_entry(const struct sandbox *sandbox, const struct tree_entry *entry,
-                         struct refusal *refusal)
-{
-    if (names_git(entry->path))
+    if (path_names_git(entry->path))
         return refuse(refusal, entry->path, "which is git's own");
     /* git removes a directory that looks empty to it; --apply leaves the hidden files there. */
     if (entry->whiteout || S_ISDIR(entry->mode))
-        return strings_contain(&sandbox->hide, entry->path) && !entry->whiteout &&
+        return text_equal(map_get(near, entry->path), entry->path) && !entry->whiteout &&
                refuse_hidden(sandbox, entry->path, refusal);
     if (!S_ISREG(entry->mode) && !S_ISLNK(entry->mode))
         return refuse(refusal, entry->path, "which is neither a file nor a symlink");
-    return refuse_hidden(sandbox, entry->path, refusal);
+    return map_get(near, entry->path) && refuse_hidden(sandbox, entry->path, refusal);
 }
 
 /* Projects commit such directories too, mostly as test data. This gives the path that git must
@@ -171,9 +160,14 @@ bool guard_patch(struct sandbox *sandbox, const struct tree_listing *base,
                  const struct tree_listing *layer, const struct tree_listing *patched,
                  struct refusal *refusal, struct error *err)
 {
+    struct map near = map_of(sandbox->hide);
+    strings_each(hidden, &sandbox->hide)
+        for (const char *above = path_parent(hidden); !map_get(&near, above);
+             above = path_parent(above))
+            map_put(&near, above, hidden);
     /* By the layer, not the differences: a right guess at a secret must not look different. */
     for (size_t i = 0; i < layer->count; i++)
-        if (refuse_entry(sandbox, layer->items[i], refusal))
+        if (refuse_entry(sandbox, &near, layer->items[i], refusal))
             return true;
     return guard_installed(sandbox, base, patched, refusal, err);
 }

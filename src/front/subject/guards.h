@@ -8,6 +8,9 @@ struct refusal {
     const char *reason, *path;
 };
 
+/* Which of the paths git tracks, or tracks something below. */
+bool ask_tracked(struct sandbox *sandbox, const struct strings *paths, struct map *tracked,
+                 struct error *err);
 /* Fills the sandbox's `hide` and `show`, and gives the workspace without what is hidden. */
 bool hide_credentials(struct sandbox *sandbox, const struct tree_listing *workspace,
                       const struct tree_listing **visible, struct error *err);

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/secrets.h"
+#include "front/cache/cache.h"
 #include "front/journal/journal.h"
 #include "front/layers/layer.h"
 #include "front/subject/generated.h"
@@ -112,17 +113,19 @@ static bool set_patched(struct sandbox *sandbox, const struct tree_listing *patc
            stack_directory(&subject->patched, subject->patch_layer, err);
 }
 
+const char *personal_ignores(void)
+{
+    struct buffer text;
+    struct error absent;
+    const char *path = path_join(user_directory("XDG_CONFIG_HOME", ".config"), "git/ignore");
+    return file_read(path, MIB, &text, &absent) ? buffer_text(&text) : NULL;
+}
+
 cJSON *git_request(const struct subject *subject)
 {
     cJSON *request = cJSON_CreateObject();
     struct strings ignored = generated_patterns(subject->listing);
-    const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-    if (!config || config[0] != '/')
-        config = home && home[0] == '/' ? path_join(home, ".config") : NULL;
-    struct buffer personal;
-    struct error absent;
-    if (config && file_read(path_join(config, "git/ignore"), MIB, &personal, &absent))
-        strings_add(&ignored, buffer_text(&personal));
+    strings_add_all(&ignored, personal_ignores());
     json_set_strings(request, "ignored", &ignored);
     return request;
 }

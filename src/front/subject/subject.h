@@ -50,6 +50,8 @@ bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *again
 bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,
                      struct error *err);
 
+/* The text of the user's own ignore file, or NULL. */
+const char *personal_ignores(void);
 /* What git needs from the host to see the repository as its user does. */
 cJSON *git_request(const struct subject *subject);
 /* Adds a layer to the job, in which git finds the workspace under `layers` committed and clean.

@@ -1,5 +1,6 @@
 /* The git directories that a worktree, a submodule or a borrowing clone keeps outside itself. */
 #include "common/files.h"
+#include "common/git_directory.h"
 #include "common/path.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/trust.h"
@@ -55,16 +56,10 @@ static void show_submodules(struct exposure *links, const char *directory, int d
         show_submodules(links, path, depth + 1);
 }
 
-static bool is_linked_worktree(const char *directory)
-{
-    return text_equal(path_base(path_parent(directory)), "worktrees") &&
-           type_of(path_join(directory, "commondir")) == S_IFREG;
-}
-
 static bool points_back(struct sandbox *sandbox, const char *directory, bool *does,
                         struct error *err)
 {
-    bool linked = is_linked_worktree(directory);
+    bool linked = git_directory_at(directory).common != directory;
     struct link_question back = {.path = path_join(directory, linked ? "gitdir" : "config"),
                                  .read = true,
                                  .key = linked ? NULL : "worktree"};
@@ -106,8 +101,7 @@ static bool follow_git_file(struct sandbox *sandbox, const char *named, struct e
     const char *directory = resolved_path(named);
     if (!directory)
         return true;
-    const char *common =
-        is_linked_worktree(directory) ? path_parent(path_parent(directory)) : directory;
+    const char *common = git_directory_at(directory).common;
     if (already_shown(sandbox, directory))
         return check_alternates(sandbox, common, err);
     bool ours = false;

@@ -145,7 +145,7 @@ static bool check_path(struct patch *patch, const char *path, struct error *err)
                     "the patch names %s, which is outside the repository; its paths must "
                     "start at the top, as those of 'git diff' do",
                     text_shorten(path, 200));
-    if (strcasestr(text_format("/%s/", path), "/.git/"))
+    if (path_names_git(path))
         return fail(err, "the patch writes %s, which is git's own", text_shorten(path, 200));
     if (!path_is_plain(path) || strlen(path) >= PATH_MAX)
         return fail(err, "the patch names '%s', which is not a file's path",

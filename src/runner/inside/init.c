@@ -67,7 +67,7 @@ static bool enter_directory(struct inside *inside, struct error *err)
 
 static bool report_ready(struct inside *inside, struct error *err)
 {
-    SCOPED_FD proc = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD proc = open_root("/proc");
     int fds[] = {proc, inside->scratch_fd};
     struct message ready = {.kind = MESSAGE_READY};
     return send_with_fds(inside->control, &ready, sizeof ready, fds, COUNT_OF(fds)) ||

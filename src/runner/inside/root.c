@@ -117,7 +117,7 @@ static bool mount_skeleton(const struct plan *plan, struct error *err)
 {
     if (mkdir("skeleton", 0755) < 0 || mkdir("empty", 0755) < 0 || mkdir("root", 0755) < 0)
         return fail_errno(err, "cannot create the root");
-    SCOPED_FD skeleton = open("skeleton", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD skeleton = open_root("skeleton");
     for (const struct node *node = plan->nodes.items; node < plan->nodes.items + plan->nodes.count;
          node++)
         if (!holder_of(plan, node) && !link_is_in_the_way(plan, node) &&
@@ -134,7 +134,7 @@ bool root_build(struct inside *inside, struct error *err)
     const struct plan *plan = inside->plan;
     if (!mount_skeleton(plan, err))
         return false;
-    SCOPED_FD root = open("root", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root("root");
     for (const struct node *node = plan->nodes.items; node < plan->nodes.items + plan->nodes.count;
          node++) {
         const struct node *holder = holder_of(plan, node);

@@ -1,5 +1,6 @@
 /* The operator's trees, their masks and the scratch space, and the overlays made of them. */
 #include "common/files.h"
+#include "common/overlay.h"
 #include "common/path.h"
 #include "runner/inside/inside.h"
 #include "runner/shared/tree_copy.h"
@@ -35,7 +36,7 @@ static bool mount_scratch(struct inside *inside, struct error *err)
                     disk / BYTES_PER_INODE + SPARE_INODES);
     if (mkdir("scratch", 0755) < 0 ||
         mount("tmpfs", "scratch", "tmpfs", MS_NOSUID | MS_NODEV, options) < 0 ||
-        (inside->scratch_fd = open("scratch", O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+        (inside->scratch_fd = open_root("scratch")) < 0)
         return fail_errno(err, "cannot mount the scratch space");
     return true;
 }
@@ -90,7 +91,7 @@ static bool write_masks(const struct plan *plan, size_t index, struct error *err
         const struct mask *mask = &tree->masks.items[i];
         const char *path = path_join(mask_path(index), mask->path);
         if ((!is_file && !make_mask_directory(index, path_parent(mask->path))) ||
-            (!mask->content && mknod(path, S_IFCHR, 0) < 0))
+            (!mask->content && !make_whiteout(AT_FDCWD, path)))
             return fail_errno(err, "cannot hide %s", path_join(tree->path, mask->path));
         if (mask->content && !file_write(path, mask->content, strlen(mask->content), 0644, err))
             return false;

@@ -137,7 +137,7 @@ bool masks_find(struct tree *tree, const struct strings *hide, const struct stri
         scrub_single_file(tree);
         return true;
     }
-    SCOPED_FD root = open(tree->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    SCOPED_FD root = open_root(tree->path);
     if (root < 0)
         return fail_errno(err, "cannot open %s", tree->path);
     struct search search = {.tree = tree, .root = root, .show = show};

@@ -1,12 +1,11 @@
 #include "runner/shared/tree_copy.h"
 
 #include "common/files.h"
+#include "common/overlay.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #define DEPTH_LIMIT 256
@@ -80,9 +79,7 @@ static bool copy_directory(struct tree_copy *copy, struct place from, mode_t mod
                            : openat(to.parent, to.name, DIRECTORY_FLAGS);
     if (target < 0 || fchmod(target, (mode & 0755) | S_IRWXU) < 0)
         return false;
-    char opaque = 0;
-    if (copy->as_layer && fgetxattr(dirfd(listing), OPAQUE_ATTRIBUTE, &opaque, 1) == 1 &&
-        opaque == 'y' && fsetxattr(target, OPAQUE_ATTRIBUTE, &opaque, 1, 0) < 0)
+    if (copy->as_layer && is_opaque(dirfd(listing)) && !make_opaque(target))
         return false;
     return copy_entries(copy, listing, target, depth + 1);
 }
@@ -92,8 +89,8 @@ static bool copy_entry(struct tree_copy *copy, struct place from, struct place t
     struct stat status;
     if (fstatat(from.parent, from.name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return false;
-    if (S_ISCHR(status.st_mode) && status.st_rdev == 0 && copy->as_layer)
-        return mknodat(to.parent, to.name, S_IFCHR | 0600, 0) == 0;
+    if (is_whiteout(&status) && copy->as_layer)
+        return make_whiteout(to.parent, to.name);
     uint64_t size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     if (size > copy->budget || depth > DEPTH_LIMIT) {
         errno = EDQUOT;

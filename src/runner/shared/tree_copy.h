@@ -5,7 +5,6 @@
 
 #include <stdint.h>
 
-#define OPAQUE_ATTRIBUTE "user.overlay.opaque"
 #define BYTES_PER_INODE 4096
 
 struct tree_copy {

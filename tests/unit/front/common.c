@@ -50,6 +50,8 @@ static void check_trees(void)
 {
     struct error err;
     struct buffer content;
+    char *top = text_format("%s/common-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    CHECK(mkdtemp(top) && chdir(top) == 0);
     CHECK(file_write_beneath(".", "outside/kept", "x", 1, 0644, &err));
     CHECK(mkdir("tree", 0755) == 0 && symlink("../outside", "tree/link") == 0);
     CHECK(!file_read_beneath("tree", "link/kept", 10, &content, &err));
@@ -64,6 +66,7 @@ static void check_trees(void)
     CHECK(remove_tree(AT_FDCWD, "tree", &err) && !file_exists("tree"));
     CHECK(file_exists("outside/kept"));
     CHECK(!file_read("/dev/zero", 100, &content, &err) && err.number == EFBIG);
+    CHECK(remove_tree(AT_FDCWD, top, &err));
 }
 
 int main(void)

@@ -14,13 +14,10 @@ static struct guest_progress running(void)
         .stage = STAGE_RUNNING, .may_send = {true}, .bytes_left = 4, .entries_left = 8};
 }
 
-static struct frame entry(enum entry_kind kind, const char *path, const char *target)
+static struct frame entry(enum parcel_kind kind, const char *path, const char *target)
 {
-    struct buffer bytes = {0};
-    buffer_add(&bytes, &(struct entry_header){.kind = kind, .mode = 06777},
-               sizeof(struct entry_header));
-    buffer_add(&bytes, path, strlen(path) + 1);
-    buffer_add(&bytes, target, strlen(target) + 1);
+    struct buffer bytes = parcel_encode(
+        &(struct parcel){.header = {.kind = kind, .mode = 0777}, .path = path, .target = target});
     return (struct frame){FRAME_ENTRY, TREE_CHANGES, bytes.data, bytes.length};
 }
 
@@ -43,13 +40,14 @@ static bool accepts(struct guest_progress *progress, struct frame frame)
 
 static void test_refusals(void)
 {
-    struct frame other_tree = entry(ENTRY_FILE, "a", "");
+    struct frame other_tree = entry(PARCEL_FILE, "a", "");
     other_tree.stream = TREE_COLLECTED;
     const struct frame bad[] = {
-        entry(ENTRY_FILE, "../a", ""),
-        entry(ENTRY_FILE, "/a", ""),
-        entry(ENTRY_LINK, "a", ""),
-        entry(ENTRY_WHITEOUT + 1, "a", ""),
+        entry(PARCEL_FILE, "../a", ""),
+        entry(PARCEL_FILE, "/a", ""),
+        entry(PARCEL_LINK, "a", ""),
+        entry(PARCEL_OPAQUE + 1, "a", ""),
+        entry(PARCEL_WITHHELD, "a", ""),
         other_tree,
         text(FRAME_ENTRY, 0, "short"),
         text(FRAME_CONTENT, 0, "a"),
@@ -64,11 +62,11 @@ static void test_refusals(void)
         CHECK(!accepts(&progress, bad[i]));
     }
     struct guest_progress progress = running();
-    CHECK(accepts(&progress, entry(ENTRY_FILE, "a", "")));
+    CHECK(accepts(&progress, entry(PARCEL_FILE, "a", "")));
     CHECK(accepts(&progress, text(FRAME_CONTENT, 0, "1234")));
     CHECK(!accepts(&progress, text(FRAME_CONTENT, 0, "5")));
     CHECK(accepts(&progress, text(FRAME_REPORT, 0, report_of("exited", 0))));
-    CHECK(!accepts(&progress, entry(ENTRY_FILE, "b", "")));
+    CHECK(!accepts(&progress, entry(PARCEL_FILE, "b", "")));
 }
 
 static bool unpacks(struct unpacker *unpacker, struct frame frame)
@@ -85,11 +83,11 @@ static void test_links_are_not_followed(void)
     CHECK(mkdtemp(top) && make_directories(path_join(top, "tree"), 0700, &err));
     SCOPED_FD tree = open(path_join(top, "tree"), O_PATH | O_CLOEXEC);
     struct unpacker unpacker = {.tops = {tree}, .file = -1};
-    CHECK(unpacks(&unpacker, entry(ENTRY_LINK, "up", "..")));
-    CHECK(unpacks(&unpacker, entry(ENTRY_LINK, "file", "../escaped")));
-    CHECK(!unpacks(&unpacker, entry(ENTRY_FILE, "up/escaped", "")));
-    CHECK(!unpacks(&unpacker, entry(ENTRY_FILE, "file", "")));
-    CHECK(!unpacks(&unpacker, entry(ENTRY_DIRECTORY, "up", "")));
+    CHECK(unpacks(&unpacker, entry(PARCEL_LINK, "up", "..")));
+    CHECK(unpacks(&unpacker, entry(PARCEL_LINK, "file", "../escaped")));
+    CHECK(!unpacks(&unpacker, entry(PARCEL_FILE, "up/escaped", "")));
+    CHECK(!unpacks(&unpacker, entry(PARCEL_FILE, "file", "")));
+    CHECK(!unpacks(&unpacker, entry(PARCEL_DIRECTORY, "up", "")));
     CHECK(!file_exists(path_join(top, "escaped")));
     CHECK(remove_tree(AT_FDCWD, top, &err));
 }

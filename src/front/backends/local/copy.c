@@ -1,13 +1,14 @@
 #include "front/backends/local/copy.h"
 
 #include "common/files.h"
+#include "common/overlay.h"
 #include "common/path.h"
+#include "front/layers/layer.h"
 
 #include <errno.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool copy_file(const char *from, const char *to, const struct stat *status)
@@ -20,53 +21,76 @@ static bool copy_file(const char *from, const char *to, const struct stat *statu
            futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
 }
 
-bool copy_one(const char *from, const char *to, const struct stat *status, struct error *err)
+/* Anything but a file, a symlink or a directory becomes nothing. */
+static bool copy_one(const char *from, const char *to, struct error *err)
 {
-    const char *target = S_ISLNK(status->st_mode) ? link_target(AT_FDCWD, from) : NULL;
-    if (target ? symlink(target, to) == 0
-               : !S_ISREG(status->st_mode) || copy_file(from, to, status))
-        return true;
-    return fail_errno(err, "cannot copy %s", from);
-}
-
-static bool is_opaque(const char *directory)
-{
-    char value = 0;
-    return lgetxattr(directory, "user.overlay.opaque", &value, 1) == 1 && value == 'y';
+    struct stat status;
+    if (lstat(from, &status) < 0)
+        return errno == ENOENT || fail_errno(err, "cannot read %s", from);
+    const char *target = S_ISLNK(status.st_mode) ? link_target(AT_FDCWD, from) : NULL;
+    bool copied = target ? symlink(target, to) == 0
+                  : S_ISDIR(status.st_mode)
+                      ? mkdir(to, (status.st_mode & 0777) | 0700) == 0
+                      : !S_ISREG(status.st_mode) || copy_file(from, to, &status);
+    return copied || fail_errno(err, "cannot copy %s", from);
 }
 
 static bool stack_entry(const char *from, const char *to, const char *path,
-                        const struct strings *hidden, struct error *err)
+                        const struct map *hidden, struct error *err)
 {
     const char *source = path_join(from, path), *copy = path_join(to, path);
-    struct stat status, below;
-    if (strings_contain(hidden, path))
+    struct stat below;
+    if (map_get(hidden, path))
         return true;
-    if (lstat(source, &status) < 0)
-        return errno == ENOENT || fail_errno(err, "cannot read %s", source);
+    SCOPED_FD directory = open(source, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (directory < 0 && errno == EACCES)
+        return fail_errno(err, "cannot read %s", source);
     bool present = lstat(copy, &below) == 0;
-    bool merges =
-        present && S_ISDIR(status.st_mode) && S_ISDIR(below.st_mode) && !is_opaque(source);
-    if (present && !merges && !remove_tree(AT_FDCWD, copy, err))
+    bool merges = present && directory >= 0 && S_ISDIR(below.st_mode) && !is_opaque(directory);
+    struct strings names = {0};
+    if ((present && !merges && !remove_tree(AT_FDCWD, copy, err)) ||
+        (!merges && !copy_one(source, copy, err)) ||
+        (directory >= 0 && !directory_names(AT_FDCWD, source, &names, err)))
         return false;
-    if (!S_ISDIR(status.st_mode))
-        return copy_one(source, copy, &status, err);
-    if (!merges && mkdir(copy, (status.st_mode & 0777) | 0700) < 0)
-        return fail_errno(err, "cannot create %s", copy);
-    struct strings names;
-    if (!directory_names(AT_FDCWD, source, &names, err))
-        return false;
+    close_fd(&directory);
     strings_each(name, &names)
         if (!stack_entry(from, to, path_join(path, name), hidden, err))
             return false;
     return true;
 }
 
-bool copy_stack(const char *from, const char *to, const struct strings *hidden, struct error *err)
+bool copy_stack(const char *from, const char *to, const struct map *hidden, struct error *err)
 {
     const char *source = resolved_path(from);
     if (!source)
         return fail_errno(err, "cannot use %s", from);
     return make_directories(path_parent(to), 0700, err) &&
            stack_entry(source, to, ".", hidden, err);
+}
+
+bool copy_list(const char *top, struct tree_listing *listing, struct error *err)
+{
+    struct timespec tick;
+    if (!listing_read(top, true, listing, err))
+        return false;
+    if (clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
+        nanosleep(&(struct timespec){.tv_nsec = 2 * tick.tv_nsec}, NULL);
+    return true;
+}
+
+bool copy_save_changes(const char *top, const struct tree_listing *before, const char *layer,
+                       struct error *err)
+{
+    struct tree_listing after;
+    if (!listing_read(top, true, &after, err))
+        return false;
+    struct differences touched = listing_touched(before, &after);
+    for (size_t i = 0; i < touched.count; i++) {
+        const char *path = touched.items[i].path, *saved = path_join(layer, path);
+        if (touched.items[i].after ? !make_directories(path_parent(saved), 0755, err) ||
+                                         !copy_one(path_join(top, path), saved, err)
+                                   : !layer_delete(layer, path, err))
+            return false;
+    }
+    return true;
 }

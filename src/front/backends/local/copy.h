@@ -1,12 +1,14 @@
 /* What an overlay does, done with a private copy. */
 #pragma once
 
-#include "common/text.h"
-
-#include <sys/stat.h>
+#include "common/listing.h"
+#include "common/map.h"
 
 /* Stacks the file or directory `from` on `to`, honouring whiteouts and opaque directories. `hidden`
  * paths, relative to `from`, are left out. */
-bool copy_stack(const char *from, const char *to, const struct strings *hidden, struct error *err);
-/* Anything but a file or a symlink, and so a whiteout, becomes nothing. */
-bool copy_one(const char *from, const char *to, const struct stat *status, struct error *err);
+bool copy_stack(const char *from, const char *to, const struct map *hidden, struct error *err);
+/* Returns once any further change would show in a file's times. */
+bool copy_list(const char *top, struct tree_listing *listing, struct error *err);
+/* Writes what has changed since as a layer. */
+bool copy_save_changes(const char *top, const struct tree_listing *before, const char *layer,
+                       struct error *err);

@@ -3,7 +3,7 @@
 #include "common/path.h"
 #include "common/secrets.h"
 #include "common/units.h"
-#include "front/backends/local/snapshot.h"
+#include "front/backends/local/copy.h"
 #include "front/backends/local/tree.h"
 #include "front/backends/supervisor.h"
 
@@ -184,12 +184,12 @@ static bool run_in_copy(struct supervision *job, struct error *err)
     const struct launch *launch = &job->launch;
     const char *keep = launch->run.keep_changes, *directory = launch->driver.directory;
     struct local_tree tree;
-    struct snapshot before = {0};
+    struct tree_listing before = {0};
     struct strings env;
     if (!local_tree_build(job->sandbox, launch, path_join(job->directory, "root"), &tree, err) ||
         !build_environment(job, &tree, &env, err) ||
         (launch->driver.listen_port && !listen_on_host(job, &env, err)) ||
-        (keep && (!empty_directory(keep, &keep, err) || !snapshot_take(tree.top, &before, err))))
+        (keep && (!empty_directory(keep, &keep, err) || !copy_list(tree.top, &before, err))))
         return false;
     if (chdir(path_join(tree.top, directory ? directory : ".")) < 0)
         return fail_errno(err, "cannot start in %s", directory ? directory : tree.top);
@@ -201,7 +201,7 @@ static bool run_in_copy(struct supervision *job, struct error *err)
         return fail_errno(err, "cannot start a process");
     watch(job, command);
     describe_enforcement(job->report.enforcement = cJSON_CreateObject());
-    return !keep || snapshot_save_changes(tree.top, &before, keep, err);
+    return !keep || copy_save_changes(tree.top, &before, keep, err);
 }
 
 static bool start(struct sandbox *sandbox, const struct launch *launch, pid_t *pid,

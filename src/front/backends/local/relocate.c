@@ -48,10 +48,10 @@ void local_adopt(struct local_tree *tree, const char *path)
     struct strings names = {0};
     struct error unreadable;
     if (!path_within(path, tree->scratch) || lstat(path, &status) < 0 ||
-        strings_contain(&tree->adopted, path))
+        map_get(&tree->adopted, path))
         return;
     if (S_ISREG(status.st_mode) && adopt_file(tree, path, (size_t)status.st_size))
-        strings_add(&tree->adopted, path);
+        map_put(&tree->adopted, path, path);
     if (S_ISDIR(status.st_mode))
         directory_names(AT_FDCWD, path, &names, &unreadable);
     strings_each(name, &names)

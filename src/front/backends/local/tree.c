@@ -5,7 +5,6 @@
 #include "common/secrets.h"
 #include "common/values.h"
 #include "front/backends/local/copy.h"
-#include "front/backends/local/snapshot.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -45,25 +44,24 @@ static const char *without_secrets(const struct local_tree *tree, const char *co
     return git_config_scrub(config);
 }
 
-static bool names_workspace(const struct snapshot *files, const char *path)
+static bool names_workspace(const struct tree_listing *files, const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(self_naming_files); i++)
         if (path_matches(self_naming_files[i], path))
             return true;
     const char *bin = path_parent(path);
     return text_equal(path_base(bin), "bin") &&
-           map_get(&files->entries, path_join(path_parent(bin), "pyvenv.cfg"));
+           listing_find(files, path_join(path_parent(bin), "pyvenv.cfg"));
 }
 
 static bool relocate_files(const struct local_tree *tree, struct error *err)
 {
-    struct snapshot files;
-    if (!snapshot_take(tree->top, &files, err))
+    struct tree_listing files;
+    if (!listing_read(tree->top, true, &files, err))
         return false;
-    strings_each(path, &files.paths) {
-        const struct stat *status = map_get(&files.entries, path);
-        const char *full = path_join(tree->top, path);
-        const char *target = S_ISLNK(status->st_mode) ? link_target(AT_FDCWD, full) : NULL;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i]->path, *full = path_join(tree->top, path);
+        const char *target = S_ISLNK(files.items[i]->mode) ? link_target(AT_FDCWD, full) : NULL;
         if (target && path_within(target, tree->workspace) &&
             (unlink(full) < 0 || symlink(local_relocate(tree, target), full) < 0))
             return fail_errno(err, "cannot copy the link %s", path);
@@ -73,14 +71,14 @@ static bool relocate_files(const struct local_tree *tree, struct error *err)
     return true;
 }
 
-static struct strings hidden_paths(const struct launch *launch)
+static struct map hidden_paths(const struct launch *launch)
 {
     SCOPED_FD top = open(launch->run.workspace, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct strings hidden = {0}, credentials = credentials_in(top);
-    strings_extend(&hidden, &launch->driver.hide);
+    struct strings credentials = credentials_in(top);
+    struct map hidden = map_of(launch->driver.hide);
     strings_each(path, &credentials)
         if (!strings_contain(&launch->driver.show, path))
-            strings_add(&hidden, path);
+            map_put(&hidden, path, path);
     return hidden;
 }
 
@@ -95,7 +93,7 @@ bool local_tree_build(const struct sandbox *sandbox, const struct launch *launch
         local_adopt(tree, path);
     strings_each(path, &launch->run.ro)
         local_adopt(tree, path);
-    struct strings hidden = hidden_paths(launch), none = {0};
+    struct map hidden = hidden_paths(launch), none = {0};
     if (!copy_stack(tree->workspace, tree->top, &hidden, err) ||
         !rewrite(tree, ".git/config", without_secrets, err) ||
         (sandbox->links.ro.count && !rewrite(tree, ".git", point_to_copy, err)))

@@ -6,7 +6,7 @@
 /* It lies at the workspace's own path below `root`, so relative links to git directories hold. */
 struct local_tree {
     const char *workspace, *scratch, *root, *top;
-    struct strings adopted; /* files of earlier jobs that now name this copy */
+    struct map adopted; /* files of earlier jobs that now name this copy */
 };
 
 bool local_tree_build(const struct sandbox *sandbox, const struct launch *launch, const char *root,

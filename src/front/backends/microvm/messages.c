@@ -1,9 +1,6 @@
 #include "front/backends/microvm/messages.h"
 
-#include "common/path.h"
-
 #include <limits.h>
-#include <string.h>
 
 #define LONGEST_FAILURE 1000
 
@@ -43,20 +40,13 @@ static bool spend(uint64_t *left, uint64_t amount, struct error *err)
 static bool decode_entry(struct guest_progress *progress, const struct frame *frame,
                          struct guest_message *message, struct error *err)
 {
-    const char *end = frame->bytes + frame->length;
     if (frame->stream >= GUEST_TREES || !progress->may_send[frame->stream])
         return fail(err, "it sent files that were not asked for");
-    if (frame->length < sizeof message->entry + 2 || end[-1] != '\0')
+    struct parcel *entry = &message->entry;
+    if (!parcel_decode(frame, entry) || entry->header.kind == PARCEL_WITHHELD)
         return fail(err, "it sent a malformed entry");
-    memcpy(&message->entry, frame->bytes, sizeof message->entry);
-    message->entry.mode &= 0755;
-    message->path = frame->bytes + sizeof message->entry;
-    message->target = message->path + strlen(message->path) + 1;
-    if (message->target >= end || message->entry.kind > ENTRY_WHITEOUT ||
-        (message->entry.kind == ENTRY_LINK) != (*message->target != '\0') ||
-        strlen(message->path) >= PATH_MAX || !path_is_plain(message->path))
-        return fail(err, "it sent a malformed entry");
-    progress->in_file = message->entry.kind == ENTRY_FILE;
+    entry->header.mode &= 0755;
+    progress->in_file = entry->header.kind == PARCEL_FILE;
     return spend(&progress->entries_left, 1, err);
 }
 

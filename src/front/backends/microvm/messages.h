@@ -1,8 +1,8 @@
 /* What a guest may say, and when. Nothing here has any effect beyond its arguments. */
 #pragma once
 
-#include "common/channel.h"
 #include "common/json.h"
+#include "common/parcel.h"
 #include "common/protocol/run_report.h"
 
 enum guest_stage { STAGE_BOOTING, STAGE_READY, STAGE_RUNNING, STAGE_SENDING, STAGE_DONE };
@@ -15,9 +15,8 @@ struct guest_progress {
 };
 
 struct guest_message {
-    struct entry_header entry;
-    const char *path, *target; /* of an entry: plain and relative, and anything but empty */
-    struct run_report report;  /* with a known outcome and a possible exit code */
+    struct parcel entry;
+    struct run_report report; /* with a known outcome and a possible exit code */
 };
 
 /* Fails on a frame that is malformed, out of turn or over the budget, and on the guest's own

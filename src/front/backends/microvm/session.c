@@ -70,6 +70,7 @@ static bool on_frame(void *context, const struct frame *frame, struct error *err
 {
     struct session *session = context;
     struct guest_message message;
+    struct arena_mark mark = arena_mark();
     if (!guest_decode(&session->progress, frame, &message, err))
         return false;
     switch (frame->type) {
@@ -82,7 +83,10 @@ static bool on_frame(void *context, const struct frame *frame, struct error *err
     case FRAME_CONNECT:
         return connect_to_helper(session, frame->stream, err);
     case FRAME_ENTRY:
-        return unpack_entry(&session->unpacker, frame->stream, &message, err);
+        if (!unpack_entry(&session->unpacker, frame->stream, &message, err))
+            return false;
+        arena_rewind(mark);
+        return true;
     case FRAME_CONTENT:
         return unpack_content(&session->unpacker, frame, err);
     default:
@@ -95,7 +99,7 @@ static bool on_frame(void *context, const struct frame *frame, struct error *err
 /* The helper serves whatever listener it is given. This one lies in our private directory. */
 static bool listen_for_helper(struct session *session, struct error *err)
 {
-    int directory = open(session->job->directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int directory = open_root(session->job->directory);
     const char *path = text_format("/proc/self/fd/%d/socket", directory);
     session->helper.sun_family = AF_UNIX;
     memcpy(session->helper.sun_path, path, strlen(path));
@@ -117,7 +121,7 @@ static bool open_trees(struct session *session, struct error *err)
             continue;
         if (!empty_directory(paths[i], &paths[i], err))
             return false;
-        session->unpacker.tops[i] = open(paths[i], O_PATH | O_DIRECTORY | O_CLOEXEC);
+        session->unpacker.tops[i] = open_root(paths[i]);
         session->progress.may_send[i] = true;
     }
     session->progress.bytes_left = launch->run.limits.disk;

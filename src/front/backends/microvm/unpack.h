@@ -5,8 +5,8 @@
 
 struct unpacker {
     int tops[GUEST_TREES];
-    int file; /* that content goes to, or -1 */
-    int64_t modified;
+    int file;            /* that content goes to, or -1 */
+    struct parcel entry; /* of that file: its header alone */
 };
 
 bool unpack_entry(struct unpacker *unpacker, enum guest_tree tree,
