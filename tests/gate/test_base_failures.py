@@ -111,6 +111,20 @@ def test_most_tests_fail_under_the_wrong_command(py):
     assert py.gate(harmless(py), *command).verdict == "MERGE"
 
 
+def test_other_suites_than_the_patched_one(make_repo):
+    uses = "import sys\nsys.path.append('../core')\n" + NEEDS_SETTING
+    uses += "\n\ndef test_week():\n    assert fine(7) == 175\n"
+    files = {f"core/{name}": text for name, text in library.PYTHON.items()}
+    repo = make_repo(
+        {**files, "core/pytest.ini": "", "app/pytest.ini": "", "app/test_app.py": uses}
+    )
+    assert repo.gate({"app/README.md": "A\n"}).verdict == "STOPPED"
+    assert repo.gate({"core/README.md": "A\n"}).verdict == "MERGE"
+    assert repo.gate(repo.edit("core/fines.py", "<= 3", "<= 7")).codes == {"regression"}
+    repo.commit({"app/test_app.py": "import os\n\n\ndef test_it():\n    os._exit(0)\n"})
+    assert repo.gate({"core/README.md": "A\n"}).codes == {"unchecked"}
+
+
 def test_most_test_files_do_not_load(py):
     stale = "import os\nRATE = os.environ['RATE']\n\n\ndef test_it():\n    assert RATE\n"
     py.commit({"tests/test_a.py": stale, "tests/test_b.py": stale})

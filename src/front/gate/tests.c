@@ -1,25 +1,43 @@
 /* Runs every suite, and puts each through the checks on results. */
 #include "common/path.h"
 #include "front/gate/steps.h"
+#include "front/gate/unrunnable.h"
 
-static bool touches(const struct changes *changes, const char *directory)
+static bool touches(const struct gate *gate, const struct trial *trial)
 {
-    for (size_t i = 0; i < changes->count; i++)
-        if (path_within(changes->items[i].path, directory))
+    const cJSON *suite = gate->patched.suites[trial->suite].description;
+    for (size_t i = 0; i < gate->subject.changes.count; i++)
+        if (path_within(gate->subject.changes.items[i].path, json_text(suite, "directory", ".")))
             return true;
     return false;
 }
 
 static void report_unrunnable(struct gate *gate, const struct trial *trial)
 {
-    const cJSON *suite = gate->patched.suites[trial->suite].description;
-    bool matters =
-        trial->patched.facts || touches(&gate->subject.changes, json_text(suite, "directory", "."));
+    bool matters = trial->patched.facts || touches(gate, trial);
+    json_each(broken, json_get(trial->base.facts, "breaks"))
+        matters = matters || json_true(broken, "unaccounted");
     const char *message =
         text_format("the base cannot run %s, so there is nothing to compare with", trial->name);
     gate_report(gate, (struct finding){.code = matters ? "unchecked" : "already-failing",
                                        .message = message,
                                        .detail = trial->unrunnable});
+}
+
+/* Most likely its command or its environment is wrong. A patch that mends some of the tests shows
+ * that they can run, and gets a verdict. So does one that other suites are there to judge. */
+static bool check_mostly_red(struct gate *gate, const struct trial *trial, struct error *err)
+{
+    bool improved = false;
+    const char *why =
+        why_mostly_red(&trial->base, &trial->patched, &gate->base.dependencies, &improved);
+    if (!why || (gate->project.suite_count > 1 && !touches(gate, trial)))
+        return true;
+    if (!improved)
+        return fail(err, "the base cannot run %s: %s", trial->name, why);
+    const char *message = text_format("most of the tests of %s still fail", trial->name);
+    gate_report(gate, (struct finding){.code = "unchecked", .message = message, .detail = why});
+    return true;
 }
 
 static void report_exit_status_only(struct gate *gate, const struct trial *trial)
@@ -103,7 +121,8 @@ bool run_tests(struct gate *gate, struct error *err)
     gate->trials = arena_new(struct trial, count);
     for (size_t i = 0; i < count; i++) {
         gate->trials[i].suite = i;
-        if (!run_trial(gate, &gate->trials[i], err))
+        if (!run_trial(gate, &gate->trials[i], err) ||
+            !check_mostly_red(gate, &gate->trials[i], err))
             return false;
         judged += gate->trials[i].patched.facts != NULL;
     }

@@ -168,21 +168,6 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
     return true;
 }
 
-/* Most likely the command or its environment is wrong. A patch that mends some of the tests shows
- * that they can run, and gets a verdict. */
-static void check_mostly_red(struct gate *gate, struct trial *trial)
-{
-    const struct dependencies *needed = &gate->base.dependencies;
-    bool improved = false;
-    const char *why = why_mostly_red(&trial->base, &trial->patched, needed, &improved);
-    if (why && improved) {
-        const char *message = text_format("most of the tests of %s still fail", trial->name);
-        gate_report(gate, (struct finding){.code = "unchecked", .message = message, .detail = why});
-    } else if (why) {
-        *trial = (struct trial){.suite = trial->suite, .name = trial->name, .unrunnable = why};
-    }
-}
-
 bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
 {
     const struct suite *suite = &gate->patched.suites[trial->suite];
@@ -217,8 +202,5 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     if (trial->base_cached && !base_cache_is_fresh(gate, trial->base.facts) &&
         may_be_stale(trial) && !renew_base(gate, trial, err))
         return false;
-    if (!steady_varying_ids(gate, trial, err))
-        return false;
-    check_mostly_red(gate, trial);
-    return true;
+    return steady_varying_ids(gate, trial, err);
 }

@@ -159,10 +159,11 @@ bool steady_varying_ids(struct gate *gate, struct trial *trial, struct error *er
 
 struct strings selection_of(const struct trial *trial, const struct strings *ids)
 {
+    const struct strings everything = {0};
     bool whole = trial->by_exit_status;
     strings_each(id, ids) {
         const struct test *test = outcome_find(&trial->base, id);
         whole = whole || (test && test->varies);
     }
-    return whole ? (struct strings){0} : *ids;
+    return whole ? everything : *ids;
 }

@@ -44,7 +44,9 @@ enum test_status results_status_named(const char *name)
 
 struct run_part *results_part(struct results *results, const char *file)
 {
-    struct run_part *part = file ? map_get(&results->parts_by_file, file) : &results->run;
+    if (!file)
+        return &results->run;
+    struct run_part *part = map_get(&results->parts_by_file, file);
     if (!part) {
         part = arena_new(struct run_part, 1);
         *part = (struct run_part){.file = file, .exit_code = EXIT_UNKNOWN};
