@@ -17,7 +17,7 @@ LINK = $(CC) -pie $(SANITIZERS) -Wl,--as-needed,-z,relro,-z,now $(CFLAGS) $(LDFL
 #   BINARY_name  where it goes   LIBS_name  what it links   EMBED_name  the files built into it
 PROGRAMS :=
 COMMON_LIBS = -lcjson -lsodium
-COMMON_EMBED = $(wildcard policy/profiles/*.json policy/schemas/policy.json)
+COMMON_EMBED = $(wildcard policy/profiles/*.json policy/schemas/policy.json policy/languages.txt)
 
 files_below = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(call files_below,src/$(1),*.c))

@@ -94,7 +94,7 @@ const char *url_text(const struct url *url)
 
 bool url_web_endpoint(const struct url *url, struct endpoint *endpoint)
 {
-    /* Cargo writes sparse+https. */
+    /* As in sparse+https, which names a registry's protocol too. */
     const char *plus = strrchr(url->scheme, '+'), *scheme = plus ? plus + 1 : url->scheme;
     if (!text_is(scheme, "http", "https") || !endpoint_parse(url->authority, endpoint))
         return false;

@@ -74,7 +74,7 @@ bool request_parse(const char *head, size_t length, struct request *request, str
                fail(err, "CONNECT needs HOST:PORT");
     if (!text_is(request->method, "GET", "HEAD"))
         return fail(err, "an install may only use GET, HEAD and CONNECT");
-    /* Go takes no proxy to a loopback address, and is pointed at /HOST:PORT/PATH instead. */
+    /* A client that takes no proxy to a loopback address is pointed at /HOST:PORT/PATH. */
     const char *place = words.items[1];
     struct url url;
     if (!url_split(*place == '/' ? text_format("http:/%s", place) : place, &url) ||

@@ -1,5 +1,6 @@
 /* testcell doctor: tries each facility, and says what to do about those that are missing. */
 #include "common/files.h"
+#include "common/languages.h"
 #include "common/policy.h"
 #include "front/backends/microvm/image.h"
 #include "front/cache/cache.h"
@@ -150,10 +151,9 @@ static const char *best_toolchain(struct sandbox *sandbox, const char *name)
 
 static void check_tools(cJSON *record, struct sandbox *sandbox)
 {
-    const char *const names[] = {"python3", "node", "go", "cargo", "java"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *path = best_toolchain(sandbox, names[i]);
-        note(record, names[i], path ? OK : MISSING, path ? path : "not found",
+    facts_each(row, "toolchain") {
+        const char *path = best_toolchain(sandbox, row->items[0]);
+        note(record, row->items[0], path ? OK : MISSING, path ? path : "not found",
              "if your projects need it, put it on PATH");
     }
     bool outbound = best_toolchain(sandbox, "pasta") && access("/dev/net/tun", R_OK | W_OK) == 0;

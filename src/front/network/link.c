@@ -1,5 +1,6 @@
 /* One job's way out: a testcell-net process that lives as long as the job does. */
 #include "common/files.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "front/cache/cache.h"
 #include "front/network/network.h"
@@ -22,9 +23,6 @@ struct network_helper {
     int log;
     bool attached, uses_database;
 };
-
-static const char *const proxy_variables[] = {"http_proxy", "https_proxy", "HTTP_PROXY",
-                                              "HTTPS_PROXY", "CARGO_HTTP_PROXY"};
 
 bool net_program(const struct sandbox *sandbox, struct spawn *spawn, struct error *err)
 {
@@ -91,8 +89,9 @@ static bool plan_proxy(struct sandbox *sandbox, const struct job *job,
     proxy->no_proxy = first_variable((const char *[]){"no_proxy", "NO_PROXY", NULL}, NULL);
     link->ro = registries.exposure.ro;
     link->env = registries.exposure.env;
-    for (size_t i = 0; i < COUNT_OF(proxy_variables); i++)
-        strings_add(&link->env, text_format("%s=" PROXY_URL, proxy_variables[i]));
+    struct strings variables = facts_words("proxy");
+    strings_each(name, &variables)
+        strings_add(&link->env, text_format("%s=" PROXY_URL, name));
     return choose_upstream(&proxy->http_proxy, "http_proxy", "HTTP_PROXY", registries.proxy, err) &&
            choose_upstream(&proxy->https_proxy, "https_proxy", "HTTPS_PROXY", registries.proxy,
                            err);

@@ -2,6 +2,7 @@
 
 #include "common/embedded.h"
 #include "common/files.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "common/process.h"
 #include "common/secrets.h"
@@ -9,7 +10,6 @@
 #include "front/toolchains/links.h"
 #include "front/toolchains/toolchain.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,19 +19,6 @@
 #define CERTIFICATE_START "-----BEGIN CERTIFICATE-----"
 #define CERTIFICATE_END "-----END CERTIFICATE-----"
 
-/* A program, and whose settings it goes by. */
-static const struct {
-    const char *program, *manager;
-} askers[] = {
-    {"np[mx]", "npm"}, {"pnpm", "npm"}, {"yarn", "yarn"},   {"pip*", "pip"}, {"python*", "pip"},
-    {"poetry", "pip"}, {"uv", "uv"},    {"cargo", "cargo"}, {"go", "go"},
-};
-
-static const char *const certificate_variables[] = {
-    "SSL_CERT_FILE",  "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
-    "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",   "PIP_CERT",
-};
-
 static const char *const system_certificates[] = {
     "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
     "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem", NULL};
@@ -39,11 +26,11 @@ static const char *const system_certificates[] = {
 static struct strings managers_for(const struct strings *command)
 {
     struct strings words = command_words(command), named = {0}, all = {0};
-    for (size_t i = 0; i < COUNT_OF(askers); i++) {
-        strings_add_unique(&all, askers[i].manager);
+    facts_each(row, "registry") {
+        strings_add_unique(&all, row->items[1]);
         strings_each(word, &words)
-            if (fnmatch(askers[i].program, path_base(word), 0) == 0)
-                strings_add_unique(&named, askers[i].manager);
+            if (fact_matches(row->items[0], word))
+                strings_add_unique(&named, row->items[1]);
     }
     return named.count ? named : all;
 }
@@ -73,7 +60,8 @@ const char *operator_path(const struct sandbox *sandbox)
 }
 
 /* Ours, but for the ways in which the repository gets into it: an activated virtualenv, a pipeline
- * that keeps CARGO_HOME in the checkout, and `npm run`, which exports the project's .npmrc. */
+ * that keeps a manager's home in the checkout, and `npm run`, which exports the project's .npmrc.
+ */
 static struct strings neutral_environment(const struct sandbox *sandbox)
 {
     struct strings env = {0};
@@ -136,15 +124,16 @@ static bool share_certificates(struct strings *files, const char *directory,
     for (const char *const *path = system_certificates; *path; path++)
         if (file_exists(*path))
             strings_add_unique(files, resolved_path(*path));
-    for (size_t i = 0; i < COUNT_OF(certificate_variables); i++)
-        if (getenv(certificate_variables[i]))
-            strings_add_unique(files, getenv(certificate_variables[i]));
+    struct strings variables = facts_words("certificates");
+    strings_each(name, &variables)
+        if (getenv(name))
+            strings_add_unique(files, getenv(name));
     struct buffer bundle = {0};
     strings_each(file, files)
         add_certificates(&bundle, file);
     const char *path = path_join(directory, "certificates.crt");
-    for (size_t i = 0; bundle.length && i < COUNT_OF(certificate_variables); i++)
-        environment_set(&exposure->env, certificate_variables[i], path);
+    for (size_t i = 0; bundle.length && i < variables.count; i++)
+        environment_set(&exposure->env, variables.items[i], path);
     return write_readable(path, buffer_text(&bundle), O_TRUNC, err);
 }
 

@@ -1,5 +1,6 @@
 /* Turns proposed calls into tests whose expected values come from running the code. */
 #include "common/digest.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "front/progress/progress.h"
 #include "front/prove/proof.h"
@@ -31,9 +32,9 @@ struct recording {
 static const char *section_of(const struct recording *recording, enum section section)
 {
     const char *path = json_text(recording->home, "path", "");
-    const char *text = prompt_text(text_ends(path, ".py")   ? "recorded-python"
-                                   : text_ends(path, ".go") ? "recorded-go"
-                                                            : "recorded-javascript");
+    const char *text = prompt_text("recorded-javascript");
+    facts_each(row, "proved")
+        text = fact_matches(row->items[1], path) ? prompt_text(row->items[2]) : text;
     for (enum section at = SECTION_HEAD; at < section; at++)
         text = strstr(text, SECTION_MARK) + strlen(SECTION_MARK);
     const char *end = strstr(text, SECTION_MARK);
@@ -80,7 +81,7 @@ static bool render(struct proof *proof, const struct recording *recording, enum 
     json_set_text(values, "target", text_printable_line(path_base(target)));
     json_set_text(values, "package", json_text(recording->home, "package", ""));
     json_set_text(values, "imports", script_imports(recording->home));
-    /* Go's names are shared with the package's other recordings. */
+    /* In some languages, names are shared with the package's other recordings. */
     json_set_text(values, "unique", text_format("%.6s", digest_of(target, strlen(target))));
     struct buffer text = {0};
     fill(section_of(recording, SECTION_HEAD), values, &text);
@@ -208,10 +209,8 @@ bool characterize(struct proof *proof, struct error *err)
         return false;
     struct recording recording = {.home = json_first(json_get(context, "homes"))};
     if (!recording.home)
-        return fail(err,
-                    "--characterize takes a Python, JavaScript or TypeScript file, or one of "
-                    "a Go module, and %s is none of these",
-                    proof->targets.items[0]);
+        return fail(err, "--characterize takes a file of a project in %s, and %s is none of these",
+                    proved_languages(), proof->targets.items[0]);
     if (!(given ? proposals_read(given, &files, err) : ask_for_files(proof, context, &files, err)))
         return false;
     if (!files)

@@ -1,5 +1,6 @@
 /* What the model is told. */
 #include "common/embedded.h"
+#include "common/languages.h"
 #include "common/secrets.h"
 #include "front/progress/progress.h"
 #include "front/prove/proof.h"
@@ -9,6 +10,18 @@
 #define LONGEST_INTENT (16 * KIB)
 #define LONGEST_COMPLAINTS (16 * KIB)
 #define MOST_PARTS 200
+
+const char *proved_languages(void)
+{
+    const char *names = "";
+    facts_each(row, "proved")
+        names = text_format("%s%s%s", names,
+                            !*names        ? ""
+                            : row[1].count ? ", "
+                                           : " or ",
+                            *row->items);
+    return names;
+}
 
 const char *prompt_text(const char *name)
 {
@@ -67,8 +80,10 @@ bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, str
     size_t suite = (size_t)json_int(home, "suite", -1);
     *files = NULL;
     if (suite >= proof->gate.project.suite_count)
-        return fail(err, "found no changed Python, JavaScript, TypeScript or Go code to propose "
-                         "tests for; `testcell check` judges any change");
+        return fail(
+            err,
+            "found no changed %s code to propose tests for; `testcell check` judges any change",
+            proved_languages());
     proof->model.request.system =
         prompt_text(proof->request->characterize ? "characterize" : "propose");
     const char *question = describe_context(proof, context);

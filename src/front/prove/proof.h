@@ -87,6 +87,8 @@ size_t proof_count(const struct proof *proof, enum sorting sorting);
 
 /* prompt.c */
 const char *prompt_text(const char *name);
+/* As in "A, B or C". */
+const char *proved_languages(void);
 /* Sends the intent and the code, or with --dry-run previews that and gives NULL. */
 bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, struct error *err);
 /* `complaints` is outside text. */

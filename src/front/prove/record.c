@@ -173,9 +173,9 @@ static const char *explain_nothing_ran(const cJSON *record)
     if (finding)
         return text_format("no proposed test could run: %s\n%s", json_text(finding, "message", ""),
                            json_text(finding, "detail", ""));
-    return json_first(json_get(record, "proposals")) ? "no proposed test ran: they were all skipped"
-                                                     : "no test was proposed; prove runs Python, "
-                                                       "JavaScript, TypeScript and Go test files";
+    return json_first(json_get(record, "proposals"))
+               ? "no proposed test ran: they were all skipped"
+               : text_format("no test was proposed; prove runs %s test files", proved_languages());
 }
 
 static void conclude(cJSON *record, const char *verdict, const char *summary)

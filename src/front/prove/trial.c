@@ -91,7 +91,7 @@ static bool is_subtest_of(const struct test *inner, const struct test *outer)
 }
 
 /* A test fails along with its subtest. The inner one stands for both, unless only the outer has the
- * explanation, as with a panic in Go. */
+ * explanation, as with a subtest's panic. */
 static bool is_echo(const struct outcome *outcome, const struct test *test)
 {
     for (size_t i = 0; i < outcome->count; i++) {
@@ -125,7 +125,7 @@ static void take_results(struct attempt *attempt, const struct outcome *outcome)
         whole.test.message = "the runner collected no test from it";
     if (!any_failed && (whole.test.status == TEST_FAILED || !outcome->count))
         list_push(&proposal->failures, whole);
-    /* Asked for tests by name, Go skips vet, which is half the cost of each rerun. */
+    /* Asked for tests by name, a runner may skip its vet, half the cost of each rerun. */
     if (any_failed && proposal->tests.count && !attempt->only.count)
         for (size_t i = 0; i < outcome->count; i++)
             strings_add(&attempt->only, outcome->items[i].id);

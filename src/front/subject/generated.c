@@ -1,5 +1,6 @@
 #include "front/subject/generated.h"
 
+#include "common/languages.h"
 #include "common/path.h"
 
 #include <fnmatch.h>
@@ -17,23 +18,21 @@ static const char *const installed_names[] = {
     ".nox",
     NULL,
 };
-/* For those whose name is the user's choice: virtualenv, conda, Composer and Cargo. */
-static const char *const installed_markers[] = {
-    "pyvenv.cfg", "conda-meta", "composer/installed.json", ".rustc_info.json", NULL,
-};
 static const char *const cache_patterns[] = {
     "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".eslintcache", ".nyc_output",
     ".coverage",   ".DS_Store",     ".*.sw[a-p]",  ".#*",         NULL,
 };
 
+/* For those whose name is the user's choice, as a virtualenv's is. */
 static bool has_marker(const struct tree_listing *tree, const char *directory)
 {
     struct arena_mark mark = arena_mark();
-    const char *const *marker = installed_markers;
-    while (*marker && !listing_find(tree, path_join(directory, *marker)))
-        marker++;
+    bool found = false;
+    facts_each(row, "marker")
+        strings_each(marker, row)
+            found = found || listing_find(tree, path_join(directory, marker));
     arena_rewind(mark);
-    return *marker != NULL;
+    return found;
 }
 
 bool is_installed_directory(const struct tree_listing *tree, const struct tree_entry *entry)

@@ -2,6 +2,7 @@
 
 #include "common/digest.h"
 #include "common/files.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "common/secrets.h"
 #include "front/toolchains/links.h"
@@ -16,23 +17,13 @@
 #define MOST_LINKS 40
 
 /* The rest of a prefix is where credentials, package caches and other projects lie: etc/npmrc,
- * conf/settings.xml, Cargo's registry, conda's pkgs and envs, GOPATH's src and pkg. */
+ * conf/settings.xml, conda's pkgs and envs, and others' registry, src and pkg. */
 static const char prefix_parts[] =
     "{bin,sbin,lib,lib32,lib64,libexec,include,share,pyvenv.cfg,conda-meta,ssl,*-linux-gnu,"
     "release,jre,jmods,boot,conf/{security,logging,*.properties},Cellar,opt}";
 
-/* What a prefix with the marker needs besides. */
-static const struct {
-    const char *marker, *parts;
-} special_prefixes[] = {
-    {"pkg/tool", "{VERSION,go.env,api,misc,pkg,src}"},
-};
-
 /* A program in one of these may load from any other entry. */
 static const char *const stores[] = {"/nix/store", "/gnu/store"};
-
-static const char package_directories[] =
-    "{lib,local/lib}/{python*/{site,dist}-packages,node_modules,nodejs,rustlib}";
 
 const char *home_directory(void)
 {
@@ -105,9 +96,9 @@ static void show_prefix(const struct sandbox *sandbox, const char *program,
         is_shared(prefix))
         return;
     show_parts(sandbox, prefix, prefix_parts, exposure);
-    for (size_t i = 0; i < COUNT_OF(special_prefixes); i++)
-        if (file_exists(path_join(prefix, special_prefixes[i].marker)))
-            show_parts(sandbox, prefix, special_prefixes[i].parts, exposure);
+    facts_each(row, "prefix")
+        if (file_exists(path_join(prefix, row->items[0])))
+            show_parts(sandbox, prefix, row->items[1], exposure);
 }
 
 /* The directory that holds all that the program loads, where its place tells; or NULL. */
@@ -201,7 +192,10 @@ static void digest_status(struct digest *digest, const char *path)
 /* Adding, removing or upgrading a package changes the directory that lists it. */
 const char *installation_fingerprint(const char *program, const struct exposure *exposure)
 {
-    struct strings paths = paths_matching(path_parent(path_parent(program)), package_directories);
+    struct strings lists = facts_words("packages");
+    struct strings paths =
+        paths_matching(path_parent(path_parent(program)),
+                       text_format("{,local/}lib/{%s}", strings_join(&lists, ",")));
     strings_add_all(&paths, program, "/var/lib/dpkg/status", "/var/lib/rpm",
                     "/lib/apk/db/installed", "/var/lib/pacman/local");
     strings_extend(&paths, &exposure->ro);

@@ -1,6 +1,7 @@
 #include "front/toolchains/toolchain.h"
 
 #include "common/files.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "common/secrets.h"
 #include "front/toolchains/installation.h"
@@ -55,9 +56,6 @@ static void add(struct search *search, struct toolchain toolchain, const char *p
     if (!strings_contain(&system, path_parent(program)))
         strings_add(&whole.path, path_parent(program));
     exposure_add(&whole, &toolchain.exposure);
-    /* Or it would fetch, or fail for want of, the release that go.mod suggests. */
-    if (text_equal(path_base(program), "go"))
-        strings_add(&whole.env, "GOTOOLCHAIN=local");
     toolchain.exposure = whole;
     toolchain.fingerprint = installation_fingerprint(program, &whole);
     list_push(&search->found, toolchain);
@@ -134,8 +132,6 @@ static bool add_from(struct search *search, const char *program, struct error *e
         struct stat status;
         struct toolchain toolchain = {.executable = program};
         toolchain.fingerprint = installation_fingerprint(inside, &toolchain.exposure);
-        if (text_equal(path_base(program), "go"))
-            strings_add(&toolchain.exposure.env, "GOTOOLCHAIN=local");
         if (lstat(inside, &status) == 0 && is_new(search, program))
             list_push(&search->found, toolchain);
         return true;
@@ -200,6 +196,10 @@ static bool search_for(struct sandbox *sandbox, const char *name, const char *di
     /* A command that gives a path makes its own choice. */
     found->choice = strchr(name, '/') ? NULL : found->choice;
     found->allowed = found->choice ? found->allowed : found->count;
+    facts_each(row, "environment")
+        for (size_t i = 0; i < found->count && fact_matches(row->items[0], name); i++)
+            strings_extend(&found->items[i].exposure.env,
+                           &(struct strings){row->items + 1, row->count - 1});
     return searched;
 }
 

@@ -18,7 +18,7 @@ struct toolchains {
 bool toolchains_find(struct sandbox *sandbox, const char *name, const char *directory,
                      struct toolchains *found, struct error *err);
 /* The best toolchain of each word that names a program, with the programs that it calls in turn
- * (node for npm, cc for cargo). Other words are passed over. Adds to `fingerprints`, and sets
+ * (node for npm, cc for make). Other words are passed over. Adds to `fingerprints`, and sets
  * `lacking` to the remedy if the project chooses one that is not there. Either may be NULL. */
 bool toolchains_expose(struct sandbox *sandbox, const struct strings *words, const char *directory,
                        struct exposure *exposure, struct strings *fingerprints,

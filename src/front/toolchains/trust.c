@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/follow.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "front/toolchains/installation.h"
 #include "front/toolchains/links.h"
@@ -12,13 +13,12 @@
 struct strings search_path(const struct sandbox *sandbox)
 {
     struct strings path = {0};
-    const char *const homes[] = {"VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"};
     struct strings entries = text_split(getenv("PATH") ? getenv("PATH") : "", ':');
     /* What is built for the host may not run in another userland. */
     if (sandbox->options.run.rootfs)
         entries.count = 0;
-    for (size_t i = 0; i < COUNT_OF(homes) && entries.count; i++) {
-        const char *home = directory_from(homes[i], NULL);
+    facts_each(row, "home") {
+        const char *home = entries.count ? directory_from(row->items[0], NULL) : NULL;
         /* One that is on PATH keeps its place there. */
         if (home && !strings_contain(&entries, path_join(home, "bin")))
             strings_add_unique(&path, path_join(home, "bin"));

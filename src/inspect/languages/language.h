@@ -10,6 +10,7 @@ struct language {
     const TSLanguage *(*parser)(void);
     /* For a name that two languages share: what the file is really in, which may be NULL. */
     const struct language *(*by_content)(const char *path, const char *bytes, size_t length);
+    const struct ecosystem *ecosystem; /* in dependencies/install.h; NULL if nothing installs */
 };
 
 /* Ends with NULL. A language with two parsers, as TypeScript has for TSX, comes twice. */

@@ -1,7 +1,7 @@
 #include "inspect/project/index.h"
 
 #include "common/files.h"
-#include "common/manifests.h"
+#include "common/languages.h"
 #include "common/map.h"
 #include "common/path.h"
 

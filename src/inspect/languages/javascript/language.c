@@ -12,12 +12,14 @@ static const struct language *unless_xml(const char *path, const char *bytes, si
 
 const TSLanguage *tree_sitter_javascript(void), *tree_sitter_typescript(void),
     *tree_sitter_tsx(void);
+extern const struct ecosystem javascript_ecosystem;
 
 const struct language javascript_language = {
     .name = "javascript",
     .files = ".js .mjs .cjs .jsx",
     .interpreters = "node nodejs bun zx",
     .parser = tree_sitter_javascript,
+    .ecosystem = &javascript_ecosystem,
 };
 
 const struct language typescript_language = {

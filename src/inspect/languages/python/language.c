@@ -1,10 +1,12 @@
 #include "inspect/languages/language.h"
 
 const TSLanguage *tree_sitter_python(void);
+extern const struct ecosystem python_ecosystem;
 
 const struct language python_language = {
     .name = "python",
     .files = ".py .pyi .pyw SConstruct SConscript",
     .interpreters = "python pypy uv",
     .parser = tree_sitter_python,
+    .ecosystem = &python_ecosystem,
 };

@@ -64,7 +64,7 @@ static void add_package(struct root *root, const char *directory)
     struct install *install = root->install;
     const char *path = path_join(directory, "package.json");
     const char *modules = path_join(directory, "node_modules");
-    if (strings_contain(&install->keep, modules))
+    if (map_get(&install->input_paths, path))
         return;
     strings_add(&install->keep, modules);
     cJSON *manifest = project_read_json(path), *shown = cJSON_CreateObject();
@@ -198,29 +198,13 @@ static void read_npm_lock(struct install *install, const char *path)
     install_add(install, path, json_print_exact(lock), INPUT_DECLARES);
 }
 
-void plan_npm(struct install *install, const char *directory)
-{
-    size_t before = install->packages.count;
-    read_npm_lock(install, path_join(directory, "npm-shrinkwrap.json"));
-    read_npm_lock(install, path_join(directory, "package-lock.json"));
-    const char *named =
-        json_text(project_read_json(path_join(directory, "package.json")), "packageManager", "");
-    bool locked = install->packages.count > before;
-    if (!locked && text_starts(named, "pnpm@"))
-        plan_pnpm(install, directory);
-    else if (!locked && text_starts(named, "yarn@"))
-        plan_yarn(install, directory);
-    else
-        plan_root(install, directory, "npm", "npm", locked);
-}
-
 /* The name in NAME@REST, where a name may itself start with @. */
 static const char *name_before_version(const char *text)
 {
     return *text ? text_copy(text, 1 + strcspn(text + 1, "@")) : text;
 }
 
-void plan_pnpm(struct install *install, const char *directory)
+static void plan_pnpm(struct install *install, const char *directory)
 {
     size_t before = install->packages.count;
     struct strings lines = lines_of(directory, "pnpm-lock.yaml");
@@ -243,7 +227,7 @@ void plan_pnpm(struct install *install, const char *directory)
     plan_root(install, directory, "pnpm", release, install->packages.count - before);
 }
 
-void plan_yarn(struct install *install, const char *directory)
+static void plan_yarn(struct install *install, const char *directory)
 {
     size_t before = install->packages.count;
     struct strings lines = lines_of(directory, "yarn.lock");
@@ -262,3 +246,27 @@ void plan_yarn(struct install *install, const char *directory)
     plan_root(install, directory, "yarn", modern ? "@yarnpkg/cli-dist@4" : "yarn@1",
               install->packages.count - before);
 }
+
+static void plan_npm(struct install *install, const char *directory)
+{
+    size_t before = install->packages.count;
+    read_npm_lock(install, path_join(directory, "npm-shrinkwrap.json"));
+    read_npm_lock(install, path_join(directory, "package-lock.json"));
+    const char *named =
+        json_text(project_read_json(path_join(directory, "package.json")), "packageManager", "");
+    bool locked = install->packages.count > before;
+    if (!locked && text_starts(named, "pnpm@"))
+        plan_pnpm(install, directory);
+    else if (!locked && text_starts(named, "yarn@"))
+        plan_yarn(install, directory);
+    else
+        plan_root(install, directory, "npm", "npm", locked);
+}
+
+const struct ecosystem javascript_ecosystem = {
+    "node",
+    "node_modules",
+    {{"pnpm-{lock,workspace}.yaml", true, plan_pnpm},
+     {"{package-lock,npm-shrinkwrap}.json", true, plan_npm},
+     {"yarn.lock", true, plan_yarn},
+     {"package.json", false, plan_npm}}};

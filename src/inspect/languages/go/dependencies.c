@@ -1,6 +1,6 @@
 /* Go modules. */
 #include "common/files.h"
-#include "common/manifests.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "inspect/dependencies/install.h"
 #include "inspect/project/index.h"
@@ -47,7 +47,7 @@ static void read_module_file(struct install *install, const char *directory, con
         install->inputs.items[place].meaning = buffer_text(&meaning);
 }
 
-void plan_go(struct install *install, const char *directory)
+static void plan_go(struct install *install, const char *directory)
 {
     size_t before = install->packages.count;
     read_module_file(install, directory, "go.work");
@@ -63,3 +63,6 @@ void plan_go(struct install *install, const char *directory)
     else
         install_step(install, directory, &words, false);
 }
+
+const struct ecosystem go_ecosystem = {
+    "go", DEPENDENCY_STORE "/go", {{"go.{mod,work}", false, plan_go}}};

@@ -1,6 +1,6 @@
 /* Cargo. An install only downloads; build scripts run later, with the tests. */
 #include "common/files.h"
-#include "common/manifests.h"
+#include "common/languages.h"
 #include "common/path.h"
 #include "inspect/dependencies/install.h"
 #include "inspect/project/index.h"
@@ -90,7 +90,7 @@ static bool read_settings(struct install *install, const char *directory)
     }
 }
 
-void plan_cargo(struct install *install, const char *directory)
+static void plan_cargo(struct install *install, const char *directory)
 {
     struct install declared = {0};
     add_crate(install, &declared, directory);
@@ -117,3 +117,8 @@ void plan_cargo(struct install *install, const char *directory)
     else
         install_step(install, directory, &words, false);
 }
+
+const struct ecosystem rust_ecosystem = {
+    "cargo",
+    DEPENDENCY_STORE "/cargo",
+    {{"Cargo.lock", true, plan_cargo}, {"Cargo.toml", false, plan_cargo}}};

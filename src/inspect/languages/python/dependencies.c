@@ -1,9 +1,9 @@
 /* pip, uv and Poetry. All fill one virtualenv, and pip stands in for either of the others where the
  * host lacks it. */
 #include "common/files.h"
-#include "common/manifests.h"
+#include "common/languages.h"
 #include "common/path.h"
-#include "inspect/dependencies/requirements.h"
+#include "inspect/languages/python/requirements.h"
 #include "inspect/project/index.h"
 #include "inspect/syntax/toml.h"
 
@@ -52,20 +52,6 @@ static void plan_root(struct requirements *wanted, const char *manager, struct s
     strings_add_all(&words, "install_python", manager, folder);
     strings_extend(&words, arguments);
     install_step(install, wanted->directory, &words, has_virtualenv(wanted->directory));
-}
-
-void plan_pip(struct install *install, const char *directory)
-{
-    const cJSON *manifest = toml_parse(project_read(path_join(directory, "pyproject.toml")));
-    if (toml_get(manifest, "tool.poetry.dependencies")) {
-        plan_poetry(install, directory);
-        return;
-    }
-    struct requirements wanted = {.install = install, .directory = directory};
-    requirements_gather(&wanted);
-    list_requirements(install, &wanted.hashed);
-    list_requirements(install, &wanted.plain);
-    plan_root(&wanted, "pip", &(struct strings){0});
 }
 
 /* Where a locked package lies in the tree, or NULL if it comes from elsewhere. */
@@ -127,7 +113,7 @@ static void add_each(struct strings *words, const char *option, const struct str
         strings_add(words, text_format("%s=%s", option, value));
 }
 
-void plan_uv(struct install *install, const char *directory)
+static void plan_uv(struct install *install, const char *directory)
 {
     struct requirements wanted = {.install = install, .directory = directory};
     struct strings own = read_lock(&wanted, "uv.lock"), arguments = {0};
@@ -141,7 +127,7 @@ void plan_uv(struct install *install, const char *directory)
     plan_root(&wanted, "uv", &arguments);
 }
 
-void plan_poetry(struct install *install, const char *directory)
+static void plan_poetry(struct install *install, const char *directory)
 {
     struct requirements wanted = {.install = install, .directory = directory};
     size_t before = install->packages.count;
@@ -160,3 +146,25 @@ void plan_poetry(struct install *install, const char *directory)
     add_each(&arguments, "--with", &wanted.groups);
     plan_root(&wanted, "poetry", &arguments);
 }
+
+static void plan_pip(struct install *install, const char *directory)
+{
+    const cJSON *manifest = toml_parse(project_read(path_join(directory, "pyproject.toml")));
+    if (toml_get(manifest, "tool.poetry.dependencies")) {
+        plan_poetry(install, directory);
+        return;
+    }
+    struct requirements wanted = {.install = install, .directory = directory};
+    requirements_gather(&wanted);
+    list_requirements(install, &wanted.hashed);
+    list_requirements(install, &wanted.plain);
+    plan_root(&wanted, "pip", &(struct strings){0});
+}
+
+const struct ecosystem python_ecosystem = {
+    "python",
+    DEPENDENCY_STORE "/python",
+    {{"uv.lock", true, plan_uv},
+     {"poetry.lock", true, plan_poetry},
+     {"{pyproject.toml,setup.{py,cfg},{,test/,tests/}*requirements*.txt,requirements/*.txt}", false,
+      plan_pip}}};

@@ -1,4 +1,4 @@
-#include "inspect/dependencies/requirements.h"
+#include "inspect/languages/python/requirements.h"
 
 #include "common/files.h"
 #include "common/path.h"
