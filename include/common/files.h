@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/types.h>
 
 void close_fd(int *fd);
@@ -42,6 +43,8 @@ const char *resolved_path(const char *path);
 const char *link_target(int directory_fd, const char *path);
 /* Sorted, without "." and "..". */
 bool directory_names(int directory_fd, const char *path, struct strings *names, struct error *err);
+/* The matches of a pattern, sorted. `flags` are glob(3)'s. */
+struct strings glob_paths(const char *pattern, int flags);
 bool make_directories(const char *path, mode_t mode, struct error *err);
 /* Follows no symlink, and copes with any depth and with mode 000. A missing path is a success. */
 bool remove_tree(int directory_fd, const char *path, struct error *err);

@@ -45,6 +45,10 @@ struct strings {
          name##_at && name##_at < (list)->items + (list)->count && (name = *name##_at, true);      \
          name##_at++)
 
+/* A list that lasts as long as the enclosing block, and must not grow. */
+#define strings_of(...)                                                                            \
+    (&(struct strings){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
+
 void strings_add(struct strings *list, const char *text);
 void strings_add_unique(struct strings *list, const char *text);
 void strings_add_table(struct strings *list, const char *const *table);
@@ -58,6 +62,8 @@ void strings_sort(struct strings *list);
 char *strings_join(const struct strings *list, const char *separator);
 /* Empty pieces are kept. */
 struct strings text_split(const char *text, char separator);
+/* The pieces between any of the separators, but for empty ones. */
+struct strings text_words(const char *text, const char *separators);
 /* A NULL-terminated copy, for exec. */
 char **strings_vector(const struct strings *list);
 /* The candidate that `word` is most likely a misspelling of, or NULL if none is close. */

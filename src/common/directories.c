@@ -109,3 +109,14 @@ bool remove_tree(int directory_fd, const char *path, struct error *err)
     }
     return true;
 }
+
+struct strings glob_paths(const char *pattern, int flags)
+{
+    struct strings paths = {0};
+    glob_t found = {0};
+    if (glob(pattern, flags, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            strings_add(&paths, text_format("%s", found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
+}

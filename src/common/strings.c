@@ -79,6 +79,14 @@ struct strings text_split(const char *text, char separator)
     }
 }
 
+struct strings text_words(const char *text, const char *separators)
+{
+    struct strings words = {0};
+    for (; *(text += strspn(text, separators)); text += strcspn(text, separators))
+        strings_add(&words, text_copy(text, strcspn(text, separators)));
+    return words;
+}
+
 char **strings_vector(const struct strings *list)
 {
     char **vector = arena_new(char *, list->count + 1);

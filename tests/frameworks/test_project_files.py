@@ -30,6 +30,9 @@ def test_a_module_called_external_keeps_its_tests(tmp_path):
 @pytest.mark.parametrize(
     "manifest",
     [
+        "[options]\npackage_dir =\n    = lib\n",
+        "setup(\n    package_dir={\n        '': 'lib',\n    },\n)\n",
+        "setup(packages=find_packages('lib'))\n",
         '[tool.setuptools.packages.find]\nwhere = [\n  "lib",\n]\n',
         "[tool]\nsetuptools.package-dir = { '' = 'lib' }\n",
         '[[tool.poetry.packages]]\ninclude = "shop"\n"fr\\u006fm" = """\n\\\n  l\\U00000069b"""\n',
@@ -37,9 +40,8 @@ def test_a_module_called_external_keeps_its_tests(tmp_path):
 )
 def test_the_import_root_is_found_however_it_is_written(tmp_path, manifest):
     files = {"lib/shop.py": "", "tests/test_a.py": "import shop, pytest\ndef test_a(): pass\n"}
-    project = Project(
-        tmp_path, {**files, "pyproject.toml": manifest}, executable="/usr/bin/python3"
-    )
+    name = {"[op": "setup.cfg", "set": "setup.py"}.get(manifest[:3], "pyproject.toml")
+    project = Project(tmp_path, {**files, name: manifest}, executable="/usr/bin/python3")
     assert project.run().statuses == {"tests/test_a.py::test_a": "passed"}
 
 
@@ -83,3 +85,22 @@ def test_what_follows_an_error_still_counts(tmp_path, damage):
         return ask("dependencies", tmp_path)["installs"][0]["needs"]
 
     assert needed(1) != needed(2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("setup.py", "setup(install_requires=['a>=1', B] + more, extras_require={'test': ('c',)})"),
+        (
+            "setup.py",
+            "test = 'd'\nsetup(install_requires=['a>=1', 'c'], tests_require=[x for x in open('e')])",
+        ),
+        (
+            "setup.cfg",
+            "[options]\ninstall_requires =\n a>=1\n # b\n[options.extras_require]\ntest = c\n",
+        ),
+    ],
+)
+def test_setups_literal_requirements(tmp_path, name, text):
+    write_files(tmp_path, {name: text})
+    assert ask("dependencies", tmp_path)["installs"][0]["packages"] == ["a@>=1", "c@*"]

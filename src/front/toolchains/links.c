@@ -4,7 +4,6 @@
 #include "common/follow.h"
 #include "common/path.h"
 
-#include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -85,11 +84,5 @@ struct strings paths_matching(const char *directory, const char *pattern)
     struct buffer full = {0};
     for (const char *at = directory; *at; at++)
         buffer_format(&full, "%s%c", strchr("*?[]{},\\", *at) ? "\\" : "", *at);
-    struct strings paths = {0};
-    glob_t found = {0};
-    if (glob(path_join(buffer_text(&full), pattern), GLOB_BRACE, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            strings_add(&paths, text_format("%s", found.gl_pathv[i]));
-    globfree(&found);
-    return paths;
+    return glob_paths(path_join(buffer_text(&full), pattern), GLOB_BRACE);
 }

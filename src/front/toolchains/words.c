@@ -20,12 +20,9 @@ struct strings command_words(const struct strings *argv)
     bool in_shell = false;
     strings_each(argument, argv) {
         strings_add_unique(&words, argument);
-        for (const char *at = argument; in_shell && *at;) {
-            size_t length = strcspn(at, " \t\n;&|()<>`'\"=");
-            if (length)
-                strings_add_unique(&words, text_copy(at, length));
-            at += length + (at[length] != '\0');
-        }
+        struct strings parts = text_words(in_shell ? argument : "", " \t\n;&|()<>`'\"=");
+        strings_each(part, &parts)
+            strings_add_unique(&words, part);
         in_shell = in_shell || fact_matches(SHELLS, argument);
     }
     return words;

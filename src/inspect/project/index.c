@@ -170,16 +170,11 @@ const char *project_foreign_root(const char *path)
     return outermost(&foreign, path);
 }
 
-bool project_is_foreign(const char *path)
-{
-    return project_foreign_root(path) != NULL;
-}
-
-const char *project_read(const char *path)
+const char *project_read_within(const char *path, size_t limit)
 {
     SCOPED_FD fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     struct stat status;
-    struct buffer content = {.limit = LARGEST_SOURCE};
+    struct buffer content = {.limit = limit};
     struct error ignored;
     bool readable = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
                     buffer_read(&content, fd, path, &ignored);

@@ -19,13 +19,15 @@ const char *project_nearest(const char *directory, const char *name);
 /* Whether the file lies in a copy of someone else's code. */
 bool project_is_vendored(const char *path);
 /* The same, or in a fixture, an example, a template or a hidden directory: no place for a suite. */
-bool project_is_foreign(const char *path);
+#define project_is_foreign(path) (project_foreign_root(path) != NULL)
 /* The outermost directory that makes it so, or NULL. */
 const char *project_foreign_root(const char *path);
 /* Tools leave such entries in the directories that they make. */
 bool marks_foreign_directory(const char *name);
 
-/* NULL if it is missing, is no regular file, or is larger than LARGEST_SOURCE. */
-const char *project_read(const char *path);
+/* NULL if it is missing, is no regular file, or is larger than the limit. */
+const char *project_read_within(const char *path, size_t limit);
+#define project_read(path) project_read_within((path), LARGEST_SOURCE)
+#define project_read_lockfile(path) project_read_within((path), 128 * MIB)
 /* NULL also if it is not JSON. */
 cJSON *project_read_json(const char *path);

@@ -3,6 +3,7 @@
 #include "common/path.h"
 #include "common/words.h"
 #include "inspect/checks/names/world.h"
+#include "inspect/languages/python/manifest.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -142,51 +143,18 @@ static void add_requirement(struct declared *declared, const char *text)
         strings_add(strchr(text, ';') ? &declared->sometimes : &declared->always, name);
 }
 
-static void add_quoted_requirements(struct declared *declared, const char *line)
+/* Every manifest lists requirements under a telling key: as strings, or as the keys of a table. */
+static void add_declared(struct declared *declared, const cJSON *table, bool telling)
 {
-    for (const char *open = strpbrk(line, "\"'#"); open && *open != '#';) {
-        const char *close = strchr(open + 1, *open);
-        if (!close)
-            return;
-        if (close[1] != ':')
-            add_requirement(declared, text_copy(open + 1, (size_t)(close - open - 1)));
-        open = strpbrk(close + 1, "\"'#");
-    }
-}
-
-static bool names_requirements(const char *key)
-{
-    return strstr(key, "dependenc") || strstr(key, "_require") || text_ends(key, "-packages]") ||
-           text_equal(key, "[packages]");
-}
-
-/* TOML, INI and setup.py all list requirements a line at a time, under a telling key or section. */
-static void read_manifest(struct declared *declared, const char *text, bool is_ini)
-{
-    struct strings lines = text_split(text, '\n');
-    bool in_section = false, in_list = false;
-    strings_each(raw, &lines) {
-        const char *line = text_trim(raw), *equals = strchr(line, '=');
-        const char *key = text_trim(text_copy(line, equals ? (size_t)(equals - line) : 0));
-        const char *value = equals ? text_trim(equals + 1) : "";
-        bool opens =
-            names_requirements(key) && !text_starts(key, "python_") && !strpbrk(key, "\"'");
-        if (*raw == '[') {
-            in_section = names_requirements(line);
-            in_list = false;
-        } else if (is_ini && isspace((unsigned char)*raw)) {
-            if (in_list)
-                add_requirement(declared, line);
-        } else if (is_ini) {
-            in_list = *line ? opens || in_section : in_list;
-            add_requirement(declared, in_list ? value : "");
-        } else if (in_list || opens || (in_section && *value == '[')) {
-            add_quoted_requirements(declared, in_list ? line : value);
-            in_list = !text_ends(line, "]") && !text_ends(line, "],") && !text_ends(line, "},") &&
-                      (in_list || strpbrk(value, "[{"));
-        } else if (in_section && equals) {
-            add_requirement(declared, key);
-        }
+    json_each(member, table) {
+        const char *key = member->string ?: "";
+        bool in_pipfile = !table->string && text_ends(key, "packages") && cJSON_IsObject(member);
+        if (telling && !cJSON_IsArray(member))
+            add_requirement(declared, *key ? key : cJSON_GetStringValue(member) ?: "");
+        else if (!text_starts(key, "python_"))
+            add_declared(declared, member,
+                         telling || in_pipfile || strstr(key, "dependenc") ||
+                             strstr(key, "_require"));
     }
 }
 
@@ -206,7 +174,7 @@ static void read_declarations(const struct world *world, const char *directory, 
         const char *text = world_read(world, path_join(directory, name));
         declared->is_mentioned |= text && strcasestr(text, module);
         if (text && is_manifest)
-            read_manifest(declared, text, text_ends(name, ".cfg"));
+            add_declared(declared, manifest_parse(name, text), false);
         struct strings lines = text_split(text && is_list ? text : "", '\n');
         strings_each(line, &lines) {
             add_requirement(declared, text_trim(line));

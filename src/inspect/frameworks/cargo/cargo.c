@@ -21,15 +21,13 @@
 
 static void add_suite(cJSON *suites, const char *directory, const struct strings *arguments)
 {
-    struct strings words = {0}, tools = {0}, probe = {0};
+    struct strings words = {0};
     strings_add_all(&words, "cargo", "test");
     strings_each(argument, arguments)
         strings_add(&words, text_shell_word(argument));
     cJSON *suite = suite_add(suites, "cargo", directory, "cargo", strings_join(&words, " "));
-    strings_add_all(&tools, "rustc", "rustdoc", "cc");
-    strings_add(&probe, "--version");
-    json_set_strings(suite, "tools", &tools);
-    json_set_strings(suite, "probe", &probe);
+    json_set_strings(suite, "tools", strings_of("rustc", "rustdoc", "cc"));
+    json_set_strings(suite, "probe", strings_of("--version"));
     json_set_text(suite, "remedy", "install Rust, with rustup or your distribution's cargo");
     json_set_strings(suite, "arguments", arguments);
 }

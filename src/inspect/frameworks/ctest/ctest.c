@@ -33,7 +33,7 @@ static bool enables_testing(const struct cmake_command *command)
 
 static void add_suite(cJSON *suites, const char *directory, const struct strings *arguments)
 {
-    struct strings options = {0}, probe = {0}, tools = {0};
+    struct strings options = {0};
     struct cmake_commands top =
         cmake_parse(project_read(path_join(directory, "CMakeLists.txt")) ?: "");
     for (size_t i = 0; i < top.count; i++) {
@@ -44,10 +44,8 @@ static void add_suite(cJSON *suites, const char *directory, const struct strings
     }
     cJSON *suite =
         suite_add(suites, "ctest", directory, "ctest", "cmake && cmake --build && ctest");
-    strings_add(&probe, "--version");
-    strings_add_all(&tools, "cmake", "make", "ninja", "cc", "c++", "gcov");
-    json_set_strings(suite, "probe", &probe);
-    json_set_strings(suite, "tools", &tools);
+    json_set_strings(suite, "probe", strings_of("--version"));
+    json_set_strings(suite, "tools", strings_of("cmake", "make", "ninja", "cc", "c++", "gcov"));
     json_set_strings(suite, "options", &options);
     json_set_strings(suite, "arguments", arguments);
     json_set_text(suite, "remedy", "install CMake 3.21 or newer");

@@ -32,12 +32,9 @@ static const char *module_path(const char *directory)
 {
     struct strings lines = text_split(project_read(path_join(directory, "go.mod")) ?: "", '\n');
     strings_each(line, &lines) {
-        const char *at = text_trim(line);
-        if (!text_starts(at, "module"))
-            continue;
-        at += strlen("module");
-        at += strspn(at, " \t\"`");
-        return text_copy(at, strcspn(at, " \t\"`"));
+        struct strings words = text_words(line, " \t\r\"`");
+        if (words.count > 1 && text_equal(words.items[0], "module"))
+            return words.items[1];
     }
     return "";
 }
@@ -55,14 +52,13 @@ static void add_suite(cJSON *suites, const char *directory, const char *command,
                       const struct strings *flags, const struct strings *packages)
 {
     cJSON *suite = suite_add(suites, "go", directory, "go", command);
-    struct strings probe = {0}, with_main = {0}, files = go_test_files(directory);
+    struct strings with_main = {0}, files = go_test_files(directory);
     strings_each(path, &files) {
         if (strstr(project_read(path) ?: "", "func TestMain("))
             strings_add(&with_main, path_parent(path));
     }
     json_set_strings(suite, "with_main", &with_main);
-    strings_add(&probe, "version");
-    json_set_strings(suite, "probe", &probe);
+    json_set_strings(suite, "probe", strings_of("version"));
     json_set_strings(suite, "flags", flags);
     json_set_strings(suite, "packages", packages);
     json_set_text(suite, "remedy", "install Go 1.19 or newer");
@@ -70,13 +66,12 @@ static void add_suite(cJSON *suites, const char *directory, const char *command,
 
 static void detect_go(const cJSON *config, cJSON *suites)
 {
-    struct strings everything = {0}, modules = project_files_named("go.mod");
-    strings_add(&everything, "./...");
+    struct strings modules = project_files_named("go.mod");
     strings_each(path, &modules) {
         if (!is_ignored(path) && !project_is_foreign(path) &&
             role_of(path, config) == ROLE_SOURCE && go_test_files(path_parent(path)).count)
             add_suite(suites, path_parent(path), "go test ./...", &(struct strings){0},
-                      &everything);
+                      strings_of("./..."));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
+#include "inspect/languages/python/manifest.h"
 #include "inspect/project/index.h"
 
 #include <string.h>
@@ -26,22 +27,9 @@ static bool has_line_with(const char *text, const char *first, const char *secon
     return false;
 }
 
-static void add_named_plugins(struct strings *plugins, const char *conftest)
-{
-    const char *start = strstr(conftest, "pytest_plugins");
-    if (!start)
-        return;
-    size_t length = strcspn(start, "[(\n");
-    if (start[length] && start[length] != '\n')
-        length = strcspn(start, "])");
-    struct strings lines = text_split(text_copy(start, length), '\n');
-    struct strings names = pytest_setting(strings_join(&lines, " "), "pytest_plugins");
-    strings_extend(plugins, &names);
-}
-
 struct survey {
-    struct strings read, plugins;
-    bool doctests, reads_argv;
+    struct strings plugins;
+    bool reads[COUNT_OF(signals)], reads_argv, doctests;
 };
 
 /* What the base's own code relies on. It is the same for every suite. */
@@ -57,21 +45,17 @@ static const struct survey *survey_tree(void)
         bool is_likely = text_starts(name, "conf") || text_starts(name, "settings");
         if (!text_ends(name, ".py") || (!is_likely && ++surveyed > MOST_SURVEYED))
             continue;
-        bool found[COUNT_OF(signals)] = {0};
         struct arena_mark mark = arena_mark();
         const char *text = project_read(path) ?: "";
+        bool has_plugins = text_equal(name, "conftest.py") && strstr(text, "pytest_plugins");
         for (size_t i = 0; i < COUNT_OF(signals); i++)
-            found[i] = strstr(text, signals[i]) != NULL;
+            survey.reads[i] |= strstr(text, signals[i]) != NULL;
         survey.reads_argv |= has_line_with(text, "sys.argv", "test");
         survey.doctests |= strstr(text, "doctest") && role_is_testing(role_of(path, NULL));
-        if (text_equal(name, "conftest.py"))
-            add_named_plugins(&survey.plugins, text);
-        else
-            arena_rewind(mark);
-        for (size_t i = 0; i < COUNT_OF(signals); i++) {
-            if (found[i])
-                strings_add_unique(&survey.read, signals[i]);
-        }
+        arena_rewind(mark);
+        struct strings named =
+            pytest_setting(has_plugins ? manifest_read(".", path) : NULL, "pytest_plugins");
+        strings_extend(&survey.plugins, &named);
     }
     return &survey;
 }
@@ -79,12 +63,14 @@ static const struct survey *survey_tree(void)
 static void note_survey(cJSON *suite, const struct strings *options)
 {
     const struct survey *survey = survey_tree();
-    struct strings plugins = {0};
+    struct strings plugins = {0}, read = {0};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        strings_add_all(&read, survey->reads[i] ? signals[i] : NULL);
     for (size_t i = 0; i + 1 < options->count; i++)
         if (text_equal(options->items[i], "-p"))
             strings_add(&plugins, options->items[i + 1]);
     strings_extend(&plugins, &survey->plugins);
-    json_set_strings(suite, "signals", &survey->read);
+    json_set_strings(suite, "signals", &read);
     json_set_strings(suite, "plugins", &plugins);
     json_set_bool(suite, "doctests",
                   survey->doctests || strstr(strings_join(options, " "), "--doctest"));
@@ -100,13 +86,10 @@ static cJSON *add_suite(cJSON *suites, const char *framework, const char *direct
         buffer_format(&command, " %s", text_shell_word(word));
     cJSON *suite = suite_add(suites, framework, directory, python, buffer_text(&command));
     json_set_strings(suite, "arguments", arguments);
-
-    struct strings probe = {0};
-    strings_add_all(&probe, "-c",
-                    text_format("import sys, importlib.util as u; "
-                                "sys.exit(sys.version_info < (3, 8) or not u.find_spec('%s'))",
-                                framework));
-    json_set_strings(suite, "probe", &probe);
+    const char *probe = "import sys, importlib.util as u; sys.exit(sys.version_info < (3, 8)";
+    json_set_strings(
+        suite, "probe",
+        strings_of("-c", text_format("%s or not u.find_spec('%s'))", probe, framework)));
     json_set_text(suite, "remedy",
                   text_equal(framework, "pytest")
                       ? "install pytest for Python 3.8 or newer, or name a Python that has it with "
@@ -140,16 +123,14 @@ static bool needs_pytest(const char *directory, const struct strings *tests)
 }
 
 /* Whether an outer project's `testpaths` take in this one's tests. */
-static bool is_run_from_above(const char *directory)
+static bool is_run_from_above(const char *directory, const struct map *settings)
 {
-    if (text_equal(directory, "."))
-        return false;
     const char *outer = python_project_of(directory);
-    struct strings places = pytest_setting(pytest_settings_of(outer), "testpaths");
+    struct strings places = pytest_setting(map_get(settings, outer), "testpaths");
     strings_each(place, &places) {
         const char *path = path_normalise(path_join(outer, text_copy(place, strcspn(place, "*"))));
         if (path_within(path, directory) || path_within(directory, path))
-            return true;
+            return !text_equal(directory, ".");
     }
     return false;
 }
@@ -158,17 +139,20 @@ void python_detect(const char *framework, cJSON *suites)
 {
     struct strings projects = python_projects(), separate = {0};
     struct map inner = {0}; /* from a project to the separate ones within it */
-    strings_each(directory, &projects)
-        map_put(&inner, directory, arena_new(struct strings, 1));
+    struct map settings_of = {0};
     strings_each(directory, &projects) {
-        if (is_run_from_above(directory))
+        map_put(&inner, directory, arena_new(struct strings, 1));
+        map_put(&settings_of, directory, pytest_settings_of(directory));
+    }
+    strings_each(directory, &projects) {
+        if (is_run_from_above(directory, &settings_of))
             continue;
         strings_add(&separate, directory);
         for (const char *outer = directory; !text_equal(outer, ".");)
             strings_add(map_get(&inner, outer = python_project_of(outer)), directory);
     }
     strings_each(directory, &separate) {
-        const char *settings = pytest_settings_of(directory);
+        const cJSON *settings = map_get(&settings_of, directory);
         bool has_paths = pytest_setting(settings, "testpaths").count > 0;
         struct strings ignored = {0};
         if (!has_paths)
@@ -180,9 +164,9 @@ void python_detect(const char *framework, cJSON *suites)
         json_set_strings(scope, "ignored", &ignored);
         struct strings tests = python_test_files(scope);
         /* Settings may name tests that we would not know, unless they only serve inner projects. */
-        if (!tests.count && !has_paths && (!*settings || ignored.count > foreign))
+        if (!tests.count && !has_paths && (!settings || ignored.count > foreign))
             continue;
-        bool is_pytest = *settings || needs_pytest(directory, &tests);
+        bool is_pytest = settings || needs_pytest(directory, &tests);
         if (is_pytest == text_equal(framework, "pytest"))
             json_set_strings(
                 add_suite(suites, framework, directory, "python3", &(struct strings){0}), "ignored",

@@ -3,9 +3,11 @@
 #include "common/map.h"
 #include "common/path.h"
 #include "inspect/frameworks/python/python.h"
+#include "inspect/languages/python/manifest.h"
 #include "inspect/project/index.h"
 #include "inspect/syntax/toml.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 bool python_is_test_file(const char *path)
@@ -63,31 +65,15 @@ const char *python_project_of(const char *path)
     return path;
 }
 
-/* What its manifests say about where packages lie, a setting to a line. */
+/* What its manifests say about where packages lie. */
 static const char *package_places(const char *project)
 {
-    const cJSON *manifest = toml_parse(project_read(path_join(project, "pyproject.toml")));
-    struct buffer places = {0};
-    buffer_format(&places, "%s\n",
-                  toml_select(json_get(manifest, "tool"),
-                              "*.@(where|from|?(python-)source?(s)|package-dir|module-root)"));
-    struct strings lines =
-        text_split(text_format("%s\n%s", project_read(path_join(project, "setup.py")) ?: "",
-                               project_read(path_join(project, "setup.cfg")) ?: ""),
-                   '\n');
-    strings_each(line, &lines)
-        if (strstr(line, "package") || strstr(line, "where") || strstr(line, "source =") ||
-            text_trim(line)[0] == '=')
-            buffer_format(&places, "%s\n", line);
-    return buffer_text(&places);
-}
-
-static bool names_directory(const char *places, const char *name)
-{
-    return strstr(places, text_format("\"%s\"", name)) ||
-           strstr(places, text_format("'%s'", name)) ||
-           strstr(places, text_format("= %s\n", name)) ||
-           strstr(places, text_format("=%s\n", name));
+    const char *keys =
+        "?(*.)@(where|from|?(python-)source?(s)|package[-_]dir|module-root)|packages";
+    return text_format(
+        "%s %s %s", toml_select(json_get(manifest_read(project, "pyproject.toml"), "tool"), keys),
+        toml_select(manifest_read(project, "setup.cfg"), keys),
+        toml_select(manifest_read(project, "setup.py"), keys));
 }
 
 static void add_roots(struct strings *roots, const char *project)
@@ -97,11 +83,12 @@ static void add_roots(struct strings *roots, const char *project)
     strings_add(roots, project);
     if (!directory_names(AT_FDCWD, project, &names, &ignored))
         return;
+    /* An INI file gives a line, such as "= lib". */
     const char *places = package_places(project);
     strings_each(name, &names) {
         const char *directory = path_join(project, name);
         if (is_directory(directory) && !file_exists(path_join(directory, "__init__.py")) &&
-            (text_equal(name, "src") || names_directory(places, name)))
+            (text_equal(name, "src") || fnmatch(text_format("*[\"= ]%s\"*", name), places, 0) == 0))
             strings_add(roots, directory);
     }
 }

@@ -4,7 +4,6 @@
 #include "inspect/frameworks/python/python.h"
 #include "inspect/project/index.h"
 
-#include <glob.h>
 #include <string.h>
 
 #define SCRIPTS "src/inspect/frameworks/python/scripts/"
@@ -108,12 +107,8 @@ static struct strings expand_globs(const struct strings *words)
 {
     struct strings expanded = {0};
     strings_each(word, words) {
-        glob_t found;
-        if (glob(word, GLOB_NOCHECK | GLOB_NOESCAPE, NULL, &found))
-            continue;
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            strings_add(&expanded, text_format("%s", found.gl_pathv[i]));
-        globfree(&found);
+        struct strings found = glob_paths(word, GLOB_NOCHECK | GLOB_NOESCAPE);
+        strings_extend(&expanded, &found);
     }
     return expanded;
 }

@@ -18,10 +18,10 @@ struct strings python_foreign_tests(const char *directory);
 bool python_has_module(const char *name);
 
 /* settings.c */
-/* The text that configures pytest, from all the files of a directory; "" if there is none. */
-const char *pytest_settings_of(const char *directory);
+/* The table that configures pytest in a directory, or NULL. */
+const cJSON *pytest_settings_of(const char *directory);
 /* The words of one key's value. */
-struct strings pytest_setting(const char *settings, const char *key);
+struct strings pytest_setting(const cJSON *settings, const char *key);
 /* Returns false if the file is none that pytest reads. */
 bool pytest_pin_settings(const struct changed_file *file, struct pin *pin);
 

@@ -7,17 +7,6 @@
 
 #include <string.h>
 
-static struct strings words_of(const char *line)
-{
-    struct strings words = {0};
-    while (*(line += strspn(line, " \t\r\"")) && !text_starts(line, "//")) {
-        size_t length = strcspn(line, " \t\r\"");
-        strings_add(&words, text_copy(line, length));
-        line += length;
-    }
-    return words;
-}
-
 /* go.mod and go.work share a syntax. Both can bring in other modules of the tree. */
 static void read_module_file(struct install *install, const char *directory, const char *name)
 {
@@ -25,12 +14,13 @@ static void read_module_file(struct install *install, const char *directory, con
     if (!path || map_get(&install->input_paths, path))
         return;
     size_t place = install->inputs.count;
-    install_reads_in(install, directory, name, "go.sum", "go.work.sum");
+    install_reads_in(install, directory, text_format("%s go.sum go.work.sum", name));
     struct buffer meaning = {0};
     const char *text = project_read(path), *block = NULL;
     struct strings lines = text_split(text ? text : "", '\n');
     strings_each(line, &lines) {
-        struct strings words = words_of(line);
+        struct strings words = text_words(
+            text_copy(line, (size_t)((strstr(line, "//") ?: strchr(line, 0)) - line)), " \t\r\"");
         if (!words.count)
             continue;
         const char *verb = block ? block : words.items[0], *last = words.items[words.count - 1];
@@ -56,12 +46,10 @@ static void plan_go(struct install *install, const char *directory)
         return;
     strings_add(&install->tools, "go");
     strings_add(&install->keep, DEPENDENCY_STORE "/go");
-    struct strings words = {0};
-    strings_add(&words, "install_go");
     if (file_exists(path_join(directory, "vendor/modules.txt")))
         install_vendored(install);
     else
-        install_step(install, directory, &words, false);
+        install_step(install, directory, strings_of("install_go"), false);
 }
 
 const struct ecosystem go_ecosystem = {

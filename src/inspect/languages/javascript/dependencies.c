@@ -98,7 +98,7 @@ static const char *unquoted(const char *text)
 
 static struct strings lines_of(const char *directory, const char *name)
 {
-    const char *text = tree_read(path_join(directory, name));
+    const char *text = project_read_lockfile(path_join(directory, name));
     return text_split(text ? text : "", '\n');
 }
 
@@ -158,9 +158,9 @@ static void plan_root(struct install *install, const char *directory, const char
     if (text_starts(named, text_format("%s@", manager)) && !text_starts(release, "@yarnpkg"))
         release = text_copy(named, strcspn(named, "+"));
     strings_add_all(&install->tools, "node", "npm", manager);
-    struct strings words = {0};
-    strings_add_all(&words, text_format("install_%s", manager), release);
-    install_step(install, directory, &words, has_modules(directory, manifest));
+    const char *function = text_format("install_%s", manager);
+    install_step(install, directory, strings_of(function, release),
+                 has_modules(directory, manifest));
 }
 
 /* The lockfile of npm 6 and older nests them. */
@@ -174,7 +174,7 @@ static void list_nested(struct install *install, const cJSON *parent)
 
 static void read_npm_lock(struct install *install, const char *path)
 {
-    const char *text = tree_read(path);
+    const char *text = project_read_lockfile(path);
     cJSON *lock = NULL;
     struct error ignored;
     if (!text || !json_parse(text, strlen(text), path, &lock, &ignored) || !cJSON_IsObject(lock)) {
@@ -219,7 +219,7 @@ static void plan_pnpm(struct install *install, const char *directory)
         const char *name = name_before_version(key);
         install_package(install, name, key + strlen(name) + (key[strlen(name)] == '@'));
     }
-    install_reads_in(install, directory, "pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.cjs");
+    install_reads_in(install, directory, "pnpm-lock.yaml pnpm-workspace.yaml .pnpmfile.cjs");
     const char *format = unquoted(strchrnul(lines.items[0], ' '));
     const char *release = text_starts(format, "5")   ? "pnpm@7"
                           : text_starts(format, "6") ? "pnpm@8"
@@ -241,8 +241,8 @@ static void plan_yarn(struct install *install, const char *directory)
         else if (text_starts(line, "  version"))
             install_package(install, name, unquoted(strchrnul(line + 2, ' ')));
     }
-    install_reads_in(install, directory, "yarn.lock", ".yarnrc", ".yarnrc.yml", ".yarn/releases",
-                     ".yarn/plugins", ".yarn/patches");
+    install_reads_in(install, directory,
+                     "yarn.lock .yarnrc .yarnrc.yml .yarn/releases .yarn/plugins .yarn/patches");
     plan_root(install, directory, "yarn", modern ? "@yarnpkg/cli-dist@4" : "yarn@1",
               install->packages.count - before);
 }

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/languages.h"
 #include "common/path.h"
+#include "inspect/languages/python/manifest.h"
 #include "inspect/languages/python/requirements.h"
 #include "inspect/project/index.h"
 #include "inspect/syntax/toml.h"
@@ -68,7 +69,8 @@ static const char *local_source(const cJSON *package)
 static struct strings read_lock(struct requirements *wanted, const char *name)
 {
     const char *path = path_join(wanted->directory, name);
-    const cJSON *locked = toml_parse(tree_read(path)), *packages = json_get(locked, "package");
+    const cJSON *locked = toml_parse(project_read_lockfile(path)),
+                *packages = json_get(locked, "package");
     struct strings own = {0};
     struct map versions = {0};
     json_each(package, packages) {
@@ -137,11 +139,9 @@ static void plan_poetry(struct install *install, const char *directory)
     drop_own(&wanted.plain, &own);
     if (!locked)
         list_requirements(install, &wanted.plain);
-    const char *path = path_join(directory, "pyproject.toml");
-    install_means(install, path,
-                  locked ? ""
-                         : toml_select(toml_parse(project_read(path)),
-                                       "tool.poetry.@(?(dev-)dependencies|group|extras|source)"));
+    const char *keys = "tool.poetry.@(?(dev-)dependencies|group|extras|source)";
+    install_means(install, path_join(directory, "pyproject.toml"),
+                  locked ? "" : toml_select(manifest_read(directory, "pyproject.toml"), keys));
     add_each(&arguments, "--extras", &wanted.extras);
     add_each(&arguments, "--with", &wanted.groups);
     plan_root(&wanted, "poetry", &arguments);
@@ -149,7 +149,7 @@ static void plan_poetry(struct install *install, const char *directory)
 
 static void plan_pip(struct install *install, const char *directory)
 {
-    const cJSON *manifest = toml_parse(project_read(path_join(directory, "pyproject.toml")));
+    const cJSON *manifest = manifest_read(directory, "pyproject.toml");
     if (toml_get(manifest, "tool.poetry.dependencies")) {
         plan_poetry(install, directory);
         return;

@@ -1,4 +1,5 @@
 #include "inspect/languages/python/requirements.h"
+#include "inspect/languages/python/manifest.h"
 
 #include "common/files.h"
 #include "common/path.h"
@@ -57,7 +58,7 @@ static void add_requirement(struct requirements *wanted, const char *line)
 static void add_list(struct requirements *wanted, const cJSON *list)
 {
     json_each(item, list)
-        if (cJSON_IsString(item))
+        if (cJSON_IsString(item) && !text_starts(item->valuestring, "file:"))
             add_requirement(wanted, text_trim(item->valuestring));
 }
 
@@ -73,46 +74,20 @@ static void add_poetry_table(struct requirements *wanted, const char *directory,
     }
 }
 
-/* What follows `key =` in setup.py or setup.cfg, or NULL. */
-static const char *setup_value(const char *text, const char *key)
-{
-    for (const char *at = text; at && (at = strstr(at, key)); at++) {
-        const char *after = at + strlen(key) + strspn(at + strlen(key), " \"'");
-        if ((at == text || strchr(" \t\n(,{\"'", at[-1])) && (*after == '=' || *after == ':'))
-            return after + 1 + strspn(after + 1, " ");
-    }
-    return NULL;
-}
-
-/* setup.py's is a literal list, in which a variable is no package; setup.cfg's is indented lines.
- */
+/* What setup.py and setup.cfg list under a key. */
 static void add_setup_list(struct requirements *wanted, const char *directory, const char *key)
 {
-    const char *list = setup_value(project_read(path_join(directory, "setup.py")), key);
-    for (const char *at = list && *list == '[' ? list : "";
-         *(at += strcspn(at, "\"'#]")) && *at != ']';) {
-        const char *end = strchrnul(at + 1, *at == '#' ? '\n' : *at);
-        if (*at != '#')
-            add_requirement(wanted, text_copy(at + 1, (size_t)(end - at - 1)));
-        at = end + (*end != '\0');
-    }
-    const char *settings = project_read(path_join(directory, "setup.cfg"));
-    list = setup_value(settings ? strstr(settings, "[options") : NULL, key);
-    struct strings lines = text_split(list ? list : "", '\n');
-    for (size_t i = 0; i < lines.count && (i == 0 || isblank((unsigned char)*lines.items[i])); i++)
-        if (isalnum((unsigned char)*text_trim(lines.items[i])) && !strstr(lines.items[i], "file:"))
-            add_requirement(wanted, text_trim(lines.items[i]));
+    const cJSON *settings = manifest_read(directory, "setup.cfg");
+    add_list(wanted, json_get(manifest_read(directory, "setup.py"), key));
+    add_list(wanted, json_get(json_get(settings, "options"), key));
+    add_list(wanted, json_get(json_get(settings, "options.extras_require"), key));
 }
 
 static const char *setup_name(const char *directory)
 {
-    const char *settings = project_read(path_join(directory, "setup.cfg"));
-    const char *name = setup_value(settings ? strstr(settings, "[metadata]") : NULL, "name");
-    if (name)
-        return name;
-    const char *script = project_read(path_join(directory, "setup.py"));
-    name = setup_value(script ? strstr(script, "setup(") : NULL, "name");
-    return name && (*name == '"' || *name == '\'') ? name + 1 : "";
+    const cJSON *name = toml_get(manifest_read(directory, "setup.cfg"), "metadata.name");
+    return cJSON_GetStringValue(json_first(name))
+               ?: json_text(manifest_read(directory, "setup.py"), "name", "");
 }
 
 static void link_project(struct install *install, const char *directory, const cJSON *manifest)
@@ -132,17 +107,12 @@ static void link_project(struct install *install, const char *directory, const c
     json_set(project, "entry_points", json_copy(json_get(about, "entry-points")));
 }
 
-static cJSON *read_manifest(const char *directory)
-{
-    return toml_parse(project_read(path_join(directory, "pyproject.toml")));
-}
-
 void requirements_add_project(struct requirements *wanted, const char *directory,
                               const struct strings *extras)
 {
     if (!directory)
         return;
-    const cJSON *manifest = read_manifest(directory);
+    const cJSON *manifest = manifest_read(directory, "pyproject.toml");
     if (first_visit(wanted, "project", directory)) {
         strings_add_all(&wanted->install->watched, path_join(directory, "pyproject.toml"),
                         path_join(directory, "setup.py"), path_join(directory, "setup.cfg"));
@@ -266,7 +236,7 @@ static void add_usual_files(struct requirements *wanted, const char *directory)
 void requirements_gather(struct requirements *wanted)
 {
     const char *directory = wanted->directory;
-    const cJSON *manifest = read_manifest(directory);
+    const cJSON *manifest = manifest_read(directory, "pyproject.toml");
     const cJSON *groups = json_get(manifest, "dependency-groups");
     const cJSON *poetry_groups = toml_get(manifest, "tool.poetry.group");
     wanted->extras = names_for_tests(toml_get(manifest, "project.optional-dependencies"));

@@ -80,7 +80,7 @@ static bool read_settings(struct install *install, const char *directory)
 {
     bool vendored = false;
     for (;; directory = path_parent(directory)) {
-        install_reads_in(install, directory, ".cargo/config", ".cargo/config.toml");
+        install_reads_in(install, directory, ".cargo/config .cargo/config.toml");
         struct strings files = tree_glob(path_join(directory, ".cargo/config{,.toml}"));
         strings_each(file, &files)
             json_each(source, json_get(toml_parse(project_read(file)), "source"))
@@ -96,7 +96,7 @@ static void plan_cargo(struct install *install, const char *directory)
     add_crate(install, &declared, directory);
     const char *lock = path_join(directory, "Cargo.lock");
     size_t before = install->packages.count;
-    const cJSON *locked = toml_parse(tree_read(lock));
+    const cJSON *locked = toml_parse(project_read_lockfile(lock));
     json_each(package, json_get(locked, "package"))
         if (json_get(package, "source"))
             install_package(install, json_text(package, "name", ""),
@@ -110,12 +110,10 @@ static void plan_cargo(struct install *install, const char *directory)
         strings_extend(&install->packages, &declared.packages);
     strings_add_all(&install->tools, "cargo", "rustc");
     strings_add(&install->keep, DEPENDENCY_STORE "/cargo");
-    struct strings words = {0};
-    strings_add(&words, "install_cargo");
     if (read_settings(install, directory))
         install_vendored(install);
     else
-        install_step(install, directory, &words, false);
+        install_step(install, directory, strings_of("install_cargo"), false);
 }
 
 const struct ecosystem rust_ecosystem = {
