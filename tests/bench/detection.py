@@ -1,8 +1,8 @@
-"""Finding the suites of a repository with 2,000 packages, against one with 200."""
+"""Finding the suites of a repository with 2,000 packages, against one with 200, in processor time."""
 
+import resource
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from support import write_files
@@ -29,15 +29,20 @@ PACKAGES = {
 }
 
 
+def processor_seconds():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def milliseconds(files, count):
     with tempfile.TemporaryDirectory() as directory:
         for number in range(count):
             write_files(Path(directory, f"packages/p{number}"), files)
         times = []
         for _ in range(ROUNDS):
-            start = time.perf_counter()
+            start = processor_seconds()
             assert len(ask("detect", directory)["suites"]) == count
-            times.append((time.perf_counter() - start) * 1000)
+            times.append((processor_seconds() - start) * 1000)
         return statistics.median(times)
 
 
