@@ -38,3 +38,5 @@ struct arena_mark {
 struct arena_mark arena_mark(void);
 /* Frees all that was allocated since the mark. */
 void arena_rewind(struct arena_mark mark);
+/* Allocation goes on in these blocks, which may be none. Returns those that were in use. */
+struct arena_block *arena_switch(struct arena_block *blocks);

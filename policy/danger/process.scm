@@ -21,6 +21,7 @@
 ; match: import shutil\nshutil.os.system("ls")
 ; match: import os\ndef f():\n    go = print\n    def g():\n        nonlocal go\n        go = os.system\n    go("ls")
 ; match: import os\ndef tools():\n    return 1, os.system
+; match: import subprocess\nsubprocess.call(line, shell=True)
 ; ignore: import platform\nplatform.system()
 ; ignore: def go(os):\n    os.system("ls")
 ; ignore: # os.system("ls")\nhelp = "os.system('ls')"

@@ -85,3 +85,10 @@ void arena_rewind(struct arena_mark mark)
     if (newest)
         newest->used = mark.used;
 }
+
+struct arena_block *arena_switch(struct arena_block *blocks)
+{
+    struct arena_block *previous = newest;
+    newest = blocks;
+    return previous;
+}

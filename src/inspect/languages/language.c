@@ -56,6 +56,20 @@ const struct language *language_named(const char *name)
 bool syntax_parse(const struct language *language, const char *bytes, size_t length,
                   struct syntax *syntax, struct error *err)
 {
-    *syntax = (struct syntax){.language = language, .name = language->name};
+    *syntax = (struct syntax){.language = language, .grammar = language->grammar};
     return syntax_read(language->parser(), bytes, length, syntax, err);
+}
+
+struct outline *outline_parse(const struct language *language, const char *bytes, size_t length,
+                              struct error *err)
+{
+    struct syntax *syntax = arena_new(struct syntax, 1);
+    return syntax_parse(language, bytes, length, syntax, err) ? outline_of(syntax) : NULL;
+}
+
+struct outline *outline_read(const char *path, const char *text)
+{
+    const struct language *language = text ? language_of(path, text, strlen(text)) : NULL;
+    struct error ignored;
+    return language ? outline_parse(language, text, strlen(text), &ignored) : NULL;
 }

@@ -1,7 +1,7 @@
 /* All that testcell knows of one language. Each is a folder here, and a row in table.c. */
 #pragma once
 
-#include "inspect/syntax/syntax.h"
+#include "inspect/syntax/outline.h"
 
 struct language {
     const char *name;
@@ -11,6 +11,7 @@ struct language {
     /* For a name that two languages share: what the file is really in, which may be NULL. */
     const struct language *(*by_content)(const char *path, const char *bytes, size_t length);
     const struct ecosystem *ecosystem; /* in dependencies/install.h; NULL if nothing installs */
+    const struct grammar *grammar;
 };
 
 /* Ends with NULL. A language with two parsers, as TypeScript has for TSX, comes twice. */
@@ -27,3 +28,8 @@ const struct language *language_of(const char *path, const char *bytes, size_t l
  * is a success. */
 bool syntax_parse(const struct language *language, const char *bytes, size_t length,
                   struct syntax *syntax, struct error *err);
+/* The same, with its outline; NULL where that fails. */
+struct outline *outline_parse(const struct language *language, const char *bytes, size_t length,
+                              struct error *err);
+/* NULL also if `text` is, or is in no language of ours. */
+struct outline *outline_read(const char *path, const char *text);

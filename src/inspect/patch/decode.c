@@ -1,8 +1,8 @@
 /* Each step goes by the headers, so that it never touches a patch whose content merely has CRs,
  * escapes or indented diffs in it. */
+#include "inspect/syntax/decode.h"
 #include "inspect/patch/internal.h"
 
-#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -15,23 +15,6 @@ static const char *wide_encoding(struct line all)
     if (line_starts(all, "\xFE\xFF") || (!all.text[0] && all.text[1] && !all.text[2]))
         return "UTF-16BE";
     return NULL;
-}
-
-static bool to_utf8(const char *encoding, struct line *all, struct error *err)
-{
-    size_t left = all->length, size = left / 2 * 3, room = size;
-    char *from = (char *)all->text, *text = arena_alloc(size + 1, 1), *to = text;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    bool converted = (intptr_t)converter != -1;
-    if (converted) {
-        converted = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
-        iconv_close(converter);
-    }
-    *all = (struct line){text, size - room};
-    return converted || fail(err,
-                             "the patch looks like %s, but does not decode; save it as UTF-8, "
-                             "as 'git diff --output=FILE' does",
-                             encoding);
 }
 
 /* The length of the colour sequence at `at`, or 0. */
@@ -99,10 +82,16 @@ bool patch_decode(const char *bytes, size_t length, struct patch *patch, struct 
 {
     struct line all = {bytes, length};
     const char *encoding = wide_encoding(all);
-    if (encoding && !to_utf8(encoding, &all, err))
-        return false;
-    if (encoding)
+    if (encoding) {
+        struct buffer text = {0};
+        if (!source_convert(encoding, "UTF-8", bytes, length, &text, err))
+            return fail(err,
+                        "the patch looks like %s, but does not decode; save it as UTF-8, "
+                        "as 'git diff --output=FILE' does",
+                        encoding);
+        all = (struct line){buffer_text(&text), text.length};
         patch_note(patch, "decoded the patch from %s", encoding);
+    }
     if (line_starts(all, UTF8_BOM))
         all = (struct line){all.text + strlen(UTF8_BOM), all.length - strlen(UTF8_BOM)};
     if (line_trimmed(all).length == 0)

@@ -32,7 +32,7 @@ static void add_part(cJSON *reply, const char *kind, const char *path, const cha
     json_set_text(part, "text", text);
 }
 
-static bool add_diff(const struct git *git, const struct site *site,
+static bool add_diff(const struct git *git, const struct venue *venue,
                      const struct changed_file *file, cJSON *reply, size_t *room, struct error *err)
 {
     const char *text = file->after.exists ? file->after.text : file->before.text;
@@ -47,7 +47,7 @@ static bool add_diff(const struct git *git, const struct site *site,
     struct captured result;
     const char *before = file->before.exists ? text_format("./%s", file->path) : "/dev/null";
     const char *after =
-        file->after.exists ? path_join(site->changes.patch_layer, file->path) : "/dev/null";
+        file->after.exists ? path_join(venue->changes.patch_layer, file->path) : "/dev/null";
     if (!git_try(git, GIT_ARGUMENTS("diff", "--no-index", "--unified=6", "--", before, after), NULL,
                  &result, err))
         return false;
@@ -56,30 +56,30 @@ static bool add_diff(const struct git *git, const struct site *site,
     return true;
 }
 
-static bool add_diffs(const struct site *site, cJSON *reply, struct error *err)
+static bool add_diffs(const struct venue *venue, cJSON *reply, struct error *err)
 {
     SCOPED_GIT git = {0};
     size_t room = ROOM_FOR_DIFFS;
-    if (site->changes.count && !git_open_plain(&git, false, false, err))
+    if (venue->changes.count && !git_open_plain(&git, false, false, err))
         return false;
     /* The targets come first, while there is room. */
     for (int pass = 0; pass < 2; pass++)
-        for (size_t i = 0; i < site->changes.count; i++) {
-            const struct changed_file *file = &site->changes.items[i];
-            if (strings_contain(&site->targets, file->path) == (pass == 0) &&
-                !add_diff(&git, site, file, reply, &room, err))
+        for (size_t i = 0; i < venue->changes.count; i++) {
+            const struct changed_file *file = &venue->changes.items[i];
+            if (strings_contain(&venue->targets, file->path) == (pass == 0) &&
+                !add_diff(&git, venue, file, reply, &room, err))
                 return false;
         }
     return true;
 }
 
-static bool is_es_module(const struct site *site, const cJSON *suite, const char *path)
+static bool is_es_module(const struct venue *venue, const cJSON *suite, const char *path)
 {
     if (text_equal(json_text(suite, "runner", ""), "vitest") || text_ends(path, ".mjs"))
         return true;
     while (!text_ends(path, ".cjs") && !text_equal(path, ".")) {
         path = path_parent(path);
-        const char *manifest = patched_read(&site->changes, path_join(path, "package.json"));
+        const char *manifest = patched_read(&venue->changes, path_join(path, "package.json"));
         if (manifest)
             return text_equal(json_text(cJSON_Parse(manifest), "type", NULL), "module");
     }
@@ -87,18 +87,18 @@ static bool is_es_module(const struct site *site, const cJSON *suite, const char
 }
 
 /* Where tests of the target should go, and what will run them. Once for each suite. */
-static void add_home(struct site *site, const char *target, const char *source, cJSON *reply)
+static void add_home(struct venue *venue, const char *target, const char *source, cJSON *reply)
 {
     enum test_language language = test_language_of(target);
-    const char *sample = nearest_test(site, target);
+    const char *sample = nearest_test(venue, target);
     const char *name = text_format("edge_cases%s", path_extension(target));
-    const char *directory = language == TESTS_PYTHON && !sample ? choose_directory(site, name, "")
+    const char *directory = language == TESTS_PYTHON && !sample ? choose_directory(venue, name, "")
                                                                 : path_parent(sample ?: target);
-    int index = choose_suite(site, language, directory, NULL);
+    int index = choose_suite(venue, language, directory, NULL);
     if (index < 0)
         return;
-    const cJSON *suite = cJSON_GetArrayItem(site->suites, index);
-    const char *path = choose_path(site, suite, path_join(directory, name), false);
+    const cJSON *suite = cJSON_GetArrayItem(venue->suites, index);
+    const char *path = choose_path(venue, suite, path_join(directory, name), false);
     json_each(known, json_get(reply, "homes"))
         if (text_equal(json_text(known, "path", NULL), path))
             return;
@@ -110,27 +110,27 @@ static void add_home(struct site *site, const char *target, const char *source, 
     if (language == TESTS_GO)
         json_set_text(home, "package", go_package_of(source));
     if (language == TESTS_JAVASCRIPT)
-        json_set_bool(home, "es_module", is_es_module(site, suite, path));
-    const char *text = sample ? patched_read(&site->changes, sample) : NULL;
+        json_set_bool(home, "es_module", is_es_module(venue, suite, path));
+    const char *text = sample ? patched_read(&venue->changes, sample) : NULL;
     if (sample && is_showable(sample, text) && cJSON_GetArraySize(json_get(reply, "homes")) <= 3)
         add_part(reply, "existing-test", sample, text, &(size_t){ROOM_FOR_SAMPLE});
 }
 
 bool verb_context(const cJSON *request, cJSON *reply, struct error *err)
 {
-    struct site site;
-    if (!site_load(request, reply, &site, err) || !add_diffs(&site, reply, err))
+    struct venue venue;
+    if (!venue_load(request, reply, &venue, err) || !add_diffs(&venue, reply, err))
         return false;
     size_t room = ROOM_FOR_SOURCE;
-    strings_each(target, &site.targets) {
-        const char *text = patched_read(&site.changes, target);
+    strings_each(target, &venue.targets) {
+        const char *text = patched_read(&venue.changes, target);
         if (!test_language_of(target) || !is_showable(target, text) || room < LEAST_USEFUL)
             continue;
-        const struct changed_file *file = change_set_find(&site.changes, target);
+        const struct changed_file *file = change_set_find(&venue.changes, target);
         /* The diff of a new file is the file. */
         if (!file || file->before.exists)
             add_part(reply, "source", target, text, &room);
-        add_home(&site, target, text, reply);
+        add_home(&venue, target, text, reply);
     }
     return true;
 }

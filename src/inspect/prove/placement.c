@@ -24,9 +24,9 @@ static const char *stem_of(const char *path)
     return text_copy(name, strcspn(name, "."));
 }
 
-static bool is_test(const struct site *site, const char *path, enum test_language language)
+static bool is_test(const struct venue *venue, const char *path, enum test_language language)
 {
-    return test_language_of(path) == language && role_of(path, site->changes.config) == ROLE_TEST;
+    return test_language_of(path) == language && role_of(path, venue->changes.config) == ROLE_TEST;
 }
 
 /* More for each level that the two share, and most for the target's own directory. */
@@ -38,13 +38,13 @@ static long nearness(const char *directory, const char *target)
     return shared;
 }
 
-const char *nearest_test(const struct site *site, const char *target)
+const char *nearest_test(const struct venue *venue, const char *target)
 {
     const char *best = NULL, *stem = stem_of(target);
     enum test_language language = test_language_of(target);
     long highest = -1;
-    strings_each(path, &site->files) {
-        if (!is_test(site, path, language) ||
+    strings_each(path, &venue->files) {
+        if (!is_test(venue, path, language) ||
             (language == TESTS_GO && !text_equal(path_parent(path), path_parent(target))))
             continue;
         long score = 2 * nearness(path_parent(path), target) +
@@ -90,11 +90,11 @@ struct survey {
     struct map modules; /* every way to import a file, and Go's DIRECTORY:PACKAGE */
 };
 
-static struct survey survey_site(const struct site *site, enum test_language language)
+static struct survey survey_site(const struct venue *venue, enum test_language language)
 {
     struct survey survey = {0};
     strings_add(&survey.directories, ".");
-    strings_each(path, &site->files) {
+    strings_each(path, &venue->files) {
         const char *directory = path_parent(path);
         map_put(&survey.modules, without_extension(path), path);
         if (text_is(stem_of(path), "index", "__init__", "package"))
@@ -106,9 +106,9 @@ static struct survey survey_site(const struct site *site, enum test_language lan
             map_put(&survey.tests, directory, tests = arena_new(long, 1));
             strings_add(&survey.directories, directory);
         }
-        *tests += is_test(site, path, language) && *tests < WEIGHT_NEARNESS - 1;
+        *tests += is_test(venue, path, language) && *tests < WEIGHT_NEARNESS - 1;
         const char *package =
-            language == TESTS_GO ? go_package_of(patched_read(&site->changes, path)) : NULL;
+            language == TESTS_GO ? go_package_of(patched_read(&venue->changes, path)) : NULL;
         if (package) {
             map_put(&survey.modules, text_format("%s:%s", directory, package), path);
             map_put(&survey.modules, text_format("%s:%s_test", directory, package), path);
@@ -119,10 +119,10 @@ static struct survey survey_site(const struct site *site, enum test_language lan
     return survey;
 }
 
-const char *choose_directory(const struct site *site, const char *name, const char *text)
+const char *choose_directory(const struct venue *venue, const char *name, const char *text)
 {
     enum test_language language = test_language_of(name);
-    struct survey survey = survey_site(site, language);
+    struct survey survey = survey_site(venue, language);
     struct strings imports = local_imports(language, text);
     const char *best = ".", *package = go_package_of(text);
     long highest = -1;
@@ -139,7 +139,7 @@ const char *choose_directory(const struct site *site, const char *name, const ch
             if (map_get(&survey.modules,
                         without_extension(path_normalise(path_join(directory, import)))))
                 score += WEIGHT_IMPORT;
-        strings_each(target, &site->targets)
+        strings_each(target, &venue->targets)
             if (nearness(directory, target) > nearest)
                 nearest = nearness(directory, target);
         /* Outside a package, Python imports a module from beside the test. */
@@ -147,7 +147,7 @@ const char *choose_directory(const struct site *site, const char *name, const ch
             map_get(&survey.modules, directory) && !text_equal(directory, "."))
             nearest = 0;
         score += nearest * WEIGHT_NEARNESS +
-                 (site_has(site, path_join(directory, name)) ? WEIGHT_SAME_NAME : 0);
+                 (venue_has(venue, path_join(directory, name)) ? WEIGHT_SAME_NAME : 0);
         if (score > highest) {
             best = directory;
             highest = score;
@@ -181,23 +181,23 @@ static const char *collected_name(const cJSON *suite, const char *name, const ch
 }
 
 /* A name alone does not tell: test_utils.py may well be a module of the product. */
-static bool is_replaceable(const struct site *site, const char *path)
+static bool is_replaceable(const struct venue *venue, const char *path)
 {
-    const char *text = patched_read(&site->changes, path) ?: project_read(path);
-    return text && is_test(site, path, test_language_of(path)) &&
+    const char *text = patched_read(&venue->changes, path) ?: project_read(path);
+    return text && is_test(venue, path, test_language_of(path)) &&
            (text_ends(path, "_test.go") || holds_tests(path, text));
 }
 
-const char *choose_path(const struct site *site, const cJSON *suite, const char *wanted,
+const char *choose_path(const struct venue *venue, const cJSON *suite, const char *wanted,
                         bool may_replace)
 {
-    if (may_replace && is_replaceable(site, wanted))
+    if (may_replace && is_replaceable(venue, wanted))
         return wanted;
     for (unsigned serial = 1;; serial++) {
         const char *name =
             collected_name(suite, path_base(wanted), serial > 1 ? text_format("_%u", serial) : "");
         const char *path = path_join(path_parent(wanted), name);
-        if (!site_has(site, path))
+        if (!venue_has(venue, path))
             return path;
     }
 }

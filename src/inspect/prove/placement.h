@@ -6,14 +6,14 @@
 enum test_language { TESTS_UNSUPPORTED, TESTS_PYTHON, TESTS_JAVASCRIPT, TESTS_GO };
 
 /* The patched tree, as a home for proposals. */
-struct site {
+struct venue {
     struct change_set changes;
     struct strings files;
     struct strings targets; /* the code that the tests are about */
     cJSON *suites;          /* the reply's: the project's, then those that proposals call for */
 };
 
-bool site_load(const cJSON *request, cJSON *reply, struct site *site, struct error *err);
+bool venue_load(const cJSON *request, cJSON *reply, struct venue *venue, struct error *err);
 
 enum test_language test_language_of(const char *path);
 bool holds_tests(const char *path, const char *text);
@@ -21,15 +21,15 @@ bool holds_tests(const char *path, const char *text);
 const char *go_package_of(const char *text);
 
 /* The project's test that is the best model for one about `target`, or NULL. */
-const char *nearest_test(const struct site *site, const char *target);
+const char *nearest_test(const struct venue *venue, const char *target);
 /* The directory for a file that came with a bare name. */
-const char *choose_directory(const struct site *site, const char *name, const char *text);
+const char *choose_directory(const struct venue *venue, const char *name, const char *text);
 /* The index of the suite for a test in `directory`, which is added if the project has none that
  * could run `text` (may be NULL). -1 if there can be none. */
-int choose_suite(struct site *site, enum test_language language, const char *directory,
+int choose_suite(struct venue *venue, enum test_language language, const char *directory,
                  const char *text);
 /* A path that the suite collects, and that is free or, if `may_replace`, holds only tests. */
-const char *choose_path(const struct site *site, const cJSON *suite, const char *wanted,
+const char *choose_path(const struct venue *venue, const cJSON *suite, const char *wanted,
                         bool may_replace);
 /* Whether the base or the patched tree has anything there. */
-bool site_has(const struct site *site, const char *path);
+bool venue_has(const struct venue *venue, const char *path);

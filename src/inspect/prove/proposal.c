@@ -28,17 +28,17 @@ static bool declares_any(const char *text, const char *package, const struct str
 }
 
 /* A package's tests are one program: names must not clash, and a panic ends them all. */
-static void describe_go(const struct site *site, const char *path, const char *text, cJSON *entry)
+static void describe_go(const struct venue *venue, const char *path, const char *text, cJSON *entry)
 {
     struct strings names = go_functions(text), files = {0}, hidden = {0}, tests = {0};
     const char *package = go_package_of(text);
     strings_extend(&files, project_files());
-    strings_extend(&files, &site->files);
+    strings_extend(&files, &venue->files);
     strings_each(other, &files)
         if (text_ends(other, "_test.go") && text_equal(path_parent(other), path_parent(path)) &&
             !text_equal(other, path) &&
             (declares_any(project_read(other), package, &names) ||
-             declares_any(patched_read(&site->changes, other), package, &names)))
+             declares_any(patched_read(&venue->changes, other), package, &names)))
             strings_add_unique(&hidden, other);
     strings_each(name, &names)
         if (text_starts(name, "Test") && !text_equal(name, "TestMain"))
@@ -54,12 +54,13 @@ static bool is_proposed_test(const char *name, const char *text)
 }
 
 /* It must neither replace a file of the product, nor be imported or compiled in place of one. */
-static bool may_accompany(const struct site *site, const char *path)
+static bool may_accompany(const struct venue *venue, const char *path)
 {
-    const cJSON *config = site->changes.config;
-    if (text_ends(path, ".go") || (site_has(site, path) && role_of(path, config) != ROLE_TEST_DATA))
+    const cJSON *config = venue->changes.config;
+    if (text_ends(path, ".go") ||
+        (venue_has(venue, path) && role_of(path, config) != ROLE_TEST_DATA))
         return false;
-    strings_each(other, &site->files)
+    strings_each(other, &venue->files)
         if (test_language_of(path) && text_equal(path_base(other), path_base(path)) &&
             role_of(other, config) == ROLE_SOURCE && !text_ends(path, "__init__.py"))
             return false;
@@ -67,14 +68,14 @@ static bool may_accompany(const struct site *site, const char *path)
 }
 
 /* Helpers and data keep their places relative to the test. */
-static void add_companions(const struct site *site, const cJSON *files, const char *offset,
+static void add_companions(const struct venue *venue, const cJSON *files, const char *offset,
                            cJSON *entry)
 {
     json_each(file, files) {
         if (is_proposed_test(file->string, file->valuestring))
             continue;
         const char *path = path_join(offset, file->string);
-        if (may_accompany(site, path))
+        if (may_accompany(venue, path))
             json_set_text(json_object_at(entry, "companions"), file->string, path);
         else
             json_push(json_array_at(entry, "refused"), cJSON_CreateString(file->string));
@@ -83,8 +84,8 @@ static void add_companions(const struct site *site, const cJSON *files, const ch
 
 bool verb_proposal(const cJSON *request, cJSON *reply, struct error *err)
 {
-    struct site site;
-    if (!site_load(request, reply, &site, err))
+    struct venue venue;
+    if (!venue_load(request, reply, &venue, err))
         return false;
     const cJSON *files = json_get(request, "files");
     json_each(file, files) {
@@ -92,18 +93,18 @@ bool verb_proposal(const cJSON *request, cJSON *reply, struct error *err)
         if (!is_proposed_test(name, text))
             continue;
         cJSON *entry = json_object_at(json_object_at(reply, "placed"), name);
-        const char *offset = strchr(name, '/') ? "." : choose_directory(&site, name, text);
+        const char *offset = strchr(name, '/') ? "." : choose_directory(&venue, name, text);
         const char *wanted = path_join(offset, name);
-        int suite = choose_suite(&site, test_language_of(name), path_parent(wanted), text);
+        int suite = choose_suite(&venue, test_language_of(name), path_parent(wanted), text);
         if (suite < 0)
             continue;
-        const char *path = choose_path(&site, cJSON_GetArrayItem(site.suites, suite), wanted,
+        const char *path = choose_path(&venue, cJSON_GetArrayItem(venue.suites, suite), wanted,
                                        json_true(request, "may_replace"));
         json_set_text(entry, "path", path);
         json_set_number(entry, "suite", suite);
-        add_companions(&site, files, offset, entry);
+        add_companions(&venue, files, offset, entry);
         if (test_language_of(name) == TESTS_GO)
-            describe_go(&site, path, text, entry);
+            describe_go(&venue, path, text, entry);
     }
     return true;
 }

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* UTF-32LE comes before UTF-16LE, whose mark begins its own. */
@@ -62,7 +61,7 @@ static char *coding_in(const char *line)
     return NULL;
 }
 
-/* Python and Ruby obey a comment on one of the first two lines. NULL means UTF-8. */
+/* In a comment on one of the first two lines. NULL means UTF-8. */
 static const char *declared_encoding(const char *bytes, size_t length)
 {
     char *name = NULL;
@@ -89,60 +88,35 @@ static const char *declared_encoding(const char *bytes, size_t length)
     return name;
 }
 
-/* Java replaces \uXXXX before it looks for comments and strings. Returns the escape's length if it
- * stands for an ASCII character. */
-static size_t java_escape(const char *at, char *character)
-{
-    size_t size = 1 + strspn(at + 1, "u");
-    if (size == 1 || strspn(at + size, "0123456789abcdefABCDEF") < 4)
-        return 0;
-    long value = strtol(text_copy(at + size, 4), NULL, 16);
-    if (value == 0 || value > 0x7f)
-        return 0;
-    *character = (char)value;
-    return size + 4;
-}
-
 /* Rewrites, in place, what the language reads differently from its grammar. */
-static size_t normalise(const char *language, char *text, size_t length)
+static size_t normalise(const struct grammar *grammar, char *text, size_t length)
 {
-    bool java = text_equal(language, "java"), drops_nul = text_is(language, "shell", "php");
-    bool return_ends_line = !text_is(language, "shell", "ruby", "go", "rust");
-    size_t kept = 0;
-    for (size_t i = 0; i < length; i++) {
-        char character = text[i];
-        if (character == '\0' && drops_nul)
-            continue;
-        if (character == '\0') {
-            character = ' ';
-        } else if (character == '\r' && return_ends_line && text[i + 1] != '\n') {
-            character = '\n';
-        } else if (character == '\\' && java && text[i + 1] == '\\') {
-            text[kept++] = text[i++];
-        } else if (character == '\\' && java) {
-            size_t size = java_escape(text + i, &character);
-            i += size ? size - 1 : 0;
-        }
-        text[kept++] = character;
+    char *out = text;
+    for (const char *at = text; at < text + length; at++) {
+        if (*at == '\\' && grammar->read_escape)
+            at += grammar->read_escape(at, &out) - 1;
+        else if (*at == '\r' && !grammar->keeps_returns && at[1] != '\n')
+            *out++ = '\n';
+        else if (*at || !grammar->runs_bytes)
+            *out++ = (char)(*at ? *at : ' ');
     }
-    return kept;
+    return (size_t)(out - text);
 }
 
-bool source_decode(const char *language, const char *bytes, size_t length, struct buffer *text,
-                   struct error *err)
+bool source_decode(const struct grammar *grammar, const char *bytes, size_t length,
+                   struct buffer *text, struct error *err)
 {
     const char *encoding = NULL;
     for (size_t i = 0; i < COUNT_OF(byte_order_marks); i++) {
         size_t size = byte_order_marks[i].length;
         if (length >= size && memcmp(bytes, byte_order_marks[i].mark, size) == 0) {
-            /* These two run the bytes as they are, whatever the mark says. */
-            encoding = text_is(language, "shell", "php") ? NULL : byte_order_marks[i].encoding;
+            encoding = grammar->runs_bytes ? NULL : byte_order_marks[i].encoding;
             bytes += size;
             length -= size;
             break;
         }
     }
-    if (!encoding && text_is(language, "python", "ruby"))
+    if (!encoding && grammar->declares_encoding)
         encoding = declared_encoding(bytes, length);
     struct buffer converted = {0};
     if (!encoding)
@@ -150,7 +124,8 @@ bool source_decode(const char *language, const char *bytes, size_t length, struc
     else if (!source_convert(encoding, "UTF-8", bytes, length, &converted, err))
         return false;
     char *data = buffer_text(&converted);
-    size_t size = converted.length ? normalise(language, data, converted.length) : 0;
-    buffer_add_text(text, text_valid_utf8(data, size));
+    size_t size = converted.length ? normalise(grammar, data, converted.length) : 0;
+    text->data = text_valid_utf8(data, size);
+    text->length = strlen(text->data);
     return true;
 }

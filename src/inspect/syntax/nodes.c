@@ -73,7 +73,8 @@ struct nodes node_parts(TSNode node)
     return children_of(node, true);
 }
 
-struct nodes node_find(TSNode node, const char *const *types)
+static struct nodes find(const struct syntax *syntax, TSNode node, enum kind kind,
+                         const char *const *types)
 {
     struct nodes found = {0};
     if (ts_node_is_null(node))
@@ -81,7 +82,8 @@ struct nodes node_find(TSNode node, const char *const *types)
     TSTreeCursor cursor = ts_tree_cursor_new(node);
     for (bool more = true; more;) {
         TSNode current = ts_tree_cursor_current_node(&cursor);
-        if (ts_node_is_named(current) && node_in(current, types))
+        if (ts_node_is_named(current) &&
+            (types ? node_in(current, types) : node_has(syntax, current, kind)))
             list_push(&found, current);
         if (ts_tree_cursor_goto_first_child(&cursor))
             continue;
@@ -90,4 +92,14 @@ struct nodes node_find(TSNode node, const char *const *types)
     }
     ts_tree_cursor_delete(&cursor);
     return found;
+}
+
+struct nodes node_find(TSNode node, const char *const *types)
+{
+    return find(NULL, node, FORM_OTHER, types);
+}
+
+struct nodes node_find_kind(const struct syntax *syntax, TSNode node, enum kind kind)
+{
+    return find(syntax, node, kind, NULL);
 }

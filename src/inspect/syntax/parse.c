@@ -1,8 +1,7 @@
 /* Parsing, within bounds. */
 #include "inspect/syntax/decode.h"
-#include "inspect/syntax/syntax.h"
+#include "inspect/syntax/scratch.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 #define SIZE_LIMIT (2 * MIB)
@@ -48,27 +47,13 @@ static bool too_deep(TSNode root)
     return depth > 0;
 }
 
-/* Trees last as long as the process, like the arena. The list tells leak checkers so. */
-static void keep(TSTree *tree)
-{
-    static struct kept {
-        TSTree *tree;
-        struct kept *next;
-    } *volatile trees;
-    struct kept *entry = malloc(sizeof(*entry));
-    if (entry) {
-        *entry = (struct kept){tree, trees};
-        trees = entry;
-    }
-}
-
 bool syntax_read(const TSLanguage *grammar, const char *bytes, size_t length, struct syntax *syntax,
                  struct error *err)
 {
     if (length > SIZE_LIMIT)
         return fail(err, "it is too large to inspect (over %zu MiB)", SIZE_LIMIT / MIB);
     struct buffer text = {0};
-    if (!source_decode(syntax->name, bytes ? bytes : "", length, &text, err))
+    if (!source_decode(syntax->grammar, bytes ? bytes : "", length, &text, err))
         return false;
 
     double deadline = syntax_cpu_seconds() + PARSE_SECONDS;
@@ -85,8 +70,9 @@ bool syntax_read(const TSLanguage *grammar, const char *bytes, size_t length, st
         ts_tree_delete(tree);
         return fail(err, "it is nested too deeply to inspect (over %d levels)", SYNTAX_DEPTH_LIMIT);
     }
-    keep(tree);
-    *syntax = (struct syntax){syntax->language, syntax->name, buffer_text(&text), text.length,
-                              ts_tree_root_node(tree)};
+    scratch_adopt(tree);
+    struct form *forms = arena_new(struct form, ts_language_symbol_count(grammar));
+    *syntax = (struct syntax){syntax->language,   syntax->grammar, forms,
+                              buffer_text(&text), text.length,     ts_tree_root_node(tree)};
     return true;
 }

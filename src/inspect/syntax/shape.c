@@ -1,6 +1,6 @@
 /* A node's tokens, without what a formatter may change. */
 #include "common/buffer.h"
-#include "inspect/syntax/syntax.h"
+#include "inspect/syntax/grammar.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -84,8 +84,7 @@ static void add_node(const struct syntax *syntax, TSNode node, bool outermost, s
         add_token(shape, text, length);
         return;
     }
-    /* Python's blocks have no tokens of their own. */
-    bool block = text_equal(type, "block") && text_equal(syntax->name, "python");
+    bool block = syntax->grammar->indents_blocks && node_has(syntax, node, IS_BODY);
     bool wrap = !outermost && (block || text_in(type, grouped));
     if (wrap)
         add_token(shape, block ? "{" : "(", 1);

@@ -1,18 +1,13 @@
 /* What makes a construct the same one after it was moved, renamed or reformatted. */
 #include "common/digest.h"
+#include "common/words.h"
 #include "inspect/checks/danger/constructs.h"
+#include "inspect/checks/pool.h"
 
 #include <string.h>
 
 /* How many assignments a renamed variable is followed back. */
 #define HOPS 2
-
-/* Options that change nothing about what is run. */
-static const char *const harmless[] = {
-    "check",    "timeout", "text",           "universal_newlines",
-    "encoding", "errors",  "capture_output", "stdout",
-    "stderr",   "stdio",   "bufsize",        "maxBuffer",
-    NULL};
 
 /* What tells one variable from another. */
 enum variables { BY_NAME, BY_VALUE, BY_NOTHING };
@@ -109,7 +104,7 @@ static void draw(struct sketch *sketch, struct site *site, unsigned hops)
         if (!text_equal(member, "format"))
             buffer_format(&sketch->text, ".%s ", member);
     } else if (site_kind(site) != FORM_KEYWORD ||
-               !text_in(site_text(outline, site_first(site)), harmless)) {
+               !word_in(site_text(outline, site_first(site)), outline->grammar->harmless)) {
         draw_children(sketch, site, hops);
     }
 }
@@ -159,23 +154,15 @@ struct construct construct_at(const struct rule *rule, const struct reviewed_fil
 
 static void pair_by(enum likeness likeness, struct constructs *before, struct constructs *after)
 {
-    /* Those of the base with one key form a chain, in source order. */
-    struct map firsts = {0};
-    void **next = arena_alloc(before->count + 1, sizeof(void *));
-    for (size_t i = before->count; i-- > 0;) {
-        const char *key = before->items[i].keys[likeness];
-        if (key && !before->items[i].paired) {
-            next[i] = map_get(&firsts, key);
-            map_put(&firsts, key, &before->items[i]);
-        }
-    }
-    for (size_t i = 0; i < after->count; i++) {
-        const char *key = after->items[i].keys[likeness];
-        struct construct *old = key && !after->items[i].paired ? map_get(&firsts, key) : NULL;
+    struct pool waiting = {0};
+    for (size_t i = 0; i < before->count; i++)
+        if (!before->items[i].paired)
+            pool_put(&waiting, before->items[i].keys[likeness], &before->items[i]);
+    for (struct construct *new = after->items; new &&new < after->items + after->count; new ++) {
+        struct construct *old = new->paired ? NULL : pool_take(&waiting, new->keys[likeness]);
         if (old) {
-            old->paired = after->items[i].paired = true;
-            after->items[i].reworked = likeness == VARIABLES_REWORKED;
-            map_put(&firsts, key, next[old - before->items]);
+            old->paired = new->paired = true;
+            new->reworked = likeness == VARIABLES_REWORKED;
         }
     }
 }

@@ -33,7 +33,7 @@ static bool glob_matches(const char *glob, const char *text, bool any_case)
 static bool listed(const struct question *question, const char *text)
 {
     strings_each(glob, question->operands)
-        if (glob_matches(glob, text, question->subject->outline->semantics->ignores_case))
+        if (glob_matches(glob, text, question->subject->outline->grammar->ignores_case))
             return true;
     return false;
 }
@@ -49,7 +49,7 @@ static size_t count_listed(const struct question *question, const struct strings
 /* A last star stops at a call: "os.spawn*" does not match what `os.spawnl()` returns. */
 static size_t count_names(const struct question *question, const struct strings *names)
 {
-    bool any_case = question->subject->outline->semantics->ignores_case;
+    bool any_case = question->subject->outline->grammar->ignores_case;
     size_t count = 0;
     strings_each(name, names) {
         bool found = false;
@@ -86,7 +86,7 @@ static bool calls(const struct question *question)
 /* Either side of `a, b = c, d`, whose variables are followed. */
 static bool is_unpacked(struct site *list)
 {
-    enum form_kind kind = site_kind(list->parent);
+    enum kind kind = site_kind(list->parent);
     return (kind == FORM_DECLARE || kind == FORM_ASSIGN) &&
            (site_kind(site_first(list->parent)) == FORM_LIST || site_is(list->parent, "var_spec"));
 }
@@ -98,8 +98,7 @@ static bool escapes(struct outline *outline, struct site *site)
     switch (site_kind(parent)) {
     case FORM_HOLDER: {
         struct strings callees = site_callees(outline, parent->parent);
-        return callees.count != 1 || !text_is(callees.items[0], "isinstance", "issubclass",
-                                              "util.promisify", "functools.partial");
+        return callees.count != 1 || !word_in(callees.items[0], outline->grammar->observers);
     }
     case FORM_LIST:
         return !is_unpacked(parent);
@@ -123,7 +122,7 @@ static bool escapes(struct outline *outline, struct site *site)
 static bool uses(const struct question *question)
 {
     struct site *site = question->site;
-    enum form_kind kind = site_kind(site);
+    enum kind kind = site_kind(site);
     /* A call may also fetch the function, as getattr does; then the call around it is the use. */
     if (site_is_call(site))
         return calls(question) || (site != site_first(site->parent) && is_named(question));
@@ -157,7 +156,7 @@ static bool mentions_within(const struct question *question, struct site *top, u
 {
     struct outline *outline = question->subject->outline;
     for (struct site *site = top; top && site < top->end; site = next_in_expression(site)) {
-        enum form_kind kind = site_kind(site);
+        enum kind kind = site_kind(site);
         /* An object is not made of its options, as a parser is not of `prog=sys.argv[0]`. */
         if (kind == FORM_KEYWORD && hops < MENTION_HOPS) {
             site = site->end - 1;
@@ -201,7 +200,7 @@ static bool says(const struct question *question)
 
 static bool is_operation(const struct question *question)
 {
-    enum form_kind kind = site_kind(question->site);
+    enum kind kind = site_kind(question->site);
     return site_is_call(question->site) || kind == FORM_INDEX ||
            (kind == FORM_BINARY &&
             !text_is(site_operator(question->site), "&&", "||", "and", "or", "+", "."));
@@ -287,7 +286,7 @@ static bool always_returns(const struct question *question)
             return false;
         any = true;
     }
-    bool implicit = question->subject->outline->semantics->returns_last_value;
+    bool implicit = question->subject->outline->grammar->returns_last_value;
     if (implicit && (site_kind(last) == FORM_BLOCK || site_is(last, "body_statement")))
         last = site_part(last, "$");
     result.site = last;

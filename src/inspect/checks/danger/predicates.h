@@ -1,9 +1,9 @@
 /* The predicates of a rule's query. docs/danger.md describes each. */
 #pragma once
 
-#include "inspect/checks/danger/outline.h"
 #include "inspect/checks/danger/rules.h"
 #include "inspect/project/changes.h"
+#include "inspect/syntax/outline.h"
 
 /* One version of a file, under inspection. */
 struct subject {

@@ -179,11 +179,7 @@ static void run(struct search *search, const struct query *query, struct candida
 static bool prepare(struct search *search, const struct reviewed_file *file,
                     const struct syntax *syntax, struct candidate *candidate)
 {
-    struct outline *outline = outline_open(syntax);
-    if (!outline) {
-        search_gave_up(search, file, "there was not enough memory");
-        return false;
-    }
+    struct outline *outline = outline_of(syntax);
     *candidate =
         (struct candidate){file, {file->file, outline, 0}, arena_new(bool, search->rules->count)};
     const char *vocabulary = vocabulary_of(outline);
@@ -195,8 +191,6 @@ static bool prepare(struct search *search, const struct reviewed_file *file,
                               pattern_may_match(pattern, vocabulary);
         any |= candidate->needs[i];
     }
-    if (!any)
-        outline_close(outline);
     return any;
 }
 
@@ -221,11 +215,9 @@ static bool search_language(struct search *search, const struct language *langua
         }
     }
     bool compiled = !stale || compile(search->rules, language, query, err);
-    for (size_t i = 0; i < candidates.count; i++) {
+    for (size_t i = 0; i < candidates.count; i++)
         if (compiled)
             run(search, query, &candidates.items[i]);
-        outline_close(candidates.items[i].subject.outline);
-    }
     return compiled;
 }
 

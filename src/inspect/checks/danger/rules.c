@@ -4,6 +4,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/checks/danger/predicates.h"
+#include "inspect/languages/language.h"
 
 #include <string.h>
 

@@ -105,10 +105,10 @@ const char *vocabulary_of(struct outline *outline)
     struct map seen = {0};
     struct buffer words = {0};
     buffer_add_text(&words, "\n");
-    strings_each(target, &outline->imports)
-        add_words(&seen, &words, target);
+    for (size_t i = 0; i < outline->imports.count; i++)
+        add_words(&seen, &words, outline->imports.items[i]->target ?: "");
     for (struct site *site = outline->sites; site < outline->sites->end; site++) {
-        enum form_kind kind = site_kind(site);
+        enum kind kind = site_kind(site);
         /* A string that stands alone is documentation. */
         if (kind == FORM_STRING && site_is(site->parent, "expression_statement") &&
             site_values(outline, site)->count) {

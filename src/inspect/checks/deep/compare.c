@@ -19,7 +19,7 @@ struct answer {
     bool varies, unloaded;
 };
 
-struct function {
+struct replayed {
     const char *path, *name;
     const cJSON *facts; /* NULL for a constant */
     const char *obstacle;
@@ -28,7 +28,7 @@ struct function {
 };
 
 struct call {
-    struct function *function;
+    struct replayed *function;
     const char *text;
     struct answer answers[GROUPS];
 };
@@ -42,18 +42,18 @@ struct comparison {
         size_t count;
     } calls;
     struct {
-        struct function **items;
+        struct replayed **items;
         size_t count;
     } functions;
 };
 
-static struct function *function_named(struct comparison *all, const char *path, const char *name)
+static struct replayed *function_named(struct comparison *all, const char *path, const char *name)
 {
     const char *key = text_format("function %s\n%s", path, name);
-    struct function *function = map_get(&all->by_key, key);
+    struct replayed *function = map_get(&all->by_key, key);
     if (!function) {
-        function = arena_new(struct function, 1);
-        *function = (struct function){
+        function = arena_new(struct replayed, 1);
+        *function = (struct replayed){
             .path = path, .name = name, .facts = json_get(json_get(all->files, path), name)};
         map_put(&all->by_key, key, function);
         list_push(&all->functions, function);
@@ -66,7 +66,7 @@ static void add_answer(struct comparison *all, enum group group, const cJSON *en
     const char *path = json_text(entry, "path", ""), *name = json_text(entry, "function", "");
     if (!json_get(all->files, path))
         return;
-    struct function *function = function_named(all, path, name);
+    struct replayed *function = function_named(all, path, name);
     const char *result = json_text(entry, "result", NULL);
     if (group == PATCHED_PLAIN)
         function->obstacle = json_text(entry, "obstacle", function->obstacle);
@@ -131,7 +131,7 @@ static void keep_smaller(const struct call **kept, const struct call *call)
 
 static void judge_call(const struct comparison *all, const struct call *call)
 {
-    struct function *function = call->function;
+    struct replayed *function = call->function;
     const struct answer *before = &call->answers[BASE_PLAIN], *now = &call->answers[PATCHED_PLAIN];
     bool replayed = is_steady(all, call, PATCHED_PLAIN) && !now->unloaded;
     function->replayed = function->replayed || replayed;
@@ -162,7 +162,7 @@ static void set_excerpts(cJSON *entry, const char *first, const char *second)
 static void add_difference(cJSON *list, const struct call *call, const char *first,
                            const char *second)
 {
-    const struct function *function = call->function;
+    const struct replayed *function = call->function;
     bool own = json_true(function->facts, "changed");
     cJSON *entry = NULL;
     json_each(known, list) {
@@ -180,7 +180,7 @@ static void add_difference(cJSON *list, const struct call *call, const char *fir
     set_excerpts(entry, first, second);
 }
 
-static void report_function(const struct function *function, cJSON *reply)
+static void report_function(const struct replayed *function, cJSON *reply)
 {
     const struct call *call = function->two_faced;
     if (call && !function->two_faced_before)

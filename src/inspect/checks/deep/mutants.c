@@ -97,7 +97,8 @@ static void add_statement(struct candidates *all, const struct revision *revisio
 
 static void add_file(struct candidates *all, const struct revision *revision)
 {
-    struct changed_units units = changed_units(revision->before, &revision->after);
+    struct changed_units units = changed_units(
+        revision->before ? outline_of(revision->before) : NULL, outline_of(&revision->after));
     const bool *is_new = find_new_lines(revision);
     for (size_t i = 0; i < units.count; i++)
         for (size_t j = 0; j < units.items[i].statements.count; j++)

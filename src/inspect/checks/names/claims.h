@@ -10,8 +10,8 @@ struct claim {
     const char *module; /* as it is written */
     struct strings members;
     unsigned line;
-    bool is_lazy;              /* loading the file does not need it */
-    const struct scope *scope; /* where a name is used */
+    bool is_lazy;                   /* loading the file does not need it */
+    const struct name_scope *scope; /* where a name is used */
 };
 
 struct claims {
@@ -35,8 +35,8 @@ void script_exports(const struct syntax *syntax, struct module_facts *facts);
 /* The names that a declaration or a pattern of it binds. */
 void script_bound_names(TSNode node, struct nodes *names);
 
-struct scope {
-    struct scope *outer;
+struct name_scope {
+    struct name_scope *outer;
     struct map bindings; /* to the claim of the import, or to an empty one */
     struct strings names;
     bool is_class; /* whose names its functions do not see */
@@ -47,7 +47,7 @@ struct use {
     const char *name;
     struct strings members;
     unsigned line;
-    const struct scope *scope;
+    const struct name_scope *scope;
 };
 
 struct uses {
@@ -55,10 +55,10 @@ struct uses {
     size_t count;
 };
 
-struct scope *scope_inside(struct scope *outer);
+struct name_scope *scope_inside(struct name_scope *outer);
 /* `import` is NULL unless the name stands for a module, or for a member of one. */
-void scope_bind(struct scope *scope, const char *name, const struct claim *import);
-struct strings scope_visible_names(const struct scope *scope);
+void scope_bind(struct name_scope *scope, const char *name, const struct claim *import);
+struct strings scope_visible_names(const struct name_scope *scope);
 /* Adds a claim for each use of a member of an import and, if `scopes_are_known`, for each name
  * that no scope has and that `is_predefined` denies. */
 void claim_uses(const struct uses *uses, bool scopes_are_known, bool (*is_predefined)(const char *),

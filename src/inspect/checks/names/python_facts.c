@@ -8,12 +8,12 @@
 struct reader {
     const struct syntax *syntax;
     struct module_facts facts;
-    struct scope *module;
+    struct name_scope *module;
     struct uses uses;
 };
 
 struct context {
-    struct scope *scope;
+    struct name_scope *scope;
     bool guarded; /* the code expects that something here may be absent */
     bool lazy;
 };
@@ -27,7 +27,7 @@ static void visit_children(struct reader *reader, struct context context, TSNode
         visit(reader, context, children.items[i]);
 }
 
-static void bind_all(struct reader *reader, struct scope *scope, TSNode node)
+static void bind_all(struct reader *reader, struct name_scope *scope, TSNode node)
 {
     struct nodes names = node_find_any(node, "identifier");
     for (size_t i = 0; i < names.count; i++)

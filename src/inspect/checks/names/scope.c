@@ -1,13 +1,13 @@
 #include "inspect/checks/names/claims.h"
 
-struct scope *scope_inside(struct scope *outer)
+struct name_scope *scope_inside(struct name_scope *outer)
 {
-    struct scope *scope = arena_new(struct scope, 1);
+    struct name_scope *scope = arena_new(struct name_scope, 1);
     scope->outer = outer;
     return scope;
 }
 
-void scope_bind(struct scope *scope, const char *name, const struct claim *import)
+void scope_bind(struct name_scope *scope, const char *name, const struct claim *import)
 {
     static const struct claim unknown;
     const struct claim *earlier = map_get(&scope->bindings, name);
@@ -24,10 +24,10 @@ void scope_bind(struct scope *scope, const char *name, const struct claim *impor
     map_put(&scope->bindings, name, copy ? copy : &unknown);
 }
 
-struct strings scope_visible_names(const struct scope *scope)
+struct strings scope_visible_names(const struct name_scope *scope)
 {
     struct strings names = {0};
-    for (const struct scope *at = scope; at; at = at->outer)
+    for (const struct name_scope *at = scope; at; at = at->outer)
         if (at == scope || !at->is_class)
             strings_extend(&names, &at->names);
     return names;
@@ -35,7 +35,7 @@ struct strings scope_visible_names(const struct scope *scope)
 
 static const struct claim *binding_of(const struct use *use)
 {
-    for (const struct scope *at = use->scope; at; at = at->outer) {
+    for (const struct name_scope *at = use->scope; at; at = at->outer) {
         const struct claim *binding = map_get(&at->bindings, use->name);
         if (binding && (at == use->scope || !at->is_class))
             return binding;

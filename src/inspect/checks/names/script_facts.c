@@ -9,13 +9,13 @@
 struct reader {
     const struct syntax *syntax;
     struct module_facts facts;
-    struct scope *module;
+    struct name_scope *module;
     struct uses uses;
     bool has_dynamic_scope;
 };
 
 struct context {
-    struct scope *scope;
+    struct name_scope *scope;
     bool guarded; /* the code expects that something here may be absent */
     bool lazy;
 };
@@ -44,7 +44,7 @@ void script_bound_names(TSNode node, struct nodes *names)
     }
 }
 
-static void bind(struct reader *reader, struct scope *scope, TSNode node)
+static void bind(struct reader *reader, struct name_scope *scope, TSNode node)
 {
     struct nodes names = {0};
     script_bound_names(node, &names);

@@ -1,7 +1,8 @@
-/* Lines up two outlines, and finds the lines that vouch for each difference. */
+/* Lines up the statements of two versions, and finds the lines that vouch for each difference. */
 #include "common/map.h"
 #include "common/words.h"
-#include "inspect/checks/units/outline.h"
+#include "inspect/checks/pool.h"
+#include "inspect/checks/units/statements.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -144,21 +145,13 @@ static void line_up(const struct comparison *blocks, struct range range, enum li
 /* The statements of `block` that `other` has no copy of. */
 static struct block without_copies(const struct block *block, const struct block *other)
 {
-    struct map copies = {0};
-    for (size_t i = 0; i < other->count; i++) {
-        const char *key = other->items[i]->likeness[SAME_THROUGHOUT];
-        if (!map_get(&copies, key))
-            map_put(&copies, key, arena_new(size_t, 1));
-        ++*(size_t *)map_get(&copies, key);
-    }
+    struct pool copies = {0};
+    for (size_t i = 0; i < other->count; i++)
+        pool_put(&copies, other->items[i]->likeness[SAME_THROUGHOUT], other->items[i]);
     struct block rest = {0};
-    for (size_t i = 0; i < block->count; i++) {
-        size_t *left = map_get(&copies, block->items[i]->likeness[SAME_THROUGHOUT]);
-        if (left && *left > 0)
-            --*left;
-        else
+    for (size_t i = 0; i < block->count; i++)
+        if (!pool_take(&copies, block->items[i]->likeness[SAME_THROUGHOUT]))
             list_push(&rest, block->items[i]);
-    }
     return rest;
 }
 
@@ -214,138 +207,115 @@ static void add_unit(struct changed_units *units, struct changed_unit unit, unsi
 }
 
 /* An abstract method or a protocol's, which nothing is meant to call. */
-static bool is_placeholder(const struct syntax *syntax, const struct function *function)
+static bool is_placeholder(const struct syntax *syntax, const struct body *body)
 {
-    if (function->body.count != 1)
-        return function->body.count == 0;
-    TSNode only = function->body.items[0]->node;
-    return node_is(only, "pass_statement") ||
-           (node_is(only, "raise_statement") &&
-            text_starts(node_text(syntax, only), "raise NotImplementedError"));
+    return body->block.count == 0 || (body->block.count == 1 && syntax->grammar->is_stub &&
+                                      syntax->grammar->is_stub(syntax, body->block.items[0]->node));
+}
+
+/* Whether the other version has the word. The answers are kept, since each reads the whole file. */
+static bool has_word(struct map *answers, const struct outline *other, const char *word)
+{
+    const char *text = other ? other->syntax->text : "";
+    if (!map_get(answers, word))
+        map_put(answers, word, find_word(text, text, word) ? "yes" : "");
+    return *(const char *)map_get(answers, word);
 }
 
 /* In a class that has a parent and was there before, an empty method may switch something off. */
-static bool may_override(const struct syntax *before, const struct syntax *after,
-                         const struct function *function)
+static bool may_override(struct map *old_words, const struct outline *before,
+                         const struct outline *after, const struct function *function)
 {
-    TSNode owner = ts_node_parent(ts_node_parent(function->definition->node));
-    if (!before || ts_node_is_null(owner) || ts_node_is_null(node_field(function->node, "body")) ||
-        ts_node_is_null(node_field(owner, "name")) || ts_node_is_null(node_field(owner, "body")))
+    struct site *owner = function->definition->parent->parent, *body = site_part(owner, "body");
+    if (!body || !site_part(function->site, "body") || !site_part(owner, "name"))
         return false;
+    size_t start = ts_node_start_byte(owner->node);
     const char *header =
-        text_copy(node_text(after, owner),
-                  ts_node_start_byte(node_field(owner, "body")) - ts_node_start_byte(owner));
-    const char *definition = node_text(after, function->definition->node);
-    bool inherits = text_starts(header, "class ") && strpbrk(header, "(<") &&
-                    !strstr(header, "Protocol") && !strstr(header, "(ABC)") &&
-                    !strstr(header, "(object)");
-    return (inherits || find_word(header, header, "extends")) &&
-           find_word(before->text, before->text, node_text(after, node_field(owner, "name"))) &&
-           !strstr(definition, "abstractmethod") && !strstr(definition, "overload");
+        text_copy(after->syntax->text + start, ts_node_start_byte(body->node) - start);
+    bool inherits = (text_starts(header, "class ") && strpbrk(header, "(<")) ||
+                    find_word(header, header, "extends");
+    return inherits && has_word(old_words, before, site_text(after, site_part(owner, "name"))) &&
+           !(after->grammar->is_abstract &&
+             after->grammar->is_abstract(header, site_text(after, function->definition)));
 }
 
-static void compare_functions(struct changed_units *units, const struct function *old,
-                              const struct function *new)
+static void compare_functions(struct changed_units *units, const struct body *old,
+                              const struct body *new)
 {
     static const struct block empty;
-    const struct statement *signature = new->definition;
-    struct changed_unit unit = {.name = new->qualified, .node = new->node, .is_unpaired = !old};
-    unit.line = unit.first = node_line(new->node);
-    unit.last = node_last_line(new->node);
-    if (new->body.count > 0)
-        unit.first = node_line(new->body.items[0]->node);
-    if (old && old->definition->likeness[SAME_HEADER] != signature->likeness[SAME_HEADER]) {
+    const struct statement *signature = new->signature;
+    struct changed_unit unit = {
+        .name = new->function->qualified, .node = new->function->site->node, .is_unpaired = !old};
+    unit.line = node_line(unit.node);
+    unit.first = new->block.count > 0 ? node_line(new->block.items[0]->node) : unit.line;
+    unit.last = node_last_line(unit.node);
+    if (old && old->signature->likeness[SAME_HEADER] != signature->likeness[SAME_HEADER]) {
         list_push(&unit.statements, (struct changed_statement){signature->node, signature->own});
-        for (size_t i = 0; i < new->body.count; i++)
-            vouch(&unit, new->body.items[i]);
+        for (size_t i = 0; i < new->block.count; i++)
+            vouch(&unit, new->block.items[i]);
     }
     compare_blocks((struct comparison){
-        .unit = &unit, .old = old ? &old->body : &empty, .new = &new->body, .owner = signature});
+        .unit = &unit, .old = old ? &old->block : &empty, .new = &new->block, .owner = signature});
     TSNode last_token =
         signature->own.count ? signature->own.items[signature->own.count - 1] : signature->node;
     add_unit(units, unit, node_line(last_token) <= unit.first ? node_line(last_token) : 0);
 }
 
-/* From the surest sign that two functions are one and the same to the weakest. */
-enum { PAIRING_PASSES = 5 };
+/* From the surest sign that two functions are one and the same to the weakest. A lasting name is
+ * the qualified one, less the scopes that the other version lacks and so may have renamed. */
+static const struct sign {
+    bool by_lasting_name;
+    enum likeness likeness; /* LIKENESSES for none */
+} signs[] = {
+    {false, SAME_THROUGHOUT}, {true, SAME_THROUGHOUT}, {false, SAME_HEADER},
+    {false, LIKENESSES},      {true, LIKENESSES},
+};
 
-/* Its qualified name, less the scopes that the other version lacks and so may have renamed. */
-static const char *lasting_name(const struct function *function, const struct syntax *other)
+static const char *pairing_key(const struct body *body, const struct sign *sign, struct map *words,
+                               const struct outline *other)
 {
-    struct strings parts = text_split(function->qualified, '.');
-    for (size_t i = 0; i + 1 < parts.count; i++)
-        if (!other || !find_word(other->text, other->text, parts.items[i]))
+    struct strings parts = text_split(body->function->qualified, '.');
+    for (size_t i = 0; sign->by_lasting_name && i + 1 < parts.count; i++)
+        if (!has_word(words, other, parts.items[i]))
             parts.items[i] = "*";
-    return strings_join(&parts, ".");
+    const void *likeness =
+        sign->likeness < LIKENESSES ? body->signature->likeness[sign->likeness] : NULL;
+    return text_format("%p %s", likeness, strings_join(&parts, "."));
 }
 
-static const char *pairing_key(const struct function *function, const struct syntax *other,
-                               int pass)
+struct changed_units changed_units(const struct outline *before, const struct outline *after)
 {
-    const char *name = pass == 1 || pass == 4 ? lasting_name(function, other) : NULL;
-    const char *const *likeness = function->definition->likeness;
-    const char *const keys[PAIRING_PASSES][2] = {
-        {function->qualified, likeness[SAME_THROUGHOUT]},
-        {name, likeness[SAME_THROUGHOUT]},
-        {function->qualified, likeness[SAME_HEADER]},
-        {function->qualified, NULL},
-        {name, NULL},
-    };
-    return text_format("%p %s", (const void *)keys[pass][1], keys[pass][0]);
-}
-
-/* For each new function, its old version or NULL. */
-static const struct function **pair_functions(const struct syntax *before,
-                                              const struct syntax *after, const struct outline *old,
-                                              const struct outline *new)
-{
-    const struct function **partners = arena_new(const struct function *, new->functions.count);
-    bool *taken = arena_new(bool, old->functions.count);
-    const struct function **next = arena_new(const struct function *, old->functions.count);
-    for (int pass = 0; pass < PAIRING_PASSES; pass++) {
-        struct map waiting = {0};
-        for (size_t i = old->functions.count; i-- > 0;) {
-            if (taken[i])
-                continue;
-            const char *key = pairing_key(&old->functions.items[i], after, pass);
-            next[i] = map_get(&waiting, key);
-            map_put(&waiting, key, &old->functions.items[i]);
-        }
-        for (size_t i = 0; i < new->functions.count; i++) {
-            const char *key =
-                partners[i] ? NULL : pairing_key(&new->functions.items[i], before, pass);
-            const struct function *partner = key ? map_get(&waiting, key) : NULL;
-            if (!partner)
-                continue;
-            partners[i] = partner;
-            taken[partner - old->functions.items] = true;
-            map_put(&waiting, key, next[partner - old->functions.items]);
-        }
-    }
-    return partners;
-}
-
-struct changed_units changed_units(const struct syntax *before, const struct syntax *after)
-{
-    struct outline old, new;
-    outline_both(before, after, &old, &new);
+    struct bodies old, new;
+    bodies_of(before, after, &old, &new);
     struct changed_units units = {0};
 
-    struct changed_unit top = {.name = "top level", .node = after->root};
+    struct changed_unit top = {.name = "top level", .node = after->syntax->root};
     bool lost_deletion = false;
     compare_blocks((struct comparison){&top, &old.top, &new.top, NULL, true, &lost_deletion});
-    if (lost_deletion && !ts_node_is_null(new.first_definition) &&
-        dialect_of(after->language)->runs_top_level)
+    if (lost_deletion && !ts_node_is_null(new.first_definition) && after->grammar->runs_top_level)
         list_push(&top.lines, node_line(new.first_definition));
     add_unit(&units, top, 0);
 
-    const struct function **partners = pair_functions(before, after, &old, &new);
-    for (size_t i = 0; i < new.functions.count; i++) {
-        const struct function *function = &new.functions.items[i];
-        if (!is_placeholder(after, function) ||
-            (partners[i] ? !is_placeholder(before, partners[i])
-                         : may_override(before, after, function)))
-            compare_functions(&units, partners[i], function);
+    struct map old_words = {0}, new_words = {0};
+    for (const struct sign *sign = signs; sign < signs + COUNT_OF(signs); sign++) {
+        struct pool waiting = {0};
+        for (size_t i = 0; i < old.count; i++)
+            if (!old.items[i].partner)
+                pool_put(&waiting, pairing_key(&old.items[i], sign, &new_words, after),
+                         &old.items[i]);
+        for (size_t i = 0; i < new.count; i++) {
+            struct body *body = &new.items[i];
+            if (!body->partner &&
+                (body->partner = pool_take(&waiting, pairing_key(body, sign, &old_words, before))))
+                body->partner->partner = body;
+        }
+    }
+    for (size_t i = 0; i < new.count; i++) {
+        const struct body *body = &new.items[i];
+        if (!is_placeholder(after->syntax, body) ||
+            (body->partner ? !is_placeholder(before->syntax, body->partner)
+                           : may_override(&old_words, before, after, body->function)))
+            compare_functions(&units, body->partner, body);
     }
     return units;
 }

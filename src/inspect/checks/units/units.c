@@ -6,7 +6,6 @@
 #include "common/words.h"
 #include "inspect/checks/review.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* Code in languages that have no grammar here. */
@@ -53,7 +52,8 @@ static const char *bare_name(const char *name)
 static void add_changed(const struct reviewed_file *item, struct map *arrivals)
 {
     const struct file_version *before = &item->file->before, *after = &item->file->after;
-    struct changed_units units = changed_units(item->before, item->after);
+    struct changed_units units =
+        changed_units(item->before ? outline_of(item->before) : NULL, outline_of(item->after));
     json_array_at(item->facts, "units");
     for (size_t i = 0; i < units.count; i++) {
         add_unit(item, "units", &units.items[i]);
@@ -63,7 +63,7 @@ static void add_changed(const struct reviewed_file *item, struct map *arrivals)
     /* A script that loses its mode can no longer be run. */
     if (units.count || !before->executable || after->executable || !text_starts(after->text, "#!"))
         return;
-    units = changed_units(NULL, item->after);
+    units = changed_units(NULL, outline_of(item->after));
     if (units.count)
         add_unit(item, "units", &units.items[0]);
 }
@@ -83,43 +83,27 @@ static void add_unparsed(const struct reviewed_file *item, const char *key,
     add_unit(item, key, &(struct changed_unit){.name = "top level", .line = 1});
 }
 
-/* By the language's rules or its custom, no other file can call it. */
 static bool is_private(const struct syntax *syntax, const struct changed_unit *unit)
 {
-    const char *name = bare_name(unit->name), *language = syntax->language->name;
-    const char *text = node_text(syntax, unit->node);
-    if (text_equal(language, "go"))
-        return islower((unsigned char)*name) && !text_is(name, "init", "main");
-    if (text_equal(language, "rust"))
-        return name == unit->name && !text_starts(text, "pub");
-    if (word_in(language, "javascript typescript") && name == unit->name) {
-        const char *first = find_word(syntax->text, syntax->text, name);
-        for (TSNode at = unit->node; !ts_node_is_null(at); at = ts_node_parent(at))
-            if (node_is_any(at, "export_statement", "assignment_expression", "object"))
-                return false;
-        return first && !find_word(syntax->text, first + 1, name);
-    }
-    return (strchr("_#", *name) && !text_ends(name, "__")) || text_starts(text, "private ") ||
-           (word_in(language, "c cpp") && text_starts(text, "static "));
-}
-
-static bool holds_no_code(const struct syntax *syntax)
-{
-    for (uint32_t i = 0; syntax && i < ts_node_named_child_count(syntax->root); i++)
-        if (!text_ends(ts_node_type(ts_node_named_child(syntax->root, i)), "comment"))
-            return false;
-    return true;
+    const struct grammar *grammar = syntax->grammar;
+    const char *name = bare_name(unit->name);
+    if (grammar->is_private)
+        return grammar->is_private(syntax, unit->node, unit->name);
+    return (strchr("_#", *name) && !text_ends(name, "__")) ||
+           (grammar->private_mark &&
+            text_starts(node_text(syntax, unit->node), grammar->private_mark));
 }
 
 /* What was moved is judged where it is now, and what nothing can call is no loss. */
 static void add_deleted(const struct reviewed_file *item, const struct map *arrivals)
 {
-    struct changed_units units = changed_units(item->after, item->before);
+    struct changed_units units =
+        changed_units(item->after ? outline_of(item->after) : NULL, outline_of(item->before));
     for (size_t i = 0; i < units.count; i++) {
         const struct changed_unit *unit = &units.items[i];
         const char *name = bare_name(unit->name), *rest = item->after ? item->after->text : "";
         bool is_gone = unit->first ? unit->is_unpaired && !map_get(arrivals, unit->name)
-                                   : holds_no_code(item->after);
+                                   : !item->after || node_children(item->after->root).count == 0;
         bool is_dead =
             unit->first && is_private(item->before, unit) && !find_word(rest, rest, name);
         if (is_gone && !is_dead)

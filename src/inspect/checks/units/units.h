@@ -33,4 +33,4 @@ struct changed_units {
 };
 
 /* `before` is NULL for a new file. */
-struct changed_units changed_units(const struct syntax *before, const struct syntax *after);
+struct changed_units changed_units(const struct outline *before, const struct outline *after);

@@ -2,6 +2,10 @@
 
 #include <regex.h>
 
+#define DECLARATOR                                                                                 \
+    "(declarator.declarator.declarator|declarator.declarator,declarator.parameters|declarator."    \
+    "declarator.parameters)"
+
 extern const struct language c_language, cpp_language;
 
 static const struct language *c_or_cpp(const char *path, const char *bytes, size_t length)
@@ -19,6 +23,45 @@ static const struct language *c_or_cpp(const char *path, const char *bytes, size
     return found ? &cpp_language : &c_language;
 }
 
+static void read_include(struct outline *outline, struct site *statement)
+{
+    import_literal(outline, site_part(statement, "path"));
+}
+
+static bool is_inert(const struct syntax *syntax, TSNode node)
+{
+    /* In C++ a qualifier can choose another overload. */
+    return syntax->language == &c_language && node_is(node, "type_qualifier");
+}
+
+static const struct grammar grammar = {
+    .kinds[FORM_NAME] = "namespace_identifier",
+    .kinds[FORM_MEMBER] = "qualified_identifier(scope,name) field_expression(argument,field)",
+    .kinds[FORM_INDEX] = "subscript_expression(argument,$)",
+    .kinds[FORM_WRAPPER] =
+        "pointer_expression template_function cast_expression($) comma_expression($)",
+    .kinds[FORM_LITERAL] = "number_literal",
+    .kinds[FORM_HOLDER] = "argument_list initializer_list",
+    .kinds[FORM_DECLARE] = "init_declarator(declarator,value) declaration(declarator,value)",
+    .kinds[FORM_FUNCTION] = "function_definition" DECLARATOR " lambda_expression" DECLARATOR,
+    .kinds[FORM_CLASS] = "class_specifier struct_specifier",
+    .kinds[FORM_BLOCK] = "compound_statement",
+    .kinds[IS_IMPORT] = "preproc_include",
+    .kinds[IS_NAMER] = "template_declaration",
+    .kinds[IS_BODY] = "compound_statement declaration_list field_declaration_list",
+    .kinds[IS_CASE] = "case_statement preproc_if preproc_ifdef preproc_else preproc_elif",
+    .kinds[IS_CLAUSE] = "preproc_else preproc_elif",
+    .kinds[IS_INERT] =
+        "preproc_include type_definition using_declaration alias_declaration access_specifier",
+    .kinds[IS_SCALAR] = "number_literal",
+    .kinds[IS_PARENTHESES] = "condition_clause",
+    .read_import = read_include,
+    .implied = NAMES("std."),
+    .statement_scopes = true,
+    .is_inert = is_inert,
+    .private_mark = "static ",
+};
+
 const TSLanguage *tree_sitter_c(void), *tree_sitter_cpp(void);
 
 const struct language c_language = {
@@ -26,6 +69,7 @@ const struct language c_language = {
     .files = ".c .h",
     .interpreters = "tcc",
     .parser = tree_sitter_c,
+    .grammar = &grammar,
     .by_content = c_or_cpp,
 };
 
@@ -33,4 +77,5 @@ const struct language cpp_language = {
     .name = "cpp",
     .files = ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp .tpp .inl .cppm",
     .parser = tree_sitter_cpp,
+    .grammar = &grammar,
 };

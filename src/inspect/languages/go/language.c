@@ -1,5 +1,60 @@
 #include "inspect/languages/language.h"
 
+#include <ctype.h>
+
+static void read_import(struct outline *outline, struct site *statement)
+{
+    struct site *alias = site_part(statement, "name"), *path = site_part(statement, "path");
+    import_literal(outline, path);
+    if (site_is(alias, "dot"))
+        import_all(outline, import_target(outline, "", path));
+    else
+        import_as(outline, statement, alias, import_target(outline, "", path));
+}
+
+static bool is_private(const struct syntax *syntax, TSNode function, const char *qualified)
+{
+    (void)qualified;
+    const char *name = node_text(syntax, node_field(function, "name"));
+    return islower((unsigned char)*name) && !text_is(name, "init", "main");
+}
+
+static const struct grammar grammar = {
+    .kinds[FORM_NAME] = "package_identifier",
+    .kinds[FORM_MEMBER] = "selector_expression(operand,field) qualified_type(package,name)",
+    .kinds[FORM_INDEX] = "index_expression(operand,index)",
+    .kinds[FORM_CALL] = "composite_literal(type,body)",
+    .kinds[FORM_STRING] = "interpreted_string_literal",
+    .kinds[FORM_LITERAL] = "int_literal",
+    .kinds[FORM_LIST] = "expression_list",
+    .kinds[FORM_HOLDER] = "argument_list literal_element",
+    .kinds[FORM_DECLARE] = "short_var_declaration(left,right) var_spec const_spec",
+    .kinds[FORM_ASSIGN] = "assignment_statement",
+    .kinds[FORM_UPDATE] = "range_clause",
+    .kinds[FORM_FUNCTION] = "func_literal",
+    .kinds[FORM_BLOCK] = "block for_statement expression_switch_statement expression_case",
+    .kinds[IS_IMPORT] = "import_spec",
+    .kinds[IS_BODY] = "block statement_list",
+    .kinds[IS_CLAUSE] = "expression_case default_case type_case communication_case",
+    .kinds[IS_INERT] = "package_clause import_declaration type_declaration",
+    .kinds[IS_CHARACTER] = "rune_literal",
+    .kinds[IS_SCALAR] = "int_literal",
+    .kinds[IS_OPERATION] = "assignment_statement",
+    .kinds[IS_EFFECT] = "assignment_statement inc_statement",
+    .kinds[IS_ARM] = "expression_case",
+    .kinds[IS_ENTRY] = "keyed_element",
+    .kinds[IS_ENDING] = "statement_list assignment_statement",
+    .kinds[IS_PARENTHESES] = "literal_element",
+    .kinds[IS_TABLE] = "literal_element",
+    .kinds[IS_ROW] = "literal_value",
+    .keeps_returns = true,
+    .read_import = read_import,
+    .implied = NAMES("golang.org.x.sys."),
+    .concatenation = "+",
+    .statement_scopes = true,
+    .is_private = is_private,
+};
+
 const TSLanguage *tree_sitter_go(void);
 extern const struct ecosystem go_ecosystem;
 
@@ -8,4 +63,5 @@ const struct language go_language = {
     .files = ".go",
     .parser = tree_sitter_go,
     .ecosystem = &go_ecosystem,
+    .grammar = &grammar,
 };

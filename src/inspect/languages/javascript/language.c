@@ -1,4 +1,4 @@
-#include "inspect/languages/language.h"
+#include "inspect/languages/javascript/source.h"
 
 extern const struct language typescript_language;
 
@@ -20,6 +20,7 @@ const struct language javascript_language = {
     .interpreters = "node nodejs bun zx",
     .parser = tree_sitter_javascript,
     .ecosystem = &javascript_ecosystem,
+    .grammar = &script_grammar,
 };
 
 const struct language typescript_language = {
@@ -27,6 +28,7 @@ const struct language typescript_language = {
     .files = ".ts .mts .cts",
     .interpreters = "deno ts-node tsx",
     .parser = tree_sitter_typescript,
+    .grammar = &script_grammar,
     .by_content = unless_xml,
 };
 
@@ -34,4 +36,5 @@ const struct language tsx_language = {
     .name = "typescript",
     .files = ".tsx",
     .parser = tree_sitter_tsx,
+    .grammar = &script_grammar,
 };

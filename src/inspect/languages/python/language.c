@@ -1,4 +1,4 @@
-#include "inspect/languages/language.h"
+#include "inspect/languages/python/source.h"
 
 const TSLanguage *tree_sitter_python(void);
 extern const struct ecosystem python_ecosystem;
@@ -9,4 +9,5 @@ const struct language python_language = {
     .interpreters = "python pypy uv",
     .parser = tree_sitter_python,
     .ecosystem = &python_ecosystem,
+    .grammar = &python_grammar,
 };

@@ -1,39 +1,28 @@
-#include "inspect/checks/danger/outline.h"
+#include "inspect/syntax/outline.h"
+
+#include "common/words.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct builder {
     struct outline *outline;
     TSTreeCursor cursor;
     struct site *next;
-    const struct form **forms; /* by symbol */
-    uint32_t symbols;
 };
-
-static const struct form *form_at(struct builder *builder, TSNode node)
-{
-    uint32_t symbol = ts_node_symbol(node);
-    const struct form **form =
-        &builder->forms[symbol < builder->symbols ? symbol : builder->symbols];
-    if (!*form)
-        *form = form_of(builder->outline->semantics, ts_node_type(node));
-    return *form;
-}
 
 static bool opens_scope(const struct outline *outline, const struct site *site)
 {
-    enum form_kind kind = site_kind(site);
+    enum kind kind = site_kind(site);
     return !site->parent || site_is_function(site) || kind == FORM_CLASS || kind == FORM_BLOCK ||
-           (outline->semantics->statement_scopes && (kind == FORM_IF || kind == FORM_LOOP));
+           (outline->grammar->statement_scopes && (kind == FORM_IF || kind == FORM_LOOP));
 }
 
 static void add_site(struct builder *builder, TSNode node, struct site *parent, struct scope *scope)
 {
     struct site *site = builder->next++;
     *site = (struct site){.node = node,
-                          .form = form_at(builder, node),
+                          .form = node_form(builder->outline->syntax, node),
                           .parent = parent,
                           .field = ts_tree_cursor_current_field_name(&builder->cursor)};
     if (opens_scope(builder->outline, site)) {
@@ -53,28 +42,75 @@ static void add_site(struct builder *builder, TSNode node, struct site *parent, 
     site->end = builder->next;
 }
 
-/* The sites are most of the memory, and most files are done with at once: hence not the arena. */
-struct outline *outline_open(const struct syntax *syntax)
+static TSNode name_of(TSNode node)
 {
-    struct site *sites = calloc(ts_node_descendant_count(syntax->root), sizeof(*sites));
-    if (!sites)
-        return NULL;
-    struct outline *outline = arena_new(struct outline, 1);
-    *outline = (struct outline){
-        .syntax = syntax, .semantics = semantics_of(syntax->language), .sites = sites};
-    uint32_t symbols = ts_language_symbol_count(syntax->language->parser());
-    struct builder builder = {outline, ts_tree_cursor_new(syntax->root), sites,
-                              arena_alloc(symbols + 1, sizeof(void *)), symbols};
-    add_site(&builder, syntax->root, NULL, NULL);
-    ts_tree_cursor_delete(&builder.cursor);
-    bind_variables(outline);
-    return outline;
+    static const char *const fields[] = {"name", "left", "key", "property", "declarator"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        TSNode name = node_field(node, fields[i]);
+        if (!ts_node_is_null(name))
+            return text_ends(ts_node_type(name), "_declarator") ? name_of(name) : name;
+    }
+    if (node_is_any(node, "parenthesized_declarator", "reference_declarator"))
+        return name_of(ts_node_named_child(node, 0));
+    return node_is(node, "impl_item") ? node_field(node, "type") : (TSNode){0};
 }
 
-void outline_close(struct outline *outline)
+/* The named function that `site` does nothing but define, or NULL. */
+static struct site *function_defined_by(const struct outline *outline, struct site *site,
+                                        const char **name)
 {
-    if (outline)
-        free(outline->sites);
+    for (; site_has(site, IS_NAMER) || site_is_function(site); site = site_part(site, "$")) {
+        if (!ts_node_is_null(name_of(site->node)))
+            *name = node_text(outline->syntax, name_of(site->node));
+        else if (site_is(site, "export_statement"))
+            *name = "default";
+        if (site_is_function(site))
+            return *name ? site : NULL;
+        if (site_kind(site_part(site, "0")) == FORM_DECLARE && site[1].end != site->end)
+            break;
+    }
+    return NULL;
+}
+
+static const char *qualify(const char *owner, const char *name)
+{
+    return owner ? text_format("%s.%s", owner, text_shorten(name, 100)) : name;
+}
+
+static void find_functions(struct outline *outline, struct site *site, const char *owner)
+{
+    const struct function *around = site->function = site->parent ? site->parent->function : NULL;
+    const char *name = NULL;
+    bool is_found = around && site <= around->site && around->site < site->end;
+    struct site *defined = is_found ? NULL : function_defined_by(outline, site, &name);
+    if (defined) {
+        struct nodes receiver =
+            node_find_any(node_field(defined->node, "receiver"), "type_identifier");
+        owner =
+            qualify(receiver.count ? node_text(outline->syntax, receiver.items[0]) : owner, name);
+        struct function *function = arena_new(struct function, 1);
+        *function = (struct function){defined, site, name, owner};
+        list_push(&outline->functions, function);
+        site->function = function;
+    } else if ((site_has(site, FORM_CLASS) || site_has(site, IS_OWNER)) &&
+               !ts_node_is_null(name_of(site->node))) {
+        owner = qualify(owner, node_text(outline->syntax, name_of(site->node)));
+    }
+    site_each(child, site)
+        find_functions(outline, child, owner);
+}
+
+struct outline *outline_of(const struct syntax *syntax)
+{
+    struct site *sites = arena_new(struct site, ts_node_descendant_count(syntax->root));
+    struct outline *outline = arena_new(struct outline, 1);
+    *outline = (struct outline){.syntax = syntax, .grammar = syntax->grammar, .sites = sites};
+    struct builder builder = {outline, ts_tree_cursor_new(syntax->root), sites};
+    add_site(&builder, syntax->root, NULL, NULL);
+    ts_tree_cursor_delete(&builder.cursor);
+    find_functions(outline, sites, NULL);
+    bind_variables(outline);
+    return outline;
 }
 
 struct site *site_of(const struct outline *outline, TSNode node)
@@ -94,14 +130,19 @@ struct site *site_of(const struct outline *outline, TSNode node)
     return NULL;
 }
 
-enum form_kind site_kind(const struct site *site)
+enum kind site_kind(const struct site *site)
 {
     return site ? site->form->kind : FORM_OTHER;
 }
 
-bool site_is(const struct site *site, const char *type)
+bool site_has(const struct site *site, enum kind kind)
 {
-    return site && node_is(site->node, type);
+    return site && (site->form->kinds >> kind & 1);
+}
+
+bool site_is(const struct site *site, const char *types)
+{
+    return site && word_in(ts_node_type(site->node), types);
 }
 
 bool site_is_function(const struct site *site)
@@ -116,7 +157,7 @@ bool site_is_call(const struct site *site)
 
 static struct site *follow(struct site *site, const char *path)
 {
-    size_t length = strcspn(path, ".|");
+    size_t length = strcspn(path, ".|,)");
     int skip = isdigit((unsigned char)*path) ? *path - '0' : -1;
     site_each(child, site) {
         bool named =
@@ -132,8 +173,8 @@ struct site *site_part(struct site *site, const char *path)
     if (!site || !path)
         return NULL;
     struct site *part = follow(site, path);
-    const char *other = part ? NULL : strchr(path, '|');
-    return other ? site_part(site, other + 1) : part;
+    const char *other = path + strcspn(path, "|,)");
+    return !part && *other == '|' ? site_part(site, other + 1) : part;
 }
 
 struct site *site_first(struct site *site)
@@ -164,6 +205,14 @@ struct site *site_function(struct site *site)
 const char *site_text(const struct outline *outline, const struct site *site)
 {
     return site ? node_text(outline->syntax, site->node) : "";
+}
+
+const char *site_unquoted(const struct outline *outline, const struct site *site)
+{
+    const char *text = site_text(outline, site);
+    return site_kind(site) == FORM_STRING && strlen(text) > 1
+               ? text_copy(text + 1, strlen(text) - 2)
+               : text;
 }
 
 const char *site_operator(const struct site *site)

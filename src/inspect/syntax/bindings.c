@@ -1,5 +1,5 @@
 /* Finds what each variable of a file is set to. */
-#include "inspect/checks/danger/outline.h"
+#include "inspect/syntax/outline.h"
 
 #define OPAQUE ((struct binding){0})
 
@@ -18,7 +18,7 @@ static struct variable *declare(struct scope *scope, const char *name)
 static struct scope *scope_seen_from(const struct outline *outline, const struct site *name)
 {
     bool is_default =
-        outline->semantics->late_binding && text_equal(name->field, "value") &&
+        outline->grammar->late_binding && text_equal(name->field, "value") &&
         node_is_any(name->parent->node, "default_parameter", "typed_default_parameter");
     return is_default && name->scope->parent ? name->scope->parent : name->scope;
 }
@@ -28,7 +28,7 @@ static struct variable *look_up(const struct outline *outline, const struct site
 {
     const char *spelling = site_spelling(outline, name);
     for (struct scope *scope = start; scope; scope = scope->parent) {
-        if (outline->semantics->late_binding && scope != name->scope &&
+        if (outline->grammar->late_binding && scope != name->scope &&
             site_kind(scope->owner) == FORM_CLASS)
             continue;
         struct variable *variable = map_get(&scope->variables, spelling);
@@ -49,12 +49,12 @@ struct variable *variable_behind(const struct outline *outline, const struct sit
     return look_up(outline, name, inner->scope->parent);
 }
 
-void bind_imported(struct site *at, const char *name, const char *target)
+void bind_imported(struct site *at, const char *name, const struct import *import)
 {
     struct variable *variable = declare(at->scope, name);
     variable->callable = true;
     variable->hides_global |= site_function(at) || !at->parent || !at->parent->parent;
-    list_push(variable, (struct binding){.imported = target});
+    list_push(variable, (struct binding){.import = import});
 }
 
 /* Where and how a pattern's names are bound. */
@@ -138,7 +138,7 @@ static void bind_wrapped(const struct target *target, struct site *pattern, stru
 
 static void bind_pattern(const struct target *target, struct site *pattern, struct binding binding)
 {
-    enum form_kind kind = site_kind(pattern);
+    enum kind kind = site_kind(pattern);
     if (!pattern || kind == FORM_MEMBER || kind == FORM_INDEX || kind == FORM_DECLARE ||
         site_is_call(pattern))
         return;
@@ -155,7 +155,7 @@ static void bind_pattern(const struct target *target, struct site *pattern, stru
 /* Outside a function, Python falls back on the built-in if the statement has not run. */
 static bool certainly_binds(const struct outline *outline, struct site *statement)
 {
-    if (!outline->semantics->late_binding || site_function(statement) ||
+    if (!outline->grammar->late_binding || site_function(statement) ||
         site_kind(statement) == FORM_LOOP)
         return true;
     struct site *parent = statement->parent;
@@ -188,7 +188,7 @@ static void bind_statement(struct outline *outline, struct site *statement, stru
     /* A declaration without a value, such as `let x`, says only where the variable lives. */
     if (!binding.value && scope && site_kind(pattern) == FORM_NAME) {
         declare(scope, site_spelling(outline, pattern))->hides_global |=
-            !outline->semantics->late_binding;
+            !outline->grammar->late_binding;
         return;
     }
     if (site_kind(statement) == FORM_LOOP)
@@ -201,13 +201,10 @@ static void bind_statement(struct outline *outline, struct site *statement, stru
     bind_pattern(&target, pattern, binding);
 }
 
-/* JavaScript's `var`, and Python's `:=`, reach out of their block. */
-static struct scope *declaring_scope(const struct outline *outline, const struct site *statement)
+static struct scope *declaring_scope(const struct site *statement)
 {
     struct scope *scope = statement->scope;
-    bool hoisted = site_is(statement, "named_expression") ||
-                   (site_is(statement->parent, "variable_declaration") &&
-                    text_in("javascript", outline->semantics->languages));
+    bool hoisted = site_has(statement, IS_HOISTED) || site_has(statement->parent, IS_HOISTED);
     while (hoisted && scope->parent && !site_is_function(scope->owner))
         scope = scope->parent;
     return scope;
@@ -236,19 +233,19 @@ static void unbind(const struct outline *outline, struct site *statement)
 
 static void bind_declaration(struct outline *outline, struct site *site)
 {
-    enum form_kind kind = site_kind(site);
+    enum kind kind = site_kind(site);
     if (kind == FORM_DECLARE || kind == FORM_LOOP) {
-        bind_statement(outline, site, declaring_scope(outline, site));
+        bind_statement(outline, site, declaring_scope(site));
     } else if (site_is_function(site) || kind == FORM_CLASS) {
         bind_definition(outline, site);
-    } else if (kind == FORM_IMPORT) {
-        outline->semantics->bind_import(outline, site);
     } else if (site_is(site, "catch_clause")) {
         bind_pattern(&(struct target){outline, site->scope, true, 0, NULL},
                      site_part(site, "parameter"), OPAQUE);
     } else if (kind == FORM_OUTER) {
         bind_outer(outline, site);
     }
+    if (site_has(site, IS_IMPORT))
+        outline->grammar->read_import(outline, site);
 }
 
 void bind_variables(struct outline *outline)

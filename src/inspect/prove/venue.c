@@ -7,30 +7,30 @@
 
 #include <string.h>
 
-bool site_load(const cJSON *request, cJSON *reply, struct site *site, struct error *err)
+bool venue_load(const cJSON *request, cJSON *reply, struct venue *venue, struct error *err)
 {
-    *site = (struct site){
+    *venue = (struct venue){
         .targets = json_strings(request, "targets"),
         .suites = json_set(reply, "suites", json_copy(json_get(request, "suites"))),
     };
-    if (!change_set_load(request, &site->changes, err))
+    if (!change_set_load(request, &venue->changes, err))
         return false;
-    struct strings files = patched_files(&site->changes),
+    struct strings files = patched_files(&venue->changes),
                    foreign = json_strings(request, "foreign");
     strings_each(path, &files) {
         bool own = true;
         strings_each(directory, &foreign)
             own = own && !path_within(path, directory);
         if (own)
-            strings_add(&site->files, path);
+            strings_add(&venue->files, path);
     }
     return true;
 }
 
-bool site_has(const struct site *site, const char *path)
+bool venue_has(const struct venue *venue, const char *path)
 {
-    for (size_t i = 0; i < site->changes.count; i++)
-        if (path_within(site->changes.items[i].path, path))
+    for (size_t i = 0; i < venue->changes.count; i++)
+        if (path_within(venue->changes.items[i].path, path))
             return true;
     return file_exists(path) || link_target(AT_FDCWD, path);
 }
@@ -88,9 +88,10 @@ static bool can_run(const cJSON *suite, enum test_language language, const char 
 }
 
 /* The innermost directory that has the manifest, or NULL. */
-static const char *project_of(const struct site *site, const char *directory, const char *manifest)
+static const char *project_of(const struct venue *venue, const char *directory,
+                              const char *manifest)
 {
-    for (; !patched_read(&site->changes, path_join(directory, manifest));
+    for (; !patched_read(&venue->changes, path_join(directory, manifest));
          directory = path_parent(directory))
         if (text_equal(directory, "."))
             return NULL;
@@ -98,12 +99,12 @@ static const char *project_of(const struct site *site, const char *directory, co
 }
 
 /* For a project with no tests of the kind, the language's usual runner. */
-static bool add_suite(struct site *site, enum test_language language, const char *directory,
+static bool add_suite(struct venue *venue, enum test_language language, const char *directory,
                       const char *text)
 {
     if (language == TESTS_GO) {
-        const char *module = project_of(site, directory, "go.mod");
-        return module && suite_add(site->suites, "go", module, "go", "go test ./...");
+        const char *module = project_of(venue, directory, "go.mod");
+        return module && suite_add(venue->suites, "go", module, "go", "go test ./...");
     }
     const char *name = language == TESTS_JAVASCRIPT ? "node"
                        : needs_pytest(text)         ? "pytest"
@@ -111,16 +112,16 @@ static bool add_suite(struct site *site, enum test_language language, const char
     struct steps steps = steps_parse(
         language == TESTS_JAVASCRIPT ? "node --test" : text_format("python3 -m %s", name),
         &(struct step){.directory = "."});
-    return suites_of_steps(&steps, NULL, site->suites);
+    return suites_of_steps(&steps, NULL, venue->suites);
 }
 
-int choose_suite(struct site *site, enum test_language language, const char *directory,
+int choose_suite(struct venue *venue, enum test_language language, const char *directory,
                  const char *text)
 {
     int best = -1, count = 0;
     const char *innermost = NULL;
-    const char *module = language == TESTS_GO ? project_of(site, directory, "go.mod") : NULL;
-    json_each(suite, site->suites) {
+    const char *module = language == TESTS_GO ? project_of(venue, directory, "go.mod") : NULL;
+    json_each(suite, venue->suites) {
         const char *home = json_text(suite, "directory", ".");
         if (can_run(suite, language, text) && path_within(directory, home) &&
             (!module || text_equal(home, module)) &&
@@ -130,5 +131,5 @@ int choose_suite(struct site *site, enum test_language language, const char *dir
         }
         count++;
     }
-    return best < 0 && add_suite(site, language, directory, text) ? count : best;
+    return best < 0 && add_suite(venue, language, directory, text) ? count : best;
 }

@@ -1,4 +1,4 @@
-#include "inspect/checks/units/outline.h"
+#include "inspect/checks/units/statements.h"
 
 #include "common/buffer.h"
 #include "common/map.h"
@@ -8,18 +8,16 @@
 
 /* Functions that have been met, but not yet read. */
 struct backlog {
-    struct function *items;
+    const struct function **items;
     size_t count;
 };
 
 struct builder {
+    const struct outline *outline;
     const struct syntax *syntax;
-    const struct dialect *dialect;
     struct map *likenesses;
-    unsigned *kinds; /* by symbol */
-    const char *scope;
     struct backlog backlog;
-    struct outline outline;
+    struct bodies bodies;
 };
 
 /* A statement while its own tokens are being read. */
@@ -30,16 +28,6 @@ struct reading {
     bool in_run;           /* the last block is a run of statements without brackets */
 };
 
-static unsigned kind_of(struct builder *builder, TSNode node)
-{
-    TSSymbol symbol = ts_node_symbol(node);
-    if (symbol >= ts_language_symbol_count(ts_node_language(node)))
-        return KNOWN;
-    if (!builder->kinds[symbol])
-        builder->kinds[symbol] = dialect_kind_of(builder->dialect, node);
-    return builder->kinds[symbol];
-}
-
 static const char *intern(struct builder *builder, const char *text)
 {
     const char *known = map_get(builder->likenesses, text);
@@ -48,46 +36,13 @@ static const char *intern(struct builder *builder, const char *text)
     return known ? known : text;
 }
 
-static bool is_inert(struct builder *builder, TSNode node, TSNode previous)
+static bool is_inert(const struct syntax *syntax, TSNode node)
 {
-    return (kind_of(builder, node) & INERT) ||
-           (builder->dialect->is_inert && ts_node_child_count(node) > 0 &&
-            builder->dialect->is_inert(builder->syntax, node, previous));
-}
-
-static TSNode name_of(TSNode node)
-{
-    static const char *const fields[] = {"name", "left", "key", "property", "declarator"};
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        TSNode name = node_field(node, fields[i]);
-        if (!ts_node_is_null(name))
-            return text_ends(ts_node_type(name), "_declarator") ? name_of(name) : name;
-    }
-    if (node_is_any(node, "parenthesized_declarator", "reference_declarator"))
-        return name_of(ts_node_named_child(node, 0));
-    return node_is(node, "impl_item") ? node_field(node, "type") : (TSNode){0};
-}
-
-/* The named function that `node` does nothing but define, or a null node. */
-static TSNode function_defined_by(struct builder *builder, TSNode node, const char **name)
-{
-    *name = NULL;
-    for (unsigned kind = kind_of(builder, node); kind & (NAMER | FUNCTION);
-         kind = kind_of(builder, node)) {
-        TSNode own_name = name_of(node);
-        if (!ts_node_is_null(own_name))
-            *name = node_text(builder->syntax, own_name);
-        else if (node_is(node, "export_statement"))
-            *name = "default";
-        if (kind & FUNCTION)
-            return *name ? node : (TSNode){0};
-        struct nodes children = node_children(node);
-        if (children.count == 0 ||
-            (children.count > 1 && node_is(children.items[0], "variable_declarator")))
-            break;
-        node = children.items[children.count - 1];
-    }
-    return (TSNode){0};
+    const struct grammar *grammar = syntax->grammar;
+    return node_has(syntax, node, IS_INERT) ||
+           (ts_node_child_count(node) > 0 &&
+            ((grammar->is_inert && grammar->is_inert(syntax, node)) ||
+             (grammar->is_test_code && grammar->is_test_code(syntax, node))));
 }
 
 static void read_node(struct builder *builder, struct reading *reading, TSNode node);
@@ -100,7 +55,7 @@ static void add_statements(struct builder *builder, struct block *block, TSNode 
         TSNode child = children.items[i];
         if (node_is(child, "statement_list"))
             add_statements(builder, block, child);
-        else if (!is_inert(builder, child, i ? children.items[i - 1] : (TSNode){0}))
+        else if (!is_inert(builder->syntax, child))
             add_statement(builder, block, child);
     }
 }
@@ -108,7 +63,7 @@ static void add_statements(struct builder *builder, struct block *block, TSNode 
 static struct block block_of(struct builder *builder, TSNode node)
 {
     struct block block = {0};
-    if (kind_of(builder, node) & BLOCK)
+    if (node_has(builder->syntax, node, IS_BODY))
         add_statements(builder, &block, node);
     else
         add_statement(builder, &block, node);
@@ -139,42 +94,30 @@ static struct reading start_reading(TSNode node)
     return (struct reading){.statement = statement};
 }
 
-static const char *qualify(const char *scope, const char *name)
-{
-    return scope ? text_format("%s.%s", scope, text_shorten(name, 100)) : name;
-}
-
 /* A named function is a unit of its own, and no part of the code around it. */
 static bool take_function(struct builder *builder, TSNode node)
 {
-    struct function function = {0};
-    function.node = function_defined_by(builder, node, &function.name);
-    if (ts_node_is_null(function.node))
+    const struct site *site = ts_node_is_named(node) ? site_of(builder->outline, node) : NULL;
+    if (!site || !site->function || site->function->definition != site)
         return false;
-    const char *scope = builder->scope;
-    struct nodes receiver = node_find_any(node_field(function.node, "receiver"), "type_identifier");
-    if (receiver.count > 0)
-        scope = node_text(builder->syntax, receiver.items[0]);
-    function.qualified = qualify(scope, function.name);
-    function.definition = start_reading(node).statement;
-    if (ts_node_is_null(builder->outline.first_definition))
-        builder->outline.first_definition = node;
-    list_push(&builder->backlog, function);
+    if (ts_node_is_null(builder->bodies.first_definition))
+        builder->bodies.first_definition = node;
+    list_push(&builder->backlog, site->function);
     return true;
 }
 
-static void read_function(struct builder *builder, struct function function)
+static void read_function(struct builder *builder, const struct function *function)
 {
-    builder->scope = function.qualified;
-    struct reading reading = {.statement = function.definition};
-    reading.function = function.node;
-    reading.body = node_field(function.node, "body");
-    read_node(builder, &reading, function.definition->node);
+    struct reading reading = start_reading(function->definition->node);
+    struct body body = {.function = function, .signature = reading.statement};
+    reading.function = function->site->node;
+    reading.body = node_field(reading.function, "body");
+    read_node(builder, &reading, function->definition->node);
     if (!ts_node_is_null(reading.body))
-        function.body = block_of(builder, reading.body);
-    list_push(&reading.statement->blocks, function.body);
+        body.block = block_of(builder, reading.body);
+    list_push(&reading.statement->blocks, body.block);
     add_likenesses(builder, &reading);
-    list_push(&builder->outline.functions, function);
+    list_push(&builder->bodies, body);
 }
 
 static void add_statement(struct builder *builder, struct block *block, TSNode node)
@@ -182,7 +125,7 @@ static void add_statement(struct builder *builder, struct block *block, TSNode n
     if (take_function(builder, node))
         return;
     struct reading reading = start_reading(node);
-    if (kind_of(builder, node) & BLOCK)
+    if (node_has(builder->syntax, node, IS_BODY))
         list_push(&reading.statement->blocks, block_of(builder, node));
     else
         read_node(builder, &reading, node);
@@ -196,23 +139,22 @@ static bool holds(TSNode outer, TSNode inner)
            ts_node_end_byte(inner) <= ts_node_end_byte(outer);
 }
 
-static void read_child(struct builder *builder, struct reading *reading, unsigned parent_kind,
-                       TSNode child, const char *field)
+static void read_child(struct builder *builder, struct reading *reading, bool in_case, TSNode child,
+                       const char *field)
 {
     struct statement *statement = reading->statement;
-    unsigned kind = kind_of(builder, child);
-    bool is_branch = (kind & STATEMENT) && !(parent_kind & CASE) &&
-                     word_in(field, "body consequence alternative");
+    bool is_statement = ts_node_is_named(child) && text_ends(ts_node_type(child), "_statement");
+    bool is_branch = is_statement && !in_case && word_in(field, "body consequence alternative");
     bool follows_label =
-        (parent_kind & CASE) && ts_node_is_named(child) && (!field || text_equal(field, "body"));
+        in_case && ts_node_is_named(child) && (!field || text_equal(field, "body"));
     if (holds(child, reading->function)) {
         read_node(builder, reading, child);
         return;
     }
-    if ((kind & BLOCK) || is_branch) {
+    if (node_has(builder->syntax, child, IS_BODY) || is_branch) {
         list_push(&statement->blocks, block_of(builder, child));
         reading->in_run = false;
-    } else if ((kind & (STATEMENT | CLAUSE)) || follows_label) {
+    } else if (is_statement || node_has(builder->syntax, child, IS_CLAUSE) || follows_label) {
         if (!reading->in_run)
             list_push(&statement->blocks, (struct block){0});
         reading->in_run = true;
@@ -224,7 +166,7 @@ static void read_child(struct builder *builder, struct reading *reading, unsigne
 
 static void read_children(struct builder *builder, struct reading *reading, TSNode node)
 {
-    unsigned kind = kind_of(builder, node);
+    bool in_case = node_has(builder->syntax, node, IS_CASE);
     /* The separators of a loop's header say which of its parts are left out. */
     bool keeps_semicolons = node_is_any(node, "for_statement", "for_clause");
     TSNode previous = {0};
@@ -234,14 +176,15 @@ static void read_children(struct builder *builder, struct reading *reading, TSNo
          more = ts_tree_cursor_goto_next_sibling(&cursor)) {
         TSNode child = ts_tree_cursor_current_node(&cursor);
         size_t length = reading->shape.length;
-        if (is_inert(builder, child, previous)) {
+        if (is_inert(builder->syntax, child)) {
             if (node_is(child, "type") && node_is_any(previous, ":", "->"))
                 buffer_text(&reading->shape)[reading->shape.length = before_previous] = '\0';
         } else if ((keeps_semicolons && node_is(child, ";")) ||
                    (node_is(child, ",") && node_is_any(previous, ",", "["))) {
             buffer_add_text(&reading->shape, "; ");
         } else if (!ts_node_eq(child, reading->body)) {
-            read_child(builder, reading, kind, child, ts_tree_cursor_current_field_name(&cursor));
+            read_child(builder, reading, in_case, child,
+                       ts_tree_cursor_current_field_name(&cursor));
         }
         previous = child;
         before_previous = length;
@@ -249,47 +192,32 @@ static void read_children(struct builder *builder, struct reading *reading, TSNo
     ts_tree_cursor_delete(&cursor);
 }
 
-static void read_token(struct builder *builder, struct reading *reading, TSNode node)
-{
-    unsigned kind = kind_of(builder, node);
-    list_push(&reading->statement->own, node);
-    reading->statement->only_keywords &= !ts_node_is_named(node);
-    if (kind & PUNCTUATION)
-        return;
-    const char *text =
-        (kind & LITERAL) ? node_shape(builder->syntax, node) : node_text(builder->syntax, node);
-    buffer_format(&reading->shape, "%zu:%s", strlen(text), text);
-}
-
 static void read_node(struct builder *builder, struct reading *reading, TSNode node)
 {
-    node = without_type_cast(builder->syntax, node);
-    unsigned kind = kind_of(builder, node);
-    if (ts_node_child_count(node) == 0 || (kind & LITERAL)) {
-        read_token(builder, reading, node);
+    const struct syntax *syntax = builder->syntax;
+    node = syntax->grammar->without_cast ? syntax->grammar->without_cast(syntax, node) : node;
+    bool is_literal = node_is_string(syntax, node) || node_has(syntax, node, IS_TOKEN);
+    if (is_literal || ts_node_child_count(node) == 0) {
+        list_push(&reading->statement->own, node);
+        reading->statement->only_keywords &= !ts_node_is_named(node);
+        const char *text = is_literal ? node_shape(syntax, node) : node_text(syntax, node);
+        if (ts_node_is_named(node) || !word_in(ts_node_type(node), ", ; ( ) \n"))
+            buffer_format(&reading->shape, "%zu:%s", strlen(text), text);
         return;
     }
-    const char *outer = builder->scope;
-    if ((kind & CLASS) && !ts_node_is_null(name_of(node)))
-        builder->scope = qualify(outer, node_text(builder->syntax, name_of(node)));
-    if (!(kind & TRANSPARENT)) {
-        bool is_tuple = node_is_any(node, "expression_list", "pattern_list", "tuple_pattern");
-        buffer_add_text(&reading->shape, is_tuple ? "tuple" : ts_node_type(node));
-        buffer_add_text(&reading->shape, "(");
-    }
+    bool is_transparent = node_has(syntax, node, IS_TRANSPARENT);
+    if (!is_transparent)
+        buffer_format(&reading->shape, "%s(",
+                      node_has(syntax, node, IS_TUPLE) ? "tuple" : ts_node_type(node));
     read_children(builder, reading, node);
-    buffer_add_text(&reading->shape, (kind & TRANSPARENT) ? "" : ")");
-    builder->scope = outer;
+    buffer_add_text(&reading->shape, is_transparent ? "" : ")");
 }
 
-static struct builder read_top_level(const struct syntax *syntax, struct map *likenesses)
+static struct builder read_top_level(const struct outline *outline, struct map *likenesses)
 {
-    struct builder builder = {.syntax = syntax, .likenesses = likenesses};
-    if (!syntax)
-        return builder;
-    builder.dialect = dialect_of(syntax->language);
-    builder.kinds = arena_new(unsigned, ts_language_symbol_count(ts_node_language(syntax->root)));
-    add_statements(&builder, &builder.outline.top, syntax->root);
+    struct builder builder = {outline, outline ? outline->syntax : NULL, .likenesses = likenesses};
+    if (outline)
+        add_statements(&builder, &builder.bodies.top, outline->syntax->root);
     return builder;
 }
 
@@ -303,7 +231,7 @@ static void read_backlogs(struct builder sides[2])
         sides[side].backlog = (struct backlog){0};
         keys[side] = arena_new(const char *, backlogs[side].count);
         for (size_t i = 0; i < backlogs[side].count; i++) {
-            const struct function *function = &backlogs[side].items[i];
+            const struct function *function = backlogs[side].items[i];
             keys[side][i] = text_format("%s\n%s", function->qualified,
                                         node_text(sides[side].syntax, function->definition->node));
             map_put(&seen[side], keys[side][i], "");
@@ -315,14 +243,14 @@ static void read_backlogs(struct builder sides[2])
                 read_function(&sides[side], backlogs[side].items[i]);
 }
 
-void outline_both(const struct syntax *before, const struct syntax *after, struct outline *old,
-                  struct outline *new)
+void bodies_of(const struct outline *before, const struct outline *after, struct bodies *old,
+               struct bodies *new)
 {
     struct map likenesses = {0};
     struct builder sides[2] = {read_top_level(before, &likenesses),
                                read_top_level(after, &likenesses)};
     while (sides[0].backlog.count + sides[1].backlog.count > 0)
         read_backlogs(sides);
-    *old = sides[0].outline;
-    *new = sides[1].outline;
+    *old = sides[0].bodies;
+    *new = sides[1].bodies;
 }

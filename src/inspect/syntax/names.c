@@ -1,15 +1,13 @@
 /* Traces an expression, through imports and variables, to the dotted names it may stand for. */
-#include "inspect/checks/danger/outline.h"
+#include "inspect/syntax/outline.h"
+
+#include "common/words.h"
 
 #include <string.h>
 
 #define MOST_NAMES 512
 #define LONGEST_NAME 160
 #define DEEPEST (SYNTAX_DEPTH_LIMIT + 200)
-
-/* Members that lead back to their object, as far as calling it goes. */
-static const char *const transparent[] = {"call",     "apply",   "bind", "__call__",
-                                          "__dict__", "default", NULL};
 
 const char *name_normalise(const struct outline *outline, const char *name)
 {
@@ -23,17 +21,17 @@ const char *name_normalise(const struct outline *outline, const char *name)
             *out++ = *name;
     }
     *out = '\0';
-    for (const char *const *prefix = outline->semantics->implied; prefix && *prefix;) {
+    for (const char *const *prefix = outline->grammar->implied; prefix && *prefix;) {
         bool found = text_starts(plain, *prefix);
         plain += found ? strlen(*prefix) : 0;
-        prefix = found ? outline->semantics->implied : prefix + 1;
+        prefix = found ? outline->grammar->implied : prefix + 1;
     }
-    for (const char *const *module = outline->semantics->held_modules; module && *module; module++)
+    for (const char *const *module = outline->grammar->held_modules; module && *module; module++)
         if (strstr(plain, *module) && !strpbrk(plain, UNKNOWN "("))
             return name_normalise(outline, strstr(plain, *module) + 1);
-    if (outline->semantics->late_binding && text_starts(plain, "sys.modules.") &&
-        !text_equal(plain, "sys.modules." UNKNOWN))
-        return name_normalise(outline, plain + strlen("sys.modules."));
+    const char *table = outline->grammar->module_table;
+    if (table && text_starts(plain, table) && !text_equal(plain + strlen(table), UNKNOWN))
+        return name_normalise(outline, plain + strlen(table));
     return plain;
 }
 
@@ -60,7 +58,7 @@ static void add_member(struct outline *outline, struct strings *names, struct si
         add_name(outline, names, member);
     else
         add_each(outline, names, site_names(outline, object),
-                 text_in(member, transparent) ? "" : text_format(".%s", member));
+                 word_in(member, outline->grammar->aliases) ? "" : text_format(".%s", member));
 }
 
 static void add_indexed(struct outline *outline, struct strings *names, struct site *object,
@@ -78,8 +76,8 @@ static void add_binding(struct outline *outline, struct strings *names,
 {
     struct site *value = site_unwrapped(binding->value);
     const char *member = binding->member ? binding->member : "";
-    if (binding->imported) {
-        add_name(outline, names, binding->imported);
+    if (binding->import) {
+        add_name(outline, names, binding->import->target);
     } else if (value && binding->relation == BOUND_TO_VALUE) {
         add_each(outline, names, site_names(outline, value), member);
     } else if (value && site_kind(value) == FORM_LIST && binding->relation == BOUND_TO_ELEMENT) {
@@ -133,22 +131,20 @@ struct strings site_callees(struct outline *outline, struct site *call)
 
 static void add_result(struct outline *outline, struct strings *names, struct site *call)
 {
-    const struct semantics *semantics = outline->semantics;
+    const struct grammar *grammar = outline->grammar;
     struct strings callees = site_callees(outline, call);
     struct site *subject = site_argument(outline, call, 0, NULL);
     struct site *member = site_kind(site_first(call)) == FORM_MEMBER ? site_first(call) : NULL;
     const char *method = site_text(outline, site_second(member));
-    if (semantics->lookups && text_in(method, semantics->lookups) &&
-        site_values(outline, subject)->count)
+    if (word_in(method, grammar->lookups) && site_values(outline, subject)->count)
         add_indexed(outline, names, site_first(member), subject);
     strings_each(callee, &callees) {
-        if (semantics->importers && text_in(callee, semantics->importers) &&
-            site_values(outline, subject)->count) {
+        if (word_in(callee, grammar->importers) && site_values(outline, subject)->count) {
             strings_each(module, site_values(outline, subject))
                 add_name(outline, names, *module == '.' ? UNKNOWN : module);
-        } else if (semantics->getters && text_in(callee, semantics->getters) && subject) {
+        } else if (word_in(callee, grammar->getters) && subject) {
             add_indexed(outline, names, subject, site_argument(outline, call, 1, NULL));
-        } else if (text_is(callee, "vars", "util.promisify", "functools.partial") && subject) {
+        } else if (word_in(callee, grammar->wrappers) && subject) {
             add_each(outline, names, site_names(outline, subject), "");
         } else {
             add_name(outline, names,
@@ -159,8 +155,8 @@ static void add_result(struct outline *outline, struct strings *names, struct si
 
 static void resolve(struct outline *outline, struct strings *names, struct site *site)
 {
-    enum form_kind kind = site_kind(site);
-    if (outline->semantics->strings_are_callable && kind != FORM_NAME)
+    enum kind kind = site_kind(site);
+    if (outline->grammar->strings_are_callable && kind != FORM_NAME)
         add_each(outline, names, site_values(outline, site), "");
     if (kind == FORM_NAME) {
         add_variable(outline, names, site, variable_of(outline, site));

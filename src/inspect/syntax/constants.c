@@ -1,6 +1,6 @@
 /* The values of literals, and of what is made from nothing but literals. */
-#include "inspect/checks/danger/outline.h"
 #include "inspect/syntax/decode.h"
+#include "inspect/syntax/outline.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -55,7 +55,7 @@ const char *site_spelling(const struct outline *outline, const struct site *site
     char *text =
         text_copy(site ? outline->syntax->text + ts_node_start_byte(site->node) : "",
                   site ? ts_node_end_byte(site->node) - ts_node_start_byte(site->node) : 0);
-    if (outline->semantics->ignores_case) {
+    if (outline->grammar->ignores_case) {
         for (char *letter = text; *letter; letter++)
             *letter = (char)tolower((unsigned char)*letter);
         return text;
@@ -63,11 +63,11 @@ const char *site_spelling(const struct outline *outline, const struct site *site
     /* Python reads full-width and mathematical letters as plain ones. */
     struct buffer plain = {0};
     struct error ignored;
-    if (outline->semantics->late_binding && !is_ascii(text) &&
+    if (outline->grammar->late_binding && !is_ascii(text) &&
         source_convert("UTF-8", "ASCII//TRANSLIT", text, strlen(text), &plain, &ignored) &&
         !strchr(buffer_text(&plain), '?'))
         return buffer_text(&plain);
-    return unescaped(text + (*text == '@' && text_in("csharp", outline->semantics->languages)));
+    return unescaped(text + (*text && *text == outline->grammar->verbatim));
 }
 
 static struct strings only(const char *value)
@@ -181,7 +181,7 @@ static struct strings evaluate(struct outline *outline, struct site *site)
             unite(&values, site_values(outline, site_second(site)));
         return values;
     case FORM_BINARY:
-        if (!text_equal(site_operator(site), outline->semantics->concatenation))
+        if (!text_equal(site_operator(site), outline->grammar->concatenation))
             return not_constant;
         return joined(site_values(outline, site_first(site)),
                       site_values(outline, site_second(site)));

@@ -1,9 +1,9 @@
-/* One file's named nodes, with their scopes and what they may stand for. */
+/* One file's named nodes, with their scopes, functions and imports, and what they may stand for. */
 #pragma once
 
 #include "common/buffer.h"
 #include "common/map.h"
-#include "inspect/checks/danger/forms.h"
+#include "inspect/syntax/grammar.h"
 
 /* The name of whatever cannot be traced to an import or a global. */
 #define UNKNOWN "?"
@@ -14,6 +14,20 @@ struct scope {
     struct map variables;
 };
 
+/* One that has a name. Anonymous functions belong to the one around them. */
+struct function {
+    struct site *site;
+    struct site *definition;      /* with its decorators, or the declaration that names it */
+    const char *name, *qualified; /* the latter with its classes, as in Cart.total */
+};
+
+struct import {
+    struct site *site;
+    const char *module; /* as it is written; NULL if it names no file or package */
+    const char *member; /* what is taken from it, "*" for all; or NULL */
+    const char *target; /* the dotted name of what it binds, or NULL */
+};
+
 /* Sites lie in source order, so a site's descendants are those up to `end`. */
 struct site {
     TSNode node;
@@ -21,12 +35,13 @@ struct site {
     const char *field;
     struct site *parent, *end;
     struct scope *scope;
+    const struct function *function;      /* whose definition holds it, or NULL */
     const struct strings *names, *values; /* once they are known */
 };
 
-/* One thing that a variable is set to. With neither `imported` nor `value`, it is unknown. */
+/* One thing that a variable is set to. With neither `import` nor `value`, it is unknown. */
 struct binding {
-    const char *imported;
+    const struct import *import;
     struct site *value;
     const char *member; /* of the value, as in ".a.b"; or NULL */
     enum { BOUND_TO_VALUE, BOUND_TO_ELEMENT, DERIVED_FROM_VALUE } relation;
@@ -47,9 +62,17 @@ struct variable {
 
 struct outline {
     const struct syntax *syntax;
-    const struct semantics *semantics;
+    const struct grammar *grammar;
     struct site *sites; /* the first is the root */
-    struct strings imports, star_imports;
+    struct {
+        struct function **items;
+        size_t count;
+    } functions;
+    struct {
+        struct import **items;
+        size_t count;
+    } imports;
+    struct strings star_imports; /* the dotted names whose members are all in sight */
     unsigned depth;
     bool too_intricate; /* some name was not followed to its end */
 };
@@ -58,11 +81,12 @@ struct outline {
     for (struct site * (child) = (owner) + 1; (child) < (owner)->end; (child) = (child)->end)
 
 /* outline.c. Functions that take a site accept NULL. */
-struct outline *outline_open(const struct syntax *syntax);
-void outline_close(struct outline *outline);
+struct outline *outline_of(const struct syntax *syntax);
 struct site *site_of(const struct outline *outline, TSNode node);
-enum form_kind site_kind(const struct site *site);
-bool site_is(const struct site *site, const char *type);
+enum kind site_kind(const struct site *site);
+bool site_has(const struct site *site, enum kind kind);
+/* `types` is a table of words. */
+bool site_is(const struct site *site, const char *types);
 bool site_is_function(const struct site *site);
 bool site_is_call(const struct site *site);
 struct site *site_part(struct site *site, const char *path);
@@ -72,6 +96,8 @@ struct site *site_unwrapped(struct site *site);
 /* The nearest function around it. */
 struct site *site_function(struct site *site);
 const char *site_text(const struct outline *outline, const struct site *site);
+/* A string's text between its quotes, or any other site's. */
+const char *site_unquoted(const struct outline *outline, const struct site *site);
 const char *site_operator(const struct site *site);
 /* By position from 0, or else by keyword; -1 and NULL ask for neither. */
 struct site *site_argument(const struct outline *outline, struct site *call, int position,
@@ -79,16 +105,23 @@ struct site *site_argument(const struct outline *outline, struct site *call, int
 
 /* bindings.c */
 void bind_variables(struct outline *outline);
-void bind_imported(struct site *at, const char *name, const char *target);
+void bind_imported(struct site *at, const char *name, const struct import *import);
 struct variable *variable_of(const struct outline *outline, const struct site *name);
 /* The one that `inner` hides. */
 struct variable *variable_behind(const struct outline *outline, const struct site *name,
                                  const struct variable *inner);
 
 /* imports.c */
-typedef void import_binder(struct outline *outline, struct site *statement);
-import_binder bind_python_import, bind_javascript_import, bind_go_import, bind_rust_import,
-    bind_java_import, bind_php_import, bind_csharp_import;
+/* The dotted name that `path` spells, below `prefix` unless that is empty. */
+const char *import_target(struct outline *outline, const char *prefix, struct site *path);
+/* Binds nothing. */
+struct import *import_add(struct outline *outline, struct site *site, const char *module);
+/* The same, if `path` is a string. */
+void import_literal(struct outline *outline, struct site *path);
+/* Binds the alias if there is one, and otherwise the last part of the target. */
+struct import *import_as(struct outline *outline, struct site *statement, struct site *alias,
+                         const char *target);
+void import_all(struct outline *outline, const char *target);
 
 /* constants.c */
 /* An identifier as the language compares it. */

@@ -1,0 +1,9 @@
+/* The parts that JavaScript and TypeScript share. */
+#pragma once
+
+#include "inspect/languages/language.h"
+
+extern const struct grammar script_grammar;
+
+/* The literal that a call to require or import names, or NULL. */
+struct site *required_by(const struct outline *outline, struct site *call);
