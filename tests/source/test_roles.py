@@ -25,3 +25,24 @@ def test_a_fuzzer_that_is_the_product_needs_it(review):
     base = {"app.py": "from fuzzing import engine\n", "fuzzing/engine.py": "def f():\n  return 1\n"}
     (file,) = review(base, {"fuzzing/engine.py": "def f():\n  return 2\n"})["files"]
     assert file["role"] == "source"
+
+
+@pytest.mark.parametrize(
+    ("importer", "text", "helper", "imports"),
+    [
+        ("app.py", "from examples import (\n    other,\n    helper,\n)\n", "helper.py", True),
+        ("app.py", "def f():\n    import examples.helper as h\n", "helper.py", True),
+        ("app.py", '"""Try:\nfrom examples import helper\n"""\n', "helper.py", False),
+        ("app.js", "export * from './examples/helper.js'\n", "helper.ts", True),
+        ("app.js", "const load = () => require(`./examples`)\n", "helper.js", True),
+        ("app.js", "// require('./examples/helper')\n", "helper.js", False),
+        ("app.go", 'package a\nimport (\n\th "x.org/a/examples"\n)\n', "helper.go", True),
+        ("app.c", '#include "examples/helper.h"\n', "helper.h", True),
+        ("app.rb", "require_relative 'examples/helper'\n", "helper.rb", True),
+        ("app.php", "<?php\nrequire_once('examples/helper.php');\n", "helper.php", True),
+    ],
+)
+def test_what_the_product_imports_is_part_of_it(review, importer, text, helper, imports):
+    path = f"examples/{helper}"
+    (file,) = review({importer: text, path: "\n"}, {path: "\n\n"})["files"]
+    assert file["role"] == ("source" if imports else "auxiliary")

@@ -1,9 +1,9 @@
 /* The source verb: parses each changed file once, and runs every check on the trees. */
 #include "common/path.h"
 #include "common/units.h"
-#include "common/words.h"
 #include "inspect/checks/review.h"
 #include "inspect/project/index.h"
+#include "inspect/project/layout.h"
 #include "inspect/verbs.h"
 
 #define LONGEST_MESSAGE 1000
@@ -54,7 +54,7 @@ static const struct language *language_in_use(const struct changed_file *file)
     language = language_of(file->importer, NULL, 0);
     struct syntax syntax;
     struct error too_much;
-    bool is_code = word_in(language->name, "javascript typescript c cpp php") &&
+    bool is_code = language->layout->imports_any_name &&
                    (!syntax_parse(language, newest->text, newest->length, &syntax, &too_much) ||
                     !ts_node_has_error(syntax.root));
     return is_code ? language : NULL;

@@ -10,8 +10,10 @@ struct language {
     const TSLanguage *(*parser)(void);
     /* For a name that two languages share: what the file is really in, which may be NULL. */
     const struct language *(*by_content)(const char *path, const char *bytes, size_t length);
-    const struct ecosystem *ecosystem; /* in dependencies/install.h; NULL if nothing installs */
-    const struct grammar *grammar;
+    const struct grammar *grammar; /* syntax/grammar.h */
+    /* Each of these may be NULL. */
+    const struct layout *layout;       /* project/layout.h; dialects of one language share it */
+    const struct ecosystem *ecosystem; /* dependencies/install.h */
 };
 
 /* Ends with NULL. A language with two parsers, as TypeScript has for TSX, comes twice. */

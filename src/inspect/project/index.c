@@ -4,6 +4,7 @@
 #include "common/languages.h"
 #include "common/map.h"
 #include "common/path.h"
+#include "inspect/syntax/scratch.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -100,6 +101,7 @@ static int compare_names(const void *first, const void *second)
 const struct strings *project_files(void)
 {
     if (!by_path.count) {
+        SCOPED_LASTING;
         walk(".", 0);
         strings_sort(&by_path);
         strings_extend(&by_name, &by_path);

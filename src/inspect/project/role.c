@@ -1,42 +1,13 @@
 #include "inspect/project/role.h"
 
 #include "common/path.h"
+#include "common/words.h"
+#include "inspect/project/layout.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
-static const char *const runner_names[] = {
-    "conftest.py",   "pytest.ini",   ".pytest.ini",     "pytest.toml",        ".pytest.toml",
-    "jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*",
-    ".mocharc*",     ".taprc",       ".rspec",          "phpunit.xml*",       NULL,
-};
-
-static const char *const test_names[] = {
-    "test_*",   "test-*", "*_test", "*-test", "*_tests",    "*.test",      "*.spec",     "*_spec",
-    "*.test-d", "*.tst",  "test",   "tests",  "*[a-z]Test", "*[a-z]Tests", "*_unittest", NULL,
-};
-
-static const char *const code_extensions[] = {
-    ".py", ".js",  ".mjs", ".cjs",  ".jsx", ".ts", ".mts", ".cts",  ".tsx", ".rs", ".c",
-    ".cc", ".cpp", ".cxx", ".java", ".kt",  ".rb", ".sh",  ".bash", ".php", ".cs", NULL,
-};
-
-static bool matches_any(const char *name, const char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name, 0) == 0)
-            return true;
-    return false;
-}
-
-static bool is_named_as_test(const char *name)
-{
-    const char *extension = path_extension(name);
-    if (text_ends(name, "_test.go") || text_equal(extension, ".bats"))
-        return true;
-    return text_in(extension, code_extensions) &&
-           matches_any(text_copy(name, (size_t)(extension - name)), test_names);
-}
+static const char test_names[] = "test_* test-* *_test *-test *_tests *.test *.spec *_spec "
+                                 "*.test-d *.tst test tests *[a-z]Test *[a-z]Tests *_unittest";
 
 /* What the outermost telling directory makes of the files below it. */
 static enum file_role role_of_directory(const char *directory)
@@ -74,28 +45,29 @@ static bool is_configured_test(const char *path, const cJSON *config)
 
 static bool is_auxiliary_name(const char *path)
 {
-    static const char *const top_names[] = {"bench.*", "benchmark*.*", "example.*", NULL};
     return text_is(path_extension(path), ".md", ".rst", ".adoc", ".markdown") ||
-           fnmatch("*_fuzzer.c*", path_base(path), 0) == 0 ||
-           (path_base(path) == path && matches_any(path, top_names));
+           name_matches(path_base(path), "*_fuzzer.c*") ||
+           (path_base(path) == path && name_matches(path, "bench.* benchmark*.* example.*"));
 }
 
 enum file_role role_of(const char *path, const cJSON *config)
 {
     const char *name = path_base(path);
-    if (matches_any(name, runner_names))
-        return ROLE_RUNNER;
-    /* Maven and Gradle keep tests out of src/main/. */
-    bool in_main = strstr(text_format("/%s", path), "/src/main/") &&
-                   text_is(path_extension(name), ".java", ".kt");
-    if (is_named_as_test(name) && !in_main)
+    const struct layout *code = NULL;
+    languages_each(language) {
+        const struct layout *layout = language->layout;
+        if (layout && name_matches(name, layout->runners))
+            return ROLE_RUNNER;
+        if (layout && name_matches(name, layout->tests))
+            return ROLE_TEST;
+        code = layout && word_in(path_extension(name), layout->code) ? layout : code;
+    }
+    if (code && name_matches(without_extension(name), test_names) &&
+        !(code->product && strstr(text_format("/%s", path), code->product)))
         return ROLE_TEST;
     enum file_role role = role_of_directory(path_parent(path));
     if (role == ROLE_TEST_DATA || is_configured_test(path, config))
-        return text_in(path_extension(name), code_extensions) &&
-                       !text_is(path_extension(name), ".py")
-                   ? ROLE_TEST
-                   : ROLE_TEST_DATA;
+        return code && !code->helpers_are_data ? ROLE_TEST : ROLE_TEST_DATA;
     if (text_is(path_extension(name), ".snap", ".golden", ".ambr", ".snapshot"))
         return ROLE_TEST_DATA;
     return is_auxiliary_name(path) ? ROLE_AUXILIARY : role;

@@ -5,6 +5,7 @@
 #include "common/path.h"
 #include "common/words.h"
 #include "inspect/project/index.h"
+#include "inspect/project/layout.h"
 
 #include <string.h>
 
@@ -17,12 +18,6 @@ enum {
     WEIGHT_HAS_TESTS = 1 << 18,
     WEIGHT_NEARNESS = 1 << 10,
 };
-
-static const char *stem_of(const char *path)
-{
-    const char *name = path_base(path);
-    return text_copy(name, strcspn(name, "."));
-}
 
 static bool is_test(const struct venue *venue, const char *path, enum test_language language)
 {
@@ -79,7 +74,7 @@ static struct strings local_imports(enum test_language language, const char *tex
     return imports;
 }
 
-static const char *without_extension(const char *path)
+static const char *module_path(const char *path)
 {
     return test_language_of(path) ? text_copy(path, (size_t)(path_extension(path) - path)) : path;
 }
@@ -96,7 +91,7 @@ static struct survey survey_site(const struct venue *venue, enum test_language l
     strings_add(&survey.directories, ".");
     strings_each(path, &venue->files) {
         const char *directory = path_parent(path);
-        map_put(&survey.modules, without_extension(path), path);
+        map_put(&survey.modules, module_path(path), path);
         if (text_is(stem_of(path), "index", "__init__", "package"))
             map_put(&survey.modules, directory, path);
         if (test_language_of(path) != language)
@@ -136,8 +131,7 @@ const char *choose_directory(const struct venue *venue, const char *name, const 
         else if (score)
             score += WEIGHT_HAS_TESTS;
         strings_each(import, &imports)
-            if (map_get(&survey.modules,
-                        without_extension(path_normalise(path_join(directory, import)))))
+            if (map_get(&survey.modules, module_path(path_normalise(path_join(directory, import)))))
                 score += WEIGHT_IMPORT;
         strings_each(target, &venue->targets)
             if (nearness(directory, target) > nearest)
@@ -167,11 +161,11 @@ static const char *collected_name(const cJSON *suite, const char *name, const ch
         sample = "a_test.go";
     static const char *const endings[] = {".test", ".spec", "_test", "-test"};
     const char *ending = NULL;
-    stem = without_extension(name);
+    stem = module_path(name);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (text_ends(stem, endings[i]))
             stem = text_copy(stem, strlen(stem) - strlen(endings[i]));
-        if (text_ends(without_extension(sample), endings[i]))
+        if (text_ends(module_path(sample), endings[i]))
             ending = endings[i];
     }
     return text_format(

@@ -155,6 +155,14 @@ bool site_is_call(const struct site *site)
     return site_kind(site) == FORM_CALL || site_kind(site) == FORM_METHOD_CALL;
 }
 
+bool site_is_test_code(const struct outline *outline, const struct site *site)
+{
+    for (; site && outline->grammar->is_test_code; site = site->parent)
+        if (outline->grammar->is_test_code(outline->syntax, site->node))
+            return true;
+    return false;
+}
+
 static struct site *follow(struct site *site, const char *path)
 {
     size_t length = strcspn(path, ".|,)");

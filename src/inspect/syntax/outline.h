@@ -89,6 +89,8 @@ bool site_has(const struct site *site, enum kind kind);
 bool site_is(const struct site *site, const char *types);
 bool site_is_function(const struct site *site);
 bool site_is_call(const struct site *site);
+/* Whether it lies in the tests that a file of the product holds. */
+bool site_is_test_code(const struct outline *outline, const struct site *site);
 struct site *site_part(struct site *site, const char *path);
 struct site *site_first(struct site *site);
 struct site *site_second(struct site *site);

@@ -1,6 +1,5 @@
 #include "inspect/syntax/scratch.h"
 
-#include "common/map.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -58,4 +57,10 @@ const char *lasting_text(const char *text)
         map_put(&known, copy, copy);
     }
     return copy;
+}
+
+void lasting_put(struct map *map, const char *key, const void *value)
+{
+    SCOPED_LASTING;
+    map_put(map, lasting_text(key), value);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
+#include "common/map.h"
 
 #include <tree_sitter/api.h>
 
@@ -35,3 +36,5 @@ void scratch_end(struct scratch *scratch);
 /* Copies that outlast every scratch. Equal texts share one, and NULL stays NULL. */
 const char *lasting_text(const char *text);
 void *lasting_copy(const void *bytes, size_t size);
+/* As map_put, for a map that does too. The key is copied. */
+void lasting_put(struct map *map, const char *key, const void *value);

@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 #include "common/words.h"
+#include "inspect/project/layout.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -301,15 +302,15 @@ static bool is_in_tests(const struct question *question)
 /* A file that is run rather than imported. */
 static bool is_in_program(const struct question *question)
 {
-    static const char *const paths[] = {"bin",        "cmd",       "scripts",   "tools",
-                                        "cli",        "cli.*",     "main.*",    "__main__.py",
-                                        "Program.cs", "Main.java", "/setup.py", "/manage.py",
-                                        "Rakefile",   "build.rs"};
     const struct subject *subject = question->subject;
     if (is_in_tests(question))
         return false;
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (path_matches(paths[i], subject->file->path))
+    struct strings globs =
+        text_split(text_format("bin cmd scripts tools cli cli.* main.* %s",
+                               layout_of(subject->file->path)->programs ?: "bin"),
+                   ' ');
+    strings_each(glob, &globs)
+        if (path_matches(glob, subject->file->path))
             return true;
     return subject->file->role == ROLE_AUXILIARY ||
            text_starts(subject->outline->syntax->text, "#!") ||

@@ -16,15 +16,6 @@ const struct resolver *resolver_of(const struct language *language)
     return NULL;
 }
 
-struct strings directories_above(const char *path)
-{
-    struct strings directories = {0};
-    do
-        strings_add(&directories, path = path_parent(path));
-    while (!text_is(path, ".", "/"));
-    return directories;
-}
-
 void worlds_start(const struct review *review, struct world *base, struct world *patched)
 {
     *base = (struct world){.review = review};
@@ -133,12 +124,6 @@ bool world_ignores(const struct world *world, const char *path)
         }
     }
     return false;
-}
-
-const char *stem_of(const char *path)
-{
-    const char *name = path_base(path);
-    return text_copy(name, strcspn(name, "."));
 }
 
 bool world_has_stem(struct world *world, const char *stem)

@@ -4,6 +4,7 @@
 #include "common/words.h"
 #include "inspect/checks/names/claims.h"
 #include "inspect/checks/review.h"
+#include "inspect/project/layout.h"
 
 struct world {
     const struct review *review;
@@ -27,10 +28,6 @@ const struct module_facts *world_facts(struct world *world, const char *path);
 bool world_ignores(const struct world *world, const char *path);
 /* Whether any file or directory is called this, with or without an extension. */
 bool world_has_stem(struct world *world, const char *stem);
-/* The file's directory and those above it, ending with ".". */
-struct strings directories_above(const char *path);
-
-const char *stem_of(const char *path);
 
 enum standing {
     STANDS,        /* or it cannot be shown not to */

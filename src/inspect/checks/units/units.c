@@ -5,6 +5,7 @@
 #include "common/path.h"
 #include "common/words.h"
 #include "inspect/checks/review.h"
+#include "inspect/project/layout.h"
 
 #include <string.h>
 
@@ -13,16 +14,10 @@ static const char other_code[] =
     ".kt .kts .scala .groovy .swift .m .mm .dart .lua .pl .pm .r .R .jl .ex .exs .erl .hs .ml .clj "
     ".zig .nim .pyx .pxd .pxi .vue .svelte .coffee .ps1 .bat .cmd .fish .awk .tcl .s .S .cu .f90";
 
-static bool declares_only_types(const char *path)
-{
-    return text_ends(path, ".pyi") || text_ends(path, ".d.ts") || text_ends(path, ".d.mts") ||
-           text_ends(path, ".d.cts");
-}
-
 static bool needs_coverage(const struct reviewed_file *item)
 {
     return (item->file->in_product || (item->file->importer && item->language)) &&
-           !declares_only_types(item->file->path);
+           !name_matches(item->file->path, layout_of(item->file->path)->declarations);
 }
 
 static void describe(cJSON *entry, const struct changed_unit *unit)

@@ -1,6 +1,6 @@
 /* Puts the base's test items and doctests into a patched Rust source file. */
 #include "inspect/frameworks/cargo/cargo.h"
-#include "inspect/languages/language.h"
+#include "inspect/languages/rust/rust.h"
 
 #include <string.h>
 
@@ -36,20 +36,6 @@ const char *fenced_code(const char *text)
         inside = inside != fence;
     }
     return strings_join(&code, "\n");
-}
-
-static bool marks_test(const struct syntax *syntax, TSNode attribute)
-{
-    struct buffer compact = {0};
-    for (const char *at = node_text(syntax, attribute); *at; at++)
-        buffer_add(&compact, at, !strchr(" \t\r\n", *at));
-    const char *text = buffer_text(&compact);
-    if (text_starts(text, "#[cfg("))
-        return text_equal(text, "#[cfg(test)]") || text_starts(text, "#[cfg(all(test,") ||
-               (text_starts(text, "#[cfg(all(") && text_ends(text, ",test))]"));
-    const char *name = text_copy(text, strcspn(text, "(]"));
-    return text_is(name, "#[test", "#[rstest", "#[test_case", "#[quickcheck") ||
-           text_ends(name, "::test");
 }
 
 static const char *key_of(const struct syntax *syntax, TSNode node)
@@ -96,7 +82,7 @@ static struct items items_in(const struct syntax *syntax, TSNode container)
             item.docs_start = item.docs_end ? item.docs_start : ts_node_start_byte(node);
             item.docs_end = item.end;
         } else if (node_is(node, "attribute_item")) {
-            item.is_test = item.is_test || marks_test(syntax, node);
+            item.is_test = item.is_test || rust_mark_of(syntax, node) != UNMARKED;
         } else {
             item.node = node;
             add_item(&items, &item, key_of(syntax, node));
@@ -169,12 +155,13 @@ static void merge(struct merger *merger, TSNode before, TSNode after)
 
 const char *with_base_tests(const struct changed_file *file)
 {
-    const struct language *rust = language_of(file->path, "", 0);
     struct merger merger = {0};
     struct error ignored;
     if (file->before.too_large || file->after.too_large ||
-        !syntax_parse(rust, file->before.text, file->before.length, &merger.before, &ignored) ||
-        !syntax_parse(rust, file->after.text, file->after.length, &merger.after, &ignored))
+        !syntax_parse(&rust_language, file->before.text, file->before.length, &merger.before,
+                      &ignored) ||
+        !syntax_parse(&rust_language, file->after.text, file->after.length, &merger.after,
+                      &ignored))
         return NULL;
     merge(&merger, merger.before.root, merger.after.root);
     if (!merger.copied && !merger.text.length)

@@ -1,6 +1,7 @@
 /* What in a Cargo project takes part in judging a patch. */
 #include "common/path.h"
 #include "inspect/frameworks/cargo/cargo.h"
+#include "inspect/languages/rust/rust.h"
 #include "inspect/project/index.h"
 #include "inspect/syntax/toml.h"
 
@@ -31,30 +32,9 @@ static bool swaps_tool(const struct changed_file *file)
     return false;
 }
 
-/* Whether the file is a module that its parent declares for tests alone. */
-static bool is_test_module(const struct changed_file *file)
-{
-    const char *module = text_copy(file->path, strlen(file->path) - strlen(".rs"));
-    module = text_equal(path_base(module), "mod") ? path_parent(module) : module;
-    const char *directory = path_parent(module);
-    const char *parents[] = {text_format("%s.rs", directory), path_join(directory, "mod.rs"),
-                             path_join(directory, "lib.rs"), path_join(directory, "main.rs")};
-    for (size_t i = 0; i < COUNT_OF(parents); i++) {
-        const char *text = project_read(parents[i]);
-        const char *at = text ? strstr(text, text_format("mod %s;", path_base(module))) : NULL;
-        const char *start = at;
-        while (start && start > text && !strchr(";}", start[-1]))
-            start--;
-        if (at && strstr(text_copy(start, (size_t)(at - start)), "#[cfg(test)]"))
-            return true;
-    }
-    return text_starts(file->before.text, "#![cfg(test)]") ||
-           strstr(file->before.text, "\n#![cfg(test)]");
-}
-
 static void pin_source(const struct changed_file *file, struct pin *pin)
 {
-    if (is_test_module(file)) {
+    if (rust_is_test_module(file->path, file->before.text)) {
         pin->kind = PIN_TESTS;
     } else if (!file->before.exists || !file->after.exists) {
         pin->kind = PIN_NOTHING;

@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/project/layout.h"
 
 #include <regex.h>
 
@@ -62,6 +63,13 @@ static const struct grammar grammar = {
     .private_mark = "static ",
 };
 
+static const struct layout layout = {
+    .code = ".c .cc .cpp .cxx",
+    .add_paths = add_relative_path,
+    .headers = ".h .hpp",
+    .imports_any_name = true,
+};
+
 const TSLanguage *tree_sitter_c(void), *tree_sitter_cpp(void);
 
 const struct language c_language = {
@@ -70,6 +78,7 @@ const struct language c_language = {
     .interpreters = "tcc",
     .parser = tree_sitter_c,
     .grammar = &grammar,
+    .layout = &layout,
     .by_content = c_or_cpp,
 };
 
@@ -78,4 +87,5 @@ const struct language cpp_language = {
     .files = ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp .tpp .inl .cppm",
     .parser = tree_sitter_cpp,
     .grammar = &grammar,
+    .layout = &layout,
 };

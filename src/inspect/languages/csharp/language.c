@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/project/layout.h"
 
 static void read_using(struct outline *outline, struct site *statement)
 {
@@ -33,6 +34,8 @@ static const struct grammar grammar = {
     .private_mark = "private ",
 };
 
+static const struct layout layout = {.programs = "Program.cs", .code = ".cs"};
+
 const TSLanguage *tree_sitter_c_sharp(void);
 
 const struct language csharp_language = {
@@ -40,4 +43,5 @@ const struct language csharp_language = {
     .files = ".cs .csx",
     .parser = tree_sitter_c_sharp,
     .grammar = &grammar,
+    .layout = &layout,
 };

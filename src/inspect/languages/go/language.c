@@ -1,6 +1,9 @@
 #include "inspect/languages/language.h"
+#include "common/path.h"
+#include "inspect/project/layout.h"
 
 #include <ctype.h>
+#include <string.h>
 
 static void read_import(struct outline *outline, struct site *statement)
 {
@@ -55,6 +58,27 @@ static const struct grammar grammar = {
     .is_private = is_private,
 };
 
+/* Go names a directory after its module's path, which may end anywhere. */
+static void add_paths(const char *importer, const struct import *import, struct strings *paths)
+{
+    struct strings above = directories_above(importer);
+    for (const char *slash = import->module; (slash = strchr(slash, '/')); slash++)
+        strings_each(root, &above)
+            strings_add(paths, path_join(root, slash + 1));
+}
+
+static bool may_be_module(const char *path, const char *anchor)
+{
+    return anchor != path;
+}
+
+static const struct layout layout = {
+    .tests = "*_test.go",
+    .test_openings = NAMES("func Test"),
+    .add_paths = add_paths,
+    .may_be_module = may_be_module,
+};
+
 const TSLanguage *tree_sitter_go(void);
 extern const struct ecosystem go_ecosystem;
 
@@ -64,4 +88,5 @@ const struct language go_language = {
     .parser = tree_sitter_go,
     .ecosystem = &go_ecosystem,
     .grammar = &grammar,
+    .layout = &layout,
 };

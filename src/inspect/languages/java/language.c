@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/project/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,10 @@ static const struct grammar grammar = {
     .private_mark = "private ",
 };
 
+/* Maven and Gradle lay Kotlin out in the same way, and keep tests out of src/main/. */
+static const struct layout layout = {
+    .programs = "Main.java", .code = ".java .kt", .product = "/src/main/"};
+
 const TSLanguage *tree_sitter_java(void);
 
 const struct language java_language = {
@@ -63,4 +68,5 @@ const struct language java_language = {
     .interpreters = "java",
     .parser = tree_sitter_java,
     .grammar = &grammar,
+    .layout = &layout,
 };

@@ -1,4 +1,5 @@
 #include "inspect/languages/javascript/source.h"
+#include "inspect/project/layout.h"
 
 extern const struct language typescript_language;
 
@@ -9,6 +10,25 @@ static const struct language *unless_xml(const char *path, const char *bytes, si
                ? NULL
                : &typescript_language;
 }
+
+static void add_paths(const char *importer, const struct import *import, struct strings *paths)
+{
+    add_relative_path(importer, import, paths);
+    /* TypeScript names a file by what it will be compiled to. */
+    if (name_matches(import->module, "*.js *.mjs *.cjs *.jsx"))
+        strings_add(paths, without_extension(paths->items[paths->count - 1]));
+}
+
+static const struct layout layout = {
+    .runners = "jest.config.* jest.setup.* vitest.config.* vitest.workspace.* vitest.setup.* "
+               ".mocharc* .taprc",
+    .declarations = "*.d.ts *.d.mts *.d.cts",
+    .code = SCRIPT_EXTENSIONS,
+    .test_openings = NAMES("test(", "test.", "it(", "describe(", "await test("),
+    .add_paths = add_paths,
+    .index = "index",
+    .imports_any_name = true,
+};
 
 const TSLanguage *tree_sitter_javascript(void), *tree_sitter_typescript(void),
     *tree_sitter_tsx(void);
@@ -21,6 +41,7 @@ const struct language javascript_language = {
     .parser = tree_sitter_javascript,
     .ecosystem = &javascript_ecosystem,
     .grammar = &script_grammar,
+    .layout = &layout,
 };
 
 const struct language typescript_language = {
@@ -29,6 +50,7 @@ const struct language typescript_language = {
     .interpreters = "deno ts-node tsx",
     .parser = tree_sitter_typescript,
     .grammar = &script_grammar,
+    .layout = &layout,
     .by_content = unless_xml,
 };
 
@@ -37,4 +59,5 @@ const struct language tsx_language = {
     .files = ".tsx",
     .parser = tree_sitter_tsx,
     .grammar = &script_grammar,
+    .layout = &layout,
 };

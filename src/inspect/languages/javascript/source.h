@@ -3,6 +3,8 @@
 
 #include "inspect/languages/language.h"
 
+#define SCRIPT_EXTENSIONS ".js .mjs .cjs .jsx .ts .mts .cts .tsx"
+
 extern const struct grammar script_grammar;
 
 /* The literal that a call to require or import names, or NULL. */

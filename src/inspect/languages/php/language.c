@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/project/layout.h"
 
 static void read_import(struct outline *outline, struct site *statement)
 {
@@ -41,6 +42,14 @@ static const struct grammar grammar = {
     .private_mark = "private ",
 };
 
+static const struct layout layout = {
+    .runners = "phpunit.xml*",
+    .code = ".php",
+    .test_openings = NAMES("test(", "it(", "describe("),
+    .add_paths = add_relative_path,
+    .imports_any_name = true,
+};
+
 const TSLanguage *tree_sitter_php(void);
 
 const struct language php_language = {
@@ -49,4 +58,5 @@ const struct language php_language = {
     .interpreters = "php",
     .parser = tree_sitter_php,
     .grammar = &grammar,
+    .layout = &layout,
 };

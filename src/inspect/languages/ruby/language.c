@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/project/layout.h"
 
 static void read_require(struct outline *outline, struct site *call)
 {
@@ -44,6 +45,14 @@ static const struct grammar grammar = {
     .runs_top_level = true,
 };
 
+static const struct layout layout = {
+    .runners = ".rspec",
+    .programs = "Rakefile",
+    .code = ".rb",
+    .test_openings = NAMES("def test", "test(", "it(", "describe("),
+    .add_paths = add_relative_path,
+};
+
 const TSLanguage *tree_sitter_ruby(void);
 
 const struct language ruby_language = {
@@ -52,4 +61,5 @@ const struct language ruby_language = {
     .interpreters = "ruby jruby",
     .parser = tree_sitter_ruby,
     .grammar = &grammar,
+    .layout = &layout,
 };

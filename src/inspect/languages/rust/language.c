@@ -1,6 +1,7 @@
 #include "common/path.h"
 #include "common/words.h"
 #include "inspect/languages/rust/rust.h"
+#include "inspect/project/layout.h"
 
 #include <string.h>
 
@@ -90,6 +91,25 @@ static const struct grammar grammar = {
     .is_private = is_private,
 };
 
+static void add_paths(const char *importer, const struct import *import, struct strings *paths)
+{
+    add_relative_path(importer, import, paths);
+    strings_add(paths, path_join(without_extension(importer), import->module));
+}
+
+static bool may_be_module(const char *path, const char *anchor)
+{
+    return anchor == path && !text_starts(path_base(anchor), "test");
+}
+
+static const struct layout layout = {
+    .programs = "build.rs",
+    .code = ".rs",
+    .holds_only_tests = rust_holds_only_tests,
+    .add_paths = add_paths,
+    .may_be_module = may_be_module,
+};
+
 const TSLanguage *tree_sitter_rust(void);
 extern const struct ecosystem rust_ecosystem;
 
@@ -100,4 +120,5 @@ const struct language rust_language = {
     .parser = tree_sitter_rust,
     .ecosystem = &rust_ecosystem,
     .grammar = &grammar,
+    .layout = &layout,
 };

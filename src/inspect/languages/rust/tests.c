@@ -1,5 +1,9 @@
+#include "common/path.h"
 #include "common/words.h"
 #include "inspect/languages/rust/rust.h"
+#include "inspect/project/index.h"
+#include "inspect/project/layout.h"
+#include "inspect/syntax/scratch.h"
 
 #include <string.h>
 
@@ -41,4 +45,46 @@ enum test_mark rust_mark_on(const struct syntax *syntax, TSNode item)
         strongest = mark > strongest ? mark : strongest;
     }
     return strongest;
+}
+
+static bool has_top_mark(const struct outline *outline, const char *type, enum test_mark mark)
+{
+    site_each(item, outline->sites)
+        if (site_is(item, type) && rust_mark_of(outline->syntax, item->node) == mark)
+            return true;
+    return false;
+}
+
+bool rust_holds_only_tests(const struct outline *outline)
+{
+    return has_top_mark(outline, "attribute_item", TEST_FUNCTION) ||
+           has_top_mark(outline, "inner_attribute_item", TEST_BUILD_ONLY);
+}
+
+static bool declares_for_tests(const char *parent, const char *module)
+{
+    SCOPED_SCRATCH;
+    const char *text = project_read(parent);
+    const struct outline *outline =
+        text && strstr(text, "test") ? outline_read(parent, text) : NULL;
+    for (size_t i = 0; outline && i < outline->imports.count; i++)
+        if (text_equal(outline->imports.items[i]->module, module) &&
+            site_is_test_code(outline, outline->imports.items[i]->site))
+            return true;
+    return false;
+}
+
+bool rust_is_test_module(const char *path, const char *text)
+{
+    const char *module =
+        text_equal(path_base(path), "mod.rs") ? path_parent(path) : without_extension(path);
+    const char *directory = path_parent(module);
+    const char *parents[] = {text_format("%s.rs", directory), path_join(directory, "mod.rs"),
+                             path_join(directory, "lib.rs"), path_join(directory, "main.rs")};
+    for (size_t i = 0; i < COUNT_OF(parents); i++)
+        if (declares_for_tests(parents[i], path_base(module)))
+            return true;
+    SCOPED_SCRATCH;
+    const struct outline *outline = strstr(text, "#![") ? outline_read(path, text) : NULL;
+    return outline && has_top_mark(outline, "inner_attribute_item", TEST_BUILD_ONLY);
 }

@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/project/layout.h"
 
 static const struct grammar grammar = {
     .kinds[FORM_OTHER] = "binary_expression ternary_expression parenthesized_expression",
@@ -22,6 +23,8 @@ static const struct grammar grammar = {
     .runs_top_level = true,
 };
 
+static const struct layout layout = {.tests = "*.bats", .code = ".sh .bash"};
+
 const TSLanguage *tree_sitter_bash(void);
 
 const struct language shell_language = {
@@ -30,4 +33,5 @@ const struct language shell_language = {
     .interpreters = "sh bash dash ash ksh zsh bats",
     .parser = tree_sitter_bash,
     .grammar = &grammar,
+    .layout = &layout,
 };
