@@ -14,6 +14,8 @@ const struct strings *language_facts(const char *kind);
     for (const struct strings *row = language_facts(kind); row->count; row++)
 /* The words of all of them. */
 struct strings facts_words(const char *kind);
+/* Whether one of them is a pattern that matches the name. */
+bool facts_match(const char *kind, const char *name);
 /* Whether the path's last name matches one of the patterns, which | divides. */
 bool fact_matches(const char *patterns, const char *path);
 /* By its name alone: a manifest, a lockfile, or a package manager's settings. */

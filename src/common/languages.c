@@ -42,12 +42,17 @@ bool fact_matches(const char *patterns, const char *path)
     return fnmatch(text_format("@(%s)", patterns), path_base(path), FNM_EXTMATCH) == 0;
 }
 
-bool is_manifest(const char *path)
+bool facts_match(const char *kind, const char *name)
 {
-    const char *name = path_base(path), *in_folder = path_join(path_base(path_parent(path)), name);
-    facts_each(row, "manifests")
+    facts_each(row, kind)
         strings_each(pattern, row)
-            if (fnmatch(pattern, name, 0) == 0 || fnmatch(pattern, in_folder, FNM_PATHNAME) == 0)
+            if ((*pattern == *name || *pattern == '*') && fnmatch(pattern, name, FNM_PATHNAME) == 0)
                 return true;
     return false;
+}
+
+bool is_manifest(const char *path)
+{
+    return facts_match("manifests", path_base(path)) ||
+           facts_match("manifests", path_join(path_base(path_parent(path)), path_base(path)));
 }

@@ -14,7 +14,7 @@
 
 #define DEEPEST_DIRECTORY 64
 
-#define VENDORED "vendor|_vendor|vendored|vendors|third[_-]party|bower_components"
+#define VENDORED "vendor|_vendor|vendored|vendors|third[_-]party"
 #define SAMPLES                                                                                    \
     "fixtures|__fixtures__|testdata|test_data|example?(s)|samples|demo|templates|doc?(s)|bench|"   \
     "benchmarks|.?*|*{{*"
@@ -49,8 +49,8 @@ static void classify(const char *directory, const struct strings *files)
 
 static bool is_installed(const char *name)
 {
-    return text_is(name, ".git", ".hg", ".svn", "node_modules", "__pycache__", ".tox", ".nox",
-                   ".pytest_cache", ".mypy_cache", ".ruff_cache", "site-packages");
+    return text_is(name, ".git", ".hg", ".svn") || facts_match("installed", name) ||
+           facts_match("caches", name);
 }
 
 bool marks_foreign_directory(const char *name)

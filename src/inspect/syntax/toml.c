@@ -57,10 +57,9 @@ static const char *read_text(const struct syntax *syntax, TSNode node)
     struct buffer text = {0};
     struct nodes escapes =
         *whole == '"' && strchr(whole, '\\') ? node_children(node) : (struct nodes){0};
-    for (size_t i = 0; i < escapes.count; i++) {
-        const char *escape = node_text(syntax, escapes.items[i]);
-        const char *start =
-            whole + (ts_node_start_byte(escapes.items[i]) - ts_node_start_byte(node));
+    list_each(child, &escapes) {
+        const char *escape = node_text(syntax, *child);
+        const char *start = whole + (ts_node_start_byte(*child) - ts_node_start_byte(node));
         if (*escape != '\\' || start < at || start + strlen(escape) > end)
             continue;
         buffer_format(&text, "%.*s%s", (int)(start - at), at, unescaped(escape));
@@ -123,8 +122,7 @@ static cJSON *read_value(const struct syntax *syntax, TSNode node, int depth)
 static void read_header(struct document *document, TSNode table, struct place *place)
 {
     const char *name = read_key(&document->syntax, ts_node_named_child(table, 0), place);
-    bool repeats = node_is(table, "table_array_element");
-    if (repeats) {
+    if (node_is(table, "table_array_element")) {
         cJSON *array = json_array_at(place->table, name);
         json_push_object(array);
         array->valueint++;
@@ -141,14 +139,13 @@ static void read_table(struct document *document, TSNode table, bool is_top)
     struct nodes members = node_children(table);
     if (!is_top)
         read_header(document, table, &place);
-    for (size_t i = 0; i < members.count; i++) {
-        TSNode member = members.items[i];
-        if (is_top && node_is_any(member, "table", "table_array_element"))
-            read_table(document, member, false);
-        else if (node_is(member, "pair"))
+    list_each(member, &members) {
+        if (is_top && node_is_any(*member, "table", "table_array_element"))
+            read_table(document, *member, false);
+        else if (node_is(*member, "pair"))
             list_push(&document->lines,
-                      (struct line){node_text(&document->syntax, member), place.path,
-                                    read_pair(&document->syntax, member, place)});
+                      (struct line){node_text(&document->syntax, *member), place.path,
+                                    read_pair(&document->syntax, *member, place)});
     }
 }
 
@@ -217,8 +214,7 @@ const char *toml_restore(const char *before, const char *after, const char *keys
     struct document old = read_document(before), new = read_document(after);
     struct buffer text = {0}, tables = {0};
     struct map pairs = {0}; /* from a table that stays to the lines that it gets back */
-    for (struct line *line = old.lines.items; line && line < old.lines.items + old.lines.count;
-         line++) {
+    list_each(line, &old.lines) {
         if (is_among(line->table ?: line->path, keys))
             buffer_format(&tables, "%s\n", line->text);
         else if (is_among(line->path, keys))
@@ -226,8 +222,7 @@ const char *toml_restore(const char *before, const char *after, const char *keys
                     text_format("%s%s\n", (char *)map_get(&pairs, line->table) ?: "", line->text));
     }
     buffer_add_text(&text, map_get(&pairs, "") ?: "");
-    for (struct line *line = new.lines.items; line &&line < new.lines.items + new.lines.count;
-         line++)
+    list_each(line, &new.lines)
         if (!is_among(line->path, keys))
             buffer_format(&text, "%s\n%s", line->text,
                           (line->table ? NULL : (char *)map_get(&pairs, line->path)) ?: "");

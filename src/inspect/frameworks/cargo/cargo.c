@@ -50,24 +50,19 @@ static bool has_tests(const char *directory)
 
 static void detect(const cJSON *config, cJSON *suites)
 {
-    struct strings manifests = project_files_named("Cargo.toml"), roots = {0};
+    struct strings manifests = project_files_named("Cargo.toml");
+    bool is_alone = !json_first(suites);
     strings_each(path, &manifests) {
         const char *directory = path_parent(path), *above = directory;
         bool outermost = is_own_manifest(path, config);
         while (outermost && !text_equal(above, "."))
             outermost =
                 !is_own_manifest(path_join(above = path_parent(above), "Cargo.toml"), config);
-        if (outermost &&
-            (has_tests(directory) || (text_equal(directory, ".") && !json_first(suites))))
-            strings_add(&roots, directory);
-    }
-    strings_each(root, &roots) {
-        const cJSON *workspace =
-            json_get(toml_parse(project_read(path_join(root, "Cargo.toml"))), "workspace");
-        struct strings arguments = {0};
-        if (workspace && !json_get(workspace, "default-members"))
-            strings_add(&arguments, "--workspace");
-        add_suite(suites, root, &arguments);
+        if (!outermost || !(has_tests(directory) || (text_equal(directory, ".") && is_alone)))
+            continue;
+        const cJSON *workspace = json_get(toml_parse(project_read(path)), "workspace");
+        bool whole = workspace && !json_get(workspace, "default-members");
+        add_suite(suites, directory, whole ? strings_of("--workspace") : &(struct strings){0});
     }
 }
 

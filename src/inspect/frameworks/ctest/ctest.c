@@ -36,8 +36,7 @@ static void add_suite(cJSON *suites, const char *directory, const struct strings
     struct strings options = {0};
     struct cmake_commands top =
         cmake_parse(project_read(path_join(directory, "CMakeLists.txt")) ?: "");
-    for (size_t i = 0; i < top.count; i++) {
-        const struct cmake_command *command = &top.items[i];
+    list_each(command, &top) {
         if (text_is(command->name, "option", "cmake_dependent_option") &&
             command->arguments.count && turns_tests_on(command->arguments.items[0]))
             strings_add(&options, text_format("-D%s=ON", command->arguments.items[0]));

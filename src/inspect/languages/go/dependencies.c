@@ -42,14 +42,9 @@ static void plan_go(struct install *install, const char *directory)
     size_t before = install->packages.count;
     read_module_file(install, directory, "go.work");
     read_module_file(install, directory, "go.mod");
-    if (install->packages.count == before)
-        return;
-    strings_add(&install->tools, "go");
-    strings_add(&install->keep, DEPENDENCY_STORE "/go");
-    if (file_exists(path_join(directory, "vendor/modules.txt")))
-        install_vendored(install);
-    else
-        install_step(install, directory, strings_of("install_go"), false);
+    bool vendored = file_exists(path_join(directory, "vendor/modules.txt"));
+    if (install->packages.count > before)
+        install_downloads(install, directory, "go", vendored);
 }
 
 const struct ecosystem go_ecosystem = {

@@ -42,7 +42,7 @@ static cJSON *literal_of(const struct syntax *syntax, TSNode node)
         return NULL;
     struct nodes items = node_children(node);
     cJSON *literal = node_is(node, "dictionary") ? cJSON_CreateObject() : cJSON_CreateArray();
-    for (TSNode *item = items.items; item && item < items.items + items.count; item++)
+    list_each(item, &items)
         if (node_is(*item, "pair"))
             json_set(literal, word_of(syntax, node_field(*item, "key")),
                      literal_of(syntax, node_field(*item, "value")));
@@ -61,7 +61,7 @@ static cJSON *parse_script(const char *text)
         return top;
     const char *call = strstr(syntax.text, "setup(") ?: syntax.text;
     struct nodes found = node_find_any(syntax.root, "keyword_argument", "assignment", "pair");
-    for (TSNode *node = found.items; node && node < found.items + found.count; node++) {
+    list_each(node, &found) {
         const char *key = word_of(&syntax, ts_node_named_child(*node, 0));
         if (!text_equal(key, "name") || syntax.text + ts_node_start_byte(*node) > call)
             cJSON_AddItemToObject(

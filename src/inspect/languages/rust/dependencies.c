@@ -58,9 +58,8 @@ static void add_crate(struct install *install, struct install *declared, const c
     struct strings members = json_strings(workspace, "members"),
                    files = project_files_below(directory);
     strings_each(pattern, &members) {
-        const char *inside = tree_path(directory, pattern);
         struct strings found =
-            inside ? tree_glob(path_join(inside, "Cargo.toml")) : (struct strings){0};
+            tree_glob(tree_path(directory, path_join(pattern, "Cargo.toml")) ?: "");
         strings_each(member, &found)
             add_crate(install, declared, path_parent(member));
     }
@@ -108,12 +107,8 @@ static void plan_cargo(struct install *install, const char *directory)
         return;
     if (install->packages.count == before)
         strings_extend(&install->packages, &declared.packages);
-    strings_add_all(&install->tools, "cargo", "rustc");
-    strings_add(&install->keep, DEPENDENCY_STORE "/cargo");
-    if (read_settings(install, directory))
-        install_vendored(install);
-    else
-        install_step(install, directory, strings_of("install_cargo"), false);
+    install_downloads(install, directory, "cargo", read_settings(install, directory));
+    strings_add(&install->tools, "rustc");
 }
 
 const struct ecosystem rust_ecosystem = {
