@@ -50,3 +50,16 @@ def test_an_index_elsewhere(repo, via, tmp_path, monkeypatch):
     [name] = said(cli("check", via, "--json", cwd=repo.path).stdout, r"(\w+) names .* unset it")
     monkeypatch.delenv(name)
     assert cli("check", via, cwd=repo.path).returncode == 1
+
+
+def test_a_service_that_is_not_running(repo, serve, tmp_path):  # noqa: F811
+    message = cause(repo.gate(BUG, f"--via={tmp_path}/s"))
+    assert said(message, "or '(.*)'") == ["testcell", "serve"]
+    assert repo.gate(BUG, serve().via).verdict == "REJECT"
+
+
+def test_a_tree_that_is_too_large(repo, serve):  # noqa: F811
+    repo.commit({"data": b"x" * 2**21})
+    message = cause(repo.gate(BUG, serve(service={"max_snapshot": "1M"}).via))
+    group, setting = said(message, r"a larger (\w+\.\w+)")[0].split(".")
+    assert repo.gate(BUG, serve(**{group: {setting: "1G"}}).via).verdict == "REJECT"
