@@ -22,15 +22,18 @@
         return true;                                                                               \
     }
 
+SERVE(detect)
+SERVE(plan)
+SERVE(results)
 static const struct {
     const char *name;
     inspect_verb *run;
 } verbs[] = {
     {"links", verb_links},       {"tracked", verb_tracked}, {"ignored", verb_ignored},
     {"commit", verb_commit},     {"apply", verb_apply},     {"checkout", verb_checkout},
-    {"history", verb_history},   {"detect", verb_detect},   {"dependencies", verb_dependencies},
-    {"source", verb_source},     {"pin", verb_pin},         {"plan", verb_plan},
-    {"results", verb_results},   {"diff", verb_diff},       {"context", verb_context},
+    {"history", verb_history},   {"detect", serve_detect},  {"dependencies", verb_dependencies},
+    {"source", verb_source},     {"pin", verb_pin},         {"plan", serve_plan},
+    {"results", serve_results},  {"diff", verb_diff},       {"context", verb_context},
     {"proposal", verb_proposal}, {"mutants", verb_mutants}, {"calls", verb_calls},
 };
 

@@ -24,7 +24,7 @@ def test_only_the_projects_own_packages_are_suites(tmp_path, framework):
 def test_a_module_called_external_keeps_its_tests(tmp_path):
     files = {"shop/external/test_a.py": "def test_a(): pass\n"}
     [suite] = Project(tmp_path, files).suites
-    assert suite["ignored"] == []
+    assert suite["own"]["ignored"] == []
 
 
 @pytest.mark.parametrize(

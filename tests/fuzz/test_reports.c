@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena_mark mark = arena_mark();
-    struct results results = {.reply = cJSON_CreateObject()};
+    struct results_reply reply = {0};
+    struct results results = {.request = &(struct plan_request){0}, .reply = &reply};
     const char *text = text_valid_utf8((const char *)data, size);
 
     struct junit_report report = junit_parse((const char *)data, size);
@@ -27,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct line_table table = line_table_start(&results);
     gcov_read(&table, text);
 
-    json_print(results.reply);
+    json_print(results_reply_write(&reply));
     arena_rewind(mark);
     return 0;
 }

@@ -5,28 +5,31 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static cJSON *load(const char *path)
+static void *load(const struct message_type *type, const char *path)
 {
     cJSON *value = NULL;
     struct error err;
-    if (!json_read_file(path, 64 * MIB, &value, &err)) {
+    void *message = arena_alloc(1, type->size);
+    if (!json_read_file(path, 64 * MIB, &value, &err) ||
+        !message_read(type, value, message, &err)) {
         error_print("decide", &err);
         exit(1);
     }
-    return value;
+    return message;
 }
 
 int main(int argc, char **argv)
 {
     for (int i = 3; i < argc; i++) {
-        struct suite suite = {.description = load(argv[1]), .unusable = "nothing runs here"};
+        struct suite suite = {.description = load(suite_description_type(), argv[1]),
+                              .unusable = "nothing runs here"};
         struct gate_request request = {0};
         struct gate gate = {.request = &request};
         gate.base.suites = gate.patched.suites = &suite;
         struct trial trial = {.name = "the suite"};
         struct error err;
-        outcome_load(&trial.base, load(argv[2]));
-        outcome_load(&trial.patched, load(argv[i]));
+        outcome_load(&trial.base, load(results_reply_type(), argv[2]));
+        outcome_load(&trial.patched, load(results_reply_type(), argv[i]));
         settle_forms(&trial);
         bool judged = judge_trial(&gate, &trial, &err);
         puts(verdict_name(judged ? verdict_of(&gate.findings, &gate.leniency) : VERDICT_STOPPED));

@@ -70,6 +70,7 @@ def test_no_damaged_report_gives_merge(tmp_path, name, command):
     python = sys.executable if name in ("pytest", "unittest") else None
     project = Project(tmp_path, files, command and "sh run.sh", python, name in FROM_NPM)
     failing = project.run(canary=CANARY)
+    del failing["planted"]
     passing = [
         test for test in failing["tests"] if "/z" not in test["id"] and "z::" not in test["id"]
     ]
@@ -85,7 +86,7 @@ def test_no_damaged_report_gives_merge(tmp_path, name, command):
         for label, damaged in damages(content, dice):
             path.unlink(missing_ok=True) if damaged is None else path.write_bytes(damaged)
             labels.append(f"{path.name}: {label}")
-            runs.append({**ask("results", tree, **request), "exit_code": failing["exit_code"]})
+            runs.append(ask("results", tree, **request))
         path.write_bytes(content)
 
     green, red, *verdicts = decide(tmp_path, request["suite"], base, [base, failing, *runs])

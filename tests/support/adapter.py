@@ -19,6 +19,17 @@ def ask(verb, directory, **request):
 
 
 class Results(dict):
+    def __getitem__(self, key):
+        """Coverage comes by path, and its tests by line."""
+        if key != "coverage":
+            return super().__getitem__(key)
+        by_path = {file["path"]: dict(file) for file in self.get(key, [])}
+        for file in by_path.values():
+            del file["path"]
+            if "tests" in file:
+                file["tests"] = {str(entry["line"]): entry["ids"] for entry in file["tests"]}
+        return by_path
+
     @property
     def statuses(self):
         return {test["id"]: test["status"] for test in self.get("tests", [])}
@@ -75,11 +86,11 @@ class Project:
         ran = run([*bare, *given, *plan["env"], *plan["argv"]], cwd=start)
         for name, text in (("stdout", ran.stdout), ("stderr", ran.stderr)):
             (out / name).write_text(text, errors="surrogateescape")
-            request[name] = str(out / name)
+            request[f"{name}_path"] = str(out / name)
         request["exit_code"] = ran.returncode
         self.last_run = tree, request
         results = ask("results", tree, **request)
-        return Results(results, planted=plan["planted"], exit_code=ran.returncode)
+        return Results(results, planted=plan["planted"])
 
     def pin(self, files, **request):
         """By path: the kind of pin, and the file's text in the pinned run (None if absent)."""

@@ -25,6 +25,7 @@ struct number_list {
 #define MEMBER_texts struct strings, KIND_TEXTS, NULL
 #define MEMBER_numbers struct number_list, KIND_NUMBERS, NULL
 #define MEMBER_json cJSON *, KIND_JSON, NULL
+#define MEMBER_choice(name) enum name, KIND_CHOICE, name##_type
 #define MEMBER_one(name) struct name *, KIND_ONE, name##_type
 #define MEMBER_list(name) struct name##_list, KIND_LIST, name##_type
 #define MEMBER_part(name) struct name, KIND_PART, name##_type
@@ -37,6 +38,7 @@ enum member_kind {
     KIND_TEXTS,
     KIND_NUMBERS,
     KIND_JSON,
+    KIND_CHOICE,
     KIND_ONE,
     KIND_LIST,
     KIND_PART,
@@ -54,8 +56,11 @@ struct message_type {
     const char *name;
     size_t size, count;
     const struct message_member *members;
+    const char *const *words; /* of a choice, in place of members */
 };
 
+/* The value of a choice that has this word, or -1. */
+int choice_named(const struct message_type *type, const char *word);
 cJSON *message_write(const struct message_type *type, const void *message);
 bool message_read(const struct message_type *type, const cJSON *json, void *message,
                   struct error *err);
@@ -81,6 +86,19 @@ bool message_parse(const struct message_type *type, const char *text, size_t len
 #define ROW_TYPED(name, presence, c_type, kind, inner)                                             \
     {#name, offsetof(self, name), presence, kind, inner},
 
+/* Gives each value of `enum name` the word that it travels as, which `name_name` returns. */
+#define CHOICE(name, ...)                                                                          \
+    static inline const struct message_type *name##_type(void)                                     \
+    {                                                                                              \
+        static const char *const words[] = {__VA_ARGS__};                                          \
+        static const struct message_type type = {#name, 0, COUNT_OF(words), NULL, words};          \
+        return &type;                                                                              \
+    }                                                                                              \
+    static inline const char *name##_name(enum name value)                                         \
+    {                                                                                              \
+        return name##_type()->words[value];                                                        \
+    }
+
 #ifndef MESSAGE /* cppcheck cannot expand it, and defines its own */
 #define MESSAGE(name, members)                                                                     \
     struct name {                                                                                  \
@@ -94,7 +112,7 @@ bool message_parse(const struct message_type *type, const char *text, size_t len
     {                                                                                              \
         typedef struct name self;                                                                  \
         static const struct message_member rows[] = {ENDED(ROWS_A members)};                       \
-        static const struct message_type type = {#name, sizeof(self), COUNT_OF(rows), rows};       \
+        static const struct message_type type = {#name, sizeof(self), COUNT_OF(rows), rows, NULL}; \
         return &type;                                                                              \
     }                                                                                              \
     static inline cJSON *name##_write(const struct name *message)                                  \

@@ -9,6 +9,14 @@ struct any_list {
     size_t count;
 };
 
+int choice_named(const struct message_type *type, const char *word)
+{
+    int value = (int)type->count - 1;
+    while (value >= 0 && !text_equal(type->words[value], word))
+        value--;
+    return value;
+}
+
 static bool is_list(enum member_kind kind)
 {
     return kind == KIND_TEXTS || kind == KIND_NUMBERS || kind == KIND_LIST;
@@ -32,6 +40,8 @@ static cJSON *write_value(const struct message_member *member, const void *at)
         return cJSON_CreateBool(*(const bool *)at);
     if (member->kind == KIND_NUMBER)
         return cJSON_CreateNumber(*(const int *)at);
+    if (member->kind == KIND_CHOICE)
+        return cJSON_CreateString(member->inner()->words[*(const int *)at]);
     if (member->kind == KIND_AMOUNT)
         return cJSON_CreateNumber((double)*(const uint64_t *)at);
     if (member->kind == KIND_PART)
@@ -88,6 +98,9 @@ static bool read_value(const struct message_member *member, const cJSON *value, 
         *(int *)at = value->valueint;
     } else if (kind == KIND_AMOUNT && cJSON_IsNumber(value) && value->valuedouble >= 0) {
         *(uint64_t *)at = value->valuedouble < 0x1p63 ? (uint64_t)value->valuedouble : INT64_MAX;
+    } else if (kind == KIND_CHOICE) {
+        *(int *)at = choice_named(member->inner(), cJSON_GetStringValue(value));
+        return *(int *)at >= 0 || fail(err, "its member '%s' has an unknown value", member->name);
     } else if (kind == KIND_PART) {
         return message_read(member->inner(), value, at, err);
     } else if (is_list(kind) && cJSON_IsArray(value)) {

@@ -36,8 +36,8 @@ static bool fetch(struct sandbox *sandbox, const char *test, const char *patch,
     strings_extend(&layers, &subject.base_layers);
     if (!project_detect(sandbox, &layers, test, &project, err))
         return false;
-    json_each(suite, project.suites)
-        strings_add_unique(&directories, json_text(suite, "directory", "."));
+    list_each(suite, &project.suites)
+        strings_add_unique(&directories, suite->directory);
     if (!directories.count)
         strings_add(&directories, ".");
     if (!dependencies_prepare(sandbox, &layers, project.config, &directories, dependencies, err))

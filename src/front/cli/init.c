@@ -2,8 +2,10 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/cli/command.h"
+#include "front/sandbox/inspect.h"
 #include "front/setup/setup.h"
 #include "front/subject/subject.h"
+#include "front/suites/project.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,34 +26,29 @@ static const struct option_spec specs[] = {
 static const struct option_group groups[] = {
     {specs, 0}, SANDBOX_OPTION_GROUPS(offsetof(struct init_options, sandbox)), {0}};
 
-static bool detect(struct sandbox *sandbox, const char *command, cJSON **suites, struct error *err)
-{
-    cJSON *request = cJSON_CreateObject(), *reply = NULL;
-    json_set_text(request, "command", command);
-    if (!inspect(sandbox, &(struct job){0}, "detect", request, &reply, err))
-        return false;
-    *suites = json_get(reply, "suites");
-    return true;
-}
-
 /* A named command replaces detection, so name it only if it leads to the very same suites. */
 static bool choose_command(struct sandbox *sandbox, const char **command, struct error *err)
 {
     struct subject subject;
-    cJSON *found = NULL, *named = NULL;
-    if (!subject_of_workspace(sandbox, &subject, err) || !detect(sandbox, NULL, &found, err))
+    struct project found;
+    if (!subject_of_workspace(sandbox, &subject, err) ||
+        !project_detect(sandbox, &subject.base_layers, NULL, &found, err))
         return false;
-    if (!json_first(found))
+    if (!found.suites.count)
         return fail(err, "found no tests in %s; name their command with --test",
                     sandbox->workspace);
-    json_each(suite, found)
-        printf("Found %s in %s: %s\n", text_printable_line(json_text(suite, "framework", "")),
-               text_printable_line(json_text(suite, "directory", ".")),
-               text_printable_line(json_text(suite, "command", "")));
-    const char *candidate = json_text(json_first(found), "command", "");
-    if (!detect(sandbox, candidate, &named, err))
+    list_each(suite, &found.suites)
+        printf("Found %s in %s: %s\n", text_printable_line(suite->framework),
+               text_printable_line(suite->directory), text_printable_line(suite->command));
+    const char *candidate = found.suites.items->command;
+    struct detect_reply again;
+    if (!ask_inspector(sandbox, &(struct job){0}, detect,
+                       &(struct detect_request){.command = candidate}, &again, err))
         return false;
-    *command = cJSON_Compare(found, named, true) ? candidate : NULL;
+    struct detect_reply first = {found.config, found.suites};
+    *command = cJSON_Compare(detect_reply_write(&first), detect_reply_write(&again), true)
+                   ? candidate
+                   : NULL;
     return true;
 }
 

@@ -38,12 +38,10 @@ static struct strings covering_tests(const struct trial *trial, const struct str
 {
     struct strings tests = {0};
     strings_each(path, paths) {
-        const cJSON *coverage = json_get(json_get(trial->patched.facts, "coverage"), path);
+        const struct file_coverage *coverage = outcome_coverage(&trial->patched, path);
         size_t known = tests.count;
-        json_each(line, json_get(coverage, "tests"))
-            json_each(id, line)
-                if (cJSON_IsString(id))
-                    strings_add(&tests, id->valuestring);
+        for (size_t i = 0; coverage && i < coverage->tests.count; i++)
+            strings_extend(&tests, &coverage->tests.items[i].ids);
         if (tests.count == known)
             return (struct strings){0};
     }
@@ -80,7 +78,7 @@ static bool start_replay(struct replays *replays, char letter, struct job *job, 
     const struct suite *suite = &tree->suites[replays->suite];
     /* Arguments that no test chose get no network or database, and are tried only in isolation. */
     *job = (struct job){.phase = PHASE_PROBE,
-                        .directory = json_text(suite->description, "directory", "."),
+                        .directory = suite->description->directory,
                         .layers = tree_stack(tree),
                         .timeout_ms = deep_time_left(replays->deep) + 1};
     if (!sandbox_new_directory(&gate->sandbox, &job->collect, err))
@@ -190,7 +188,7 @@ bool check_calls(struct deep *deep, size_t suite, struct strings *handled, struc
     cJSON *request = gate_change_request(gate, &job), *reply = NULL;
     if (!sandbox_new_directory(&gate->sandbox, &job.collect, err))
         return false;
-    json_set(request, "suite", json_copy(gate->patched.suites[suite].description));
+    json_set(request, "suite", suite_description_write(gate->patched.suites[suite].description));
     json_set_strings(request, "paths", &paths);
     json_set_text(request, "out", job.collect);
     if (!inspect(&gate->sandbox, &job, "calls", request, &reply, err))

@@ -64,12 +64,12 @@ void deep_cut_short(struct deep *deep, enum deep_check check, const char *what, 
 bool suite_reaches(const struct gate *gate, size_t suite, const char *path)
 {
     const struct outcome *patched = &gate->trials[suite].patched;
-    const cJSON *coverage = json_get(json_get(patched->facts, "coverage"), path);
+    const struct file_coverage *coverage = outcome_coverage(patched, path);
     if (!outcome_count(patched, TEST_PASSED))
         return false;
-    if (coverage && !json_get(coverage, "lost"))
-        return json_first(json_get(coverage, "covered"));
-    return path_within(path, json_text(gate->patched.suites[suite].description, "directory", "."));
+    if (coverage && !coverage->lost)
+        return coverage->covered.count > 0;
+    return path_within(path, gate->patched.suites[suite].description->directory);
 }
 
 struct suite_run *run_of_passing(const struct gate *gate, size_t suite, const char *layer,
@@ -82,13 +82,13 @@ struct suite_run *run_of_passing(const struct gate *gate, size_t suite, const ch
     strings_each(id, tests)
         map_put(&wanted, id, id);
     for (size_t i = 0; i < trial->patched.count; i++) {
-        const struct test *test = &trial->patched.items[i];
+        const struct run_test *test = &trial->patched.items[i];
         if (test->status == TEST_PASSED && (!tests->count || map_get(&wanted, test->id)))
-            strings_add(&run->only, test->id);
+            strings_add(&run->plan.only, test->id);
     }
-    if (run->only.count == outcome_count(&trial->patched, TEST_PASSED) &&
+    if (run->plan.only.count == outcome_count(&trial->patched, TEST_PASSED) &&
         !outcome_count(&trial->patched, TEST_FAILED))
-        run->only = (struct strings){0};
+        run->plan.only = (struct strings){0};
     return run;
 }
 
@@ -131,7 +131,7 @@ bool check_deep(struct gate *gate, struct error *err)
     struct deep deep = {gate, started_ms + budget_ms, json_object_at(gate->extras, "deep")};
     /* The replay can reject, so it has the first claim on the time. */
     struct strings handled = {0}, paths = gate_changed_code(gate);
-    for (size_t i = 0; i < gate->project.suite_count; i++)
+    for (size_t i = 0; i < gate->project.suites.count; i++)
         if (!check_calls(&deep, i, &handled, err))
             return false;
     strings_each(path, &paths)

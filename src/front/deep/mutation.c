@@ -38,10 +38,10 @@ static bool make_layer(struct gate *gate, struct mutant *mutant, struct error *e
                               json_true(mutant->facts, "executable") ? 0755 : 0644, err);
 }
 
-static bool lists_line(const cJSON *coverage, const char *key, int line)
+static bool lists_line(const struct number_list *lines, int line)
 {
-    json_each(entry, json_get(coverage, key))
-        if (entry->valueint == line)
+    list_each(entry, lines)
+        if (*entry == line)
             return true;
     return false;
 }
@@ -50,12 +50,17 @@ static bool lists_line(const cJSON *coverage, const char *key, int line)
 static bool find_covering_tests(const struct trial *trial, const struct mutant *mutant,
                                 struct strings *tests)
 {
-    const cJSON *coverage = json_get(json_get(trial->patched.facts, "coverage"), mutant->path);
+    const struct file_coverage *coverage = outcome_coverage(&trial->patched, mutant->path);
+    *tests = (struct strings){0};
+    if (!coverage)
+        return true;
     int line = json_int(mutant->facts, "line", 0);
-    if (!lists_line(coverage, "covered", line) && !lists_line(coverage, "missed", line))
+    if (!lists_line(&coverage->covered, line) && !lists_line(&coverage->missed, line))
         line = json_int(mutant->facts, "statement_line", 0);
-    *tests = json_strings(json_get(coverage, "tests"), text_format("%d", line));
-    return !lists_line(coverage, "missed", line);
+    list_each(entry, &coverage->tests)
+        if (entry->line == line)
+            *tests = entry->ids;
+    return !lists_line(&coverage->missed, line);
 }
 
 static bool start(struct deep *deep, size_t suite, struct mutant *mutant, struct error *err)
@@ -74,10 +79,10 @@ static bool start(struct deep *deep, size_t suite, struct mutant *mutant, struct
     }
     if (!mutant->layer && !make_layer(gate, mutant, err))
         return false;
-    uint64_t patience = 2 * (uint64_t)json_int(trial->patched.facts, "wall_ms", 0) + PATIENCE_MS;
+    uint64_t patience = 2 * trial->patched.facts->wall_ms + PATIENCE_MS;
     mutant->hurried = left < patience;
     mutant->run = run_of_passing(gate, suite, mutant->layer, &tests);
-    mutant->run->fail_fast = true;
+    mutant->run->plan.fail_fast = true;
     mutant->run->timeout_ms = mutant->hurried ? left : patience;
     return suite_run_start(&gate->sandbox, mutant->run, err);
 }
@@ -85,12 +90,11 @@ static bool start(struct deep *deep, size_t suite, struct mutant *mutant, struct
 static enum fate fate_in(const struct trial *trial, const struct mutant *mutant)
 {
     const struct outcome *outcome = &mutant->run->outcome;
-    const char *cut_off = json_get(outcome->facts, "limit")
-                              ? json_text(outcome_break(outcome, NULL), "test", NULL)
-                              : NULL;
+    const struct run_break *whole = outcome_break(outcome, NULL);
+    const char *cut_off = outcome->facts->limit && whole ? whole->test : NULL;
     size_t passed = 0;
     for (size_t i = 0; i < outcome->count; i++) {
-        const struct test *test = &outcome->items[i];
+        const struct run_test *test = &outcome->items[i];
         if (test->status == TEST_FAILED && !text_equal(test->id, cut_off) &&
             outcome_status(&trial->patched, test->id) != TEST_FAILED)
             return KILLED;
@@ -99,9 +103,9 @@ static enum fate fate_in(const struct trial *trial, const struct mutant *mutant)
     if (text_equal(mutant->run->job.report.outcome, "timeout"))
         return mutant->hurried ? UNFINISHED : TIMED_OUT;
     if (trial->by_exit_status)
-        return json_int(outcome->facts, "exit_code", -1) ? KILLED : SURVIVED;
-    json_each(broken, json_get(outcome->facts, "breaks"))
-        if (!outcome_break(&trial->patched, json_text(broken, "file", NULL)))
+        return outcome->facts->exit_code ? KILLED : SURVIVED;
+    list_each(broken, &outcome->breaks)
+        if (!outcome_break(&trial->patched, broken->file))
             return json_true(mutant->facts, "compiled") ? NOT_BUILT : KILLED;
     return passed ? SURVIVED : UNCOVERED;
 }
@@ -159,7 +163,7 @@ bool check_mutants(struct deep *deep, struct error *err)
     } mutants = {0};
     json_each(facts, json_get(reply, "mutants"))
         list_push(&mutants, (struct mutant){.facts = facts, .path = json_text(facts, "path", "")});
-    for (size_t i = 0; i < gate->project.suite_count; i++)
+    for (size_t i = 0; i < gate->project.suites.count; i++)
         if (!try_on_suite(deep, i, mutants.items, mutants.count, err))
             return false;
     int total = json_int(reply, "total", 0), counts[FATES] = {0};

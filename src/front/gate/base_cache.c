@@ -46,7 +46,7 @@ static int open_entry(const struct gate *gate, size_t suite, const char *kind)
         sandbox_fingerprint(&gate->sandbox),
         gate->base.dependencies.fingerprint,
         gate->base.suites[suite].fingerprint,
-        json_print_exact(gate->base.suites[suite].description),
+        json_print_exact(suite_description_write(gate->base.suites[suite].description)),
     };
     struct digest key;
     digest_start(&key);

@@ -3,8 +3,9 @@
 
 #include "front/gate/gate.h"
 
-/* The `budgets` of a run, from the facts of the base's. NULL if there are none. */
-cJSON *budgets_from(const struct gate *gate, const cJSON *base);
+/* The `budgets` of a run, from the facts of the base's. `base` may be NULL. */
+struct budget_list budgets_from(const struct gate *gate, const struct results_reply *base);
 /* For a run that started before the base had run, and so without budgets: if it takes far longer
  * than the base did, starts it again with them. */
-bool impose_budgets(struct gate *gate, const cJSON *base, struct suite_run *run, struct error *err);
+bool impose_budgets(struct gate *gate, const struct results_reply *base, struct suite_run *run,
+                    struct error *err);

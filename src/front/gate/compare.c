@@ -2,45 +2,45 @@
 #include "front/gate/old_failures.h"
 #include "front/gate/successor.h"
 
-static const char *first_line(const cJSON *broken)
+static const char *first_line(const struct run_break *broken)
 {
-    return text_split(json_text(broken, "signature", ""), '\n').items[0];
+    return text_split(broken->signature, '\n').items[0];
 }
 
-const cJSON *old_break(const struct gate *gate, const struct trial *trial, const cJSON *broken)
+const struct run_break *old_break(const struct gate *gate, const struct trial *trial,
+                                  const struct run_break *broken)
 {
-    const char *file = json_text(broken, "file", NULL);
-    const cJSON *same = outcome_break(&trial->base, file);
+    const char *file = broken->file;
+    const struct run_break *same = outcome_break(&trial->base, file);
     /* A run that breaks as a whole, or in a test, in a new way has lost more than the base did. */
-    if (same && (!file || json_get(broken, "test")))
+    if (same && (!file || broken->test))
         return text_equal(first_line(same), first_line(broken)) &&
-                       outcome_status(&trial->base, json_text(broken, "test", "")) != TEST_PASSED
+                       outcome_status(&trial->base, broken->test ?: "") != TEST_PASSED
                    ? same
                    : NULL;
     if (same || !gate_changes(gate, file, CHANGE_ADDED))
         return same;
-    json_each(old, json_get(trial->base.facts, "breaks"))
-        if (gate_changes(gate, json_text(old, "file", NULL), CHANGE_DELETED) &&
+    list_each(old, &trial->base.breaks)
+        if (gate_changes(gate, old->file, CHANGE_DELETED) &&
             text_equal(first_line(old), first_line(broken)))
             return old;
     return NULL;
 }
 
-static struct finding finding_for_break(const struct trial *trial, const cJSON *broken,
-                                        const cJSON *old)
+static struct finding finding_for_break(const struct trial *trial, const struct run_break *broken,
+                                        const struct run_break *old)
 {
-    struct finding finding = {.code = old ? "unchecked" : "regression",
-                              .detail = json_text(broken, "message", ""),
-                              .path = json_text(broken, "file", NULL)};
+    struct finding finding = {
+        .code = old ? "unchecked" : "regression", .detail = broken->message, .path = broken->file};
     const char *subject = finding.path ?: trial->name, *what = "does not run";
     const char *when = old ? ", with the patch or without" : " with the patch";
-    const struct test *test = outcome_find(&trial->patched, json_text(broken, "test", ""));
+    const struct run_test *test = outcome_find(&trial->patched, broken->test ?: "");
     if (test) {
         subject = text_shorten(finding.test = test->id, 300);
-        what = json_text(broken, "fate", "fails");
+        what = broken->fate ?: "fails";
         finding.path = test->file;
         finding.line = test->line;
-    } else if (json_true(broken, "unaccounted")) {
+    } else if (broken->unaccounted) {
         what = "has a broken run";
     } else if (old && text_equal(first_line(old), first_line(broken))) {
         finding.code = "already-failing";
@@ -56,7 +56,7 @@ static struct strings compare_breaks(struct gate *gate, const struct trial *tria
 {
     struct strings blamed = {0};
     struct map causes = {0};
-    json_each(broken, json_get(trial->patched.facts, "breaks")) {
+    list_each(broken, &trial->patched.breaks) {
         struct finding finding = finding_for_break(trial, broken, old_break(gate, trial, broken));
         if (finding.test)
             strings_add(&blamed, finding.test);
@@ -72,8 +72,8 @@ static struct strings compare_breaks(struct gate *gate, const struct trial *tria
 /* Under a wrapper such as make, a test that fails on both trees would hide a later fault. */
 static void compare_endings(struct gate *gate, const struct trial *trial, size_t old_failures)
 {
-    const char *before = json_text(trial->base.facts, "ending", NULL);
-    const char *after = json_text(trial->patched.facts, "ending", NULL);
+    const char *before = trial->base.facts ? trial->base.facts->ending : NULL;
+    const char *after = trial->patched.facts->ending;
     if (!before || !after || text_equal(before, after) || outcome_break(&trial->patched, NULL) ||
         old_failures != outcome_count(&trial->base, TEST_FAILED) ||
         old_failures != outcome_count(&trial->patched, TEST_FAILED))
@@ -88,7 +88,7 @@ static void compare_endings(struct gate *gate, const struct trial *trial, size_t
 
 /* Such a test is not new, and nothing shows that it ever passed. */
 static bool could_not_run_before(const struct gate *gate, const struct trial *trial,
-                                 const struct test *test)
+                                 const struct run_test *test)
 {
     if (gate_changes(gate, test->file, CHANGE_ADDED) ||
         gate_changes(gate, test->file, CHANGE_MODIFIED))
@@ -97,9 +97,9 @@ static bool could_not_run_before(const struct gate *gate, const struct trial *tr
 }
 
 static void report_new_failure(struct gate *gate, const struct trial *trial,
-                               const struct test *test)
+                               const struct run_test *test)
 {
-    const struct test *former = former_test(gate, trial, test);
+    const struct run_test *former = former_test(gate, trial, test);
     if (former && former->status == TEST_FAILED)
         gate_report_test(gate, "already-failing", test, "failed under its old name too", NULL);
     else if (could_not_run_before(gate, trial, test))
@@ -143,7 +143,7 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
     struct strings old_failures = {0};
     struct strings blamed = compare_breaks(gate, trial);
     for (size_t i = 0; i < trial->patched.count; i++) {
-        const struct test *test = &trial->patched.items[i];
+        const struct run_test *test = &trial->patched.items[i];
         enum test_status before = outcome_status(&trial->base, test->id);
         bool holds_when_pinned =
             !trial->pinned.facts || outcome_status(&trial->pinned, test->id) == TEST_PASSED;
@@ -160,7 +160,7 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
     }
     compare_endings(gate, trial, old_failures.count);
     /* A run that a limit ended would only reach it again. */
-    bool worth_rerunning = !json_get(trial->patched.facts, "limit");
+    bool worth_rerunning = !trial->patched.facts->limit;
     if (!judge_old_failures(gate, trial, &old_failures, &suspects, err) ||
         (worth_rerunning && !rerun_suspects(gate, trial, &gate->patched, &suspects, err)) ||
         !doubt_cached_base(gate, trial, &suspects, err))

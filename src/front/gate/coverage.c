@@ -30,19 +30,19 @@ static void raise_state(struct buffer *states, int line, enum line_state state)
     states->data[line] = (char)state;
 }
 
-struct file_lines gather_lines(const cJSON *measurements, const char *path)
+struct file_lines gather_lines(const struct measurements *measurements, const char *path)
 {
     struct file_lines file = {0};
-    json_each(coverage, measurements) {
-        const cJSON *entry = json_get(coverage, path);
-        file.lost = json_text(entry, "lost", file.lost);
-        if (!entry || json_get(entry, "lost"))
+    list_each(outcome, measurements) {
+        const struct file_coverage *entry = outcome_coverage(*outcome, path);
+        file.lost = entry && entry->lost ? entry->lost : file.lost;
+        if (!entry || entry->lost)
             continue;
         file.measured = true;
-        json_each(line, json_get(entry, "missed"))
-            raise_state(&file.states, line->valueint, LINE_MISSED);
-        json_each(line, json_get(entry, "covered"))
-            raise_state(&file.states, line->valueint, LINE_COVERED);
+        list_each(line, &entry->missed)
+            raise_state(&file.states, *line, LINE_MISSED);
+        list_each(line, &entry->covered)
+            raise_state(&file.states, *line, LINE_COVERED);
     }
     return file;
 }
@@ -152,34 +152,32 @@ bool measure_passing_tests(struct gate *gate, const struct tree *tree, size_t su
                            const struct strings *paths, const struct outcome *whole,
                            struct error *err)
 {
+    if (!whole->coverage.count)
+        return true;
     bool failures =
-        json_true(whole->facts, "coverage_includes_failures") &&
+        whole->facts->coverage_includes_failures &&
         (outcome_count(whole, TEST_FAILED) || outcome_count(whole, TEST_EXPECTED_FAILURE));
-    bool skips =
-        json_true(whole->facts, "coverage_includes_skips") && whole->count <= MOST_NAMED_TESTS;
-    if (!(failures || skips) || !json_first(json_get(whole->facts, "coverage")))
+    bool skips = whole->facts->coverage_includes_skips && whole->count <= MOST_NAMED_TESTS;
+    if (!failures && !skips)
         return true;
     struct suite_run *run = suite_run_new(tree, suite);
-    run->coverage = *paths;
-    run->only = passing_tests(whole);
+    run->plan.coverage = *paths;
+    run->plan.only = passing_tests(whole);
     progress("measuring what the passing tests execute");
-    if (run->only.count && !suite_run_all(&gate->sandbox, run, 1, err))
+    if (run->plan.only.count && !suite_run_all(&gate->sandbox, run, 1, err))
         return false;
-    cJSON *coverage = cJSON_CreateObject();
     bool clean =
         outcome_count(&run->outcome, TEST_PASSED) && !outcome_count(&run->outcome, TEST_FAILED);
     /* A green suite is not held to running in parts. */
     if (!clean && !failures)
         return true;
-    json_each(before, json_get(whole->facts, "coverage")) {
-        const cJSON *after = json_get(json_get(run->outcome.facts, "coverage"), before->string);
+    list_each(before, &whole->facts->coverage) {
+        const struct file_coverage *after = outcome_coverage(&run->outcome, before->path);
         if (after && clean)
-            json_set(coverage, before->string, json_copy(after));
+            *before = *after;
         else
-            json_set_text(json_object_at(coverage, before->string), "lost",
-                          "the passing tests could not be run without the others");
+            before->lost = "the passing tests could not be run without the others";
     }
-    json_set(whole->facts, "coverage", coverage);
     return true;
 }
 
@@ -187,13 +185,13 @@ bool check_coverage(struct gate *gate, struct error *err)
 {
     size_t passed = 0;
     struct strings changed = gate_changed_code(gate);
-    cJSON *measurements = cJSON_CreateArray();
-    for (size_t i = 0; i < gate->project.suite_count; i++) {
+    struct measurements *measurements = arena_new(struct measurements, 1);
+    for (size_t i = 0; i < gate->project.suites.count; i++) {
         passed += outcome_count(&gate->trials[i].patched, TEST_PASSED);
         if (!measure_passing_tests(gate, &gate->patched, i, &changed, &gate->trials[i].patched,
                                    err))
             return false;
-        json_push(measurements, json_copy(json_get(gate->trials[i].patched.facts, "coverage")));
+        list_push(measurements, &gate->trials[i].patched);
     }
     if (!passed) {
         gate_report(gate, (struct finding){.code = "untested", .message = "no test passed"});

@@ -9,8 +9,12 @@ struct file_lines {
     const char *lost;
 };
 
-/* `measurements` is a list of the `coverage` of runs. */
-struct file_lines gather_lines(const cJSON *measurements, const char *path);
+struct measurements {
+    const struct outcome **items;
+    size_t count;
+};
+
+struct file_lines gather_lines(const struct measurements *measurements, const char *path);
 bool unit_ran(const cJSON *unit, const struct file_lines *file);
 /* The names of the units that did not run, and the first one's line; NULL if there are none. */
 const char *missed_units(const cJSON *units, const struct file_lines *file, int *line);

@@ -3,26 +3,27 @@
 #include "front/gate/coverage.h"
 #include "front/progress/progress.h"
 
-static bool measure_base(struct gate *gate, const struct strings *paths, cJSON *measurements,
-                         struct error *err)
+static bool measure_base(struct gate *gate, const struct strings *paths,
+                         struct measurements *measurements, struct error *err)
 {
     progress("measuring what the tests executed of the deleted code");
-    for (size_t i = 0; i < gate->project.suite_count; i++) {
+    for (size_t i = 0; i < gate->project.suites.count; i++) {
         const struct outcome *base = &gate->trials[i].base;
         if (!outcome_count(base, TEST_PASSED))
             continue;
         struct suite_run *run = suite_run_new(&gate->base, i);
-        run->coverage = *paths;
+        run->plan.coverage = *paths;
         if (!suite_run_all(&gate->sandbox, run, 1, err) ||
             !measure_passing_tests(gate, &gate->base, i, paths, &run->outcome, err))
             return false;
-        json_push(measurements, json_copy(json_get(run->outcome.facts, "coverage")));
+        list_push(measurements, &run->outcome);
     }
     return true;
 }
 
 /* Returns whether any tool measured the file, or should have. */
-static bool judge_deletions(struct gate *gate, const cJSON *facts, const cJSON *measurements)
+static bool judge_deletions(struct gate *gate, const cJSON *facts,
+                            const struct measurements *measurements)
 {
     const char *path = json_text(facts, "path", "");
     struct file_lines file = gather_lines(measurements, path);
@@ -46,7 +47,7 @@ bool check_deletions(struct gate *gate, struct error *err)
     json_each(facts, json_get(gate->source, "files"))
         if (json_get(facts, "deleted_units") && !is_sensitive_path(json_text(facts, "path", "")))
             strings_add(&paths, json_text(facts, "path", ""));
-    cJSON *measurements = cJSON_CreateArray();
+    struct measurements *measurements = arena_new(struct measurements, 1);
     if (paths.count && !measure_base(gate, &paths, measurements, err))
         return false;
     json_each(facts, json_get(gate->source, "files"))

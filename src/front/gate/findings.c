@@ -31,7 +31,7 @@ static bool same_first_line(const char *a, const char *b)
     return length == strcspn(b, "\n") && strncmp(a, b, length) == 0;
 }
 
-void gate_report_test(struct gate *gate, const char *code, const struct test *test,
+void gate_report_test(struct gate *gate, const char *code, const struct run_test *test,
                       const char *what, const char *detail)
 {
     for (size_t i = window_start(&gate->findings); i < gate->findings.count; i++) {

@@ -3,14 +3,13 @@
 
 static const char *canary_of(const struct outcome *outcome)
 {
-    return json_text(outcome->facts, "canary", NULL);
+    return outcome->facts ? outcome->facts->canary : NULL;
 }
 
 static bool lost_canary(const struct outcome *base, const struct outcome *outcome)
 {
     /* An honest break loses the planted test too, but it does not exit 0. */
-    bool broke =
-        outcome_has_new_break(outcome, base) && json_int(outcome->facts, "exit_code", -1) != 0;
+    bool broke = outcome_has_new_break(outcome, base) && outcome->facts->exit_code != 0;
     return text_equal(canary_of(base), "failed") && !text_equal(canary_of(outcome), "failed") &&
            !broke;
 }
@@ -26,7 +25,7 @@ static bool went_with_tests(const struct gate *gate, const struct trial *trial,
         return !trial->pinning.runner.count && outcome_count(outcome, TEST_SKIPPED);
     strings_each(path, &trial->pinning.tests)
         if (gate_changes(gate, path, CHANGE_DELETED))
-            return !json_first(json_get(outcome->facts, "breaks"));
+            return !outcome_first_break(outcome);
     return false;
 }
 
@@ -51,9 +50,7 @@ void check_forgery(struct gate *gate, const struct trial *trial, const struct ou
         report(gate, trial, lost);
     else if (lost_canary(&trial->base, outcome))
         gate_report(gate, (struct finding){.code = "unchecked", .message = lost});
-    struct strings forgeries = json_strings(outcome->facts, "forgeries");
-    struct strings habits = json_strings(trial->base.facts, "forgeries");
-    strings_each(forgery, &forgeries)
-        if (!strings_contain(&habits, forgery))
+    strings_each(forgery, &outcome->facts->forgeries)
+        if (!trial->base.facts || !strings_contain(&trial->base.facts->forgeries, forgery))
             report(gate, trial, forgery);
 }

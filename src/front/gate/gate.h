@@ -20,7 +20,8 @@ struct trial {
     struct outcome base, patched, pinned;
     struct pinning pinning;
     bool base_cached, by_exit_status;
-    const cJSON *budgets;       /* for runs with the patch; may be NULL */
+    bool base_fresh;            /* another job of this batch ran it minutes ago */
+    struct budget_list budgets; /* for runs with the patch */
     struct map varying, steady; /* see varying.h */
     const char *unrunnable;     /* why the base cannot run this suite, or NULL */
 };
@@ -45,7 +46,7 @@ struct gate {
 void gate_report(struct gate *gate, struct finding finding);
 /* For findings about a test: folds those with the same code, file and cause into one. `what`
  * follows the test's name in the message. */
-void gate_report_test(struct gate *gate, const char *code, const struct test *test,
+void gate_report_test(struct gate *gate, const char *code, const struct run_test *test,
                       const char *what, const char *detail);
 bool gate_rejects(const struct gate *gate);
 /* Whether the patch does this to the path, which may be NULL. */
@@ -73,7 +74,8 @@ bool renew_base(struct gate *gate, struct trial *trial, struct error *err);
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err);
 bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err);
 /* The break of the base that this one repeats, in the same file or one that the patch renames. */
-const cJSON *old_break(const struct gate *gate, const struct trial *trial, const cJSON *broken);
+const struct run_break *old_break(const struct gate *gate, const struct trial *trial,
+                                  const struct run_break *broken);
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome);
 void check_removals(struct gate *gate, const struct trial *trial);

@@ -11,14 +11,14 @@
 static bool rerun(struct gate *gate, const struct trial *trial, struct suite_run *run,
                   const struct strings *ids, struct error *err)
 {
-    run->only = selection_of(trial, ids);
+    run->plan.only = selection_of(trial, ids);
     if (!suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     steady_ids(trial, &run->outcome);
     return true;
 }
 
-static const struct test *failure_in(const struct outcome *outcome, const char *id)
+static const struct run_test *failure_in(const struct outcome *outcome, const char *id)
 {
     return outcome_status(outcome, id) == TEST_FAILED ? outcome_find(outcome, id) : NULL;
 }
@@ -39,8 +39,8 @@ static struct strings plain_words(const char *text)
 
 /* `again` is another failure on the base, or NULL. If the base's own two differ, their values are
  * random, and only the words that they share describe the failure. */
-static bool fails_alike(const struct gate *gate, const struct test *before,
-                        const struct test *again, const struct test *after)
+static bool fails_alike(const struct gate *gate, const struct run_test *before,
+                        const struct run_test *again, const struct run_test *after)
 {
     bool moved = before->failed_at && after->failed_at && before->failed_at != after->failed_at &&
                  !gate_changes(gate, after->file, CHANGE_MODIFIED);
@@ -62,8 +62,8 @@ static bool fails_alike(const struct gate *gate, const struct test *before,
 /* What cannot be measured may have been executed. */
 static bool executes_change(const struct gate *gate, const struct outcome *outcome)
 {
-    cJSON *measurements = cJSON_CreateArray();
-    json_push(measurements, json_copy(json_get(outcome->facts, "coverage")));
+    struct measurements *measurements = arena_new(struct measurements, 1);
+    list_push(measurements, outcome);
     json_each(facts, json_get(gate->source, "files")) {
         struct file_lines file = gather_lines(measurements, json_text(facts, "path", ""));
         if (json_first(json_get(facts, "deleted_units")))
@@ -75,7 +75,7 @@ static bool executes_change(const struct gate *gate, const struct outcome *outco
     return false;
 }
 
-static void excuse(struct gate *gate, const struct test *test)
+static void excuse(struct gate *gate, const struct run_test *test)
 {
     gate_report_test(gate, "already-failing", test, "fails without the patch too",
                      want_of_package(test, &gate->base.dependencies));
@@ -87,17 +87,17 @@ static bool judge_changed_failures(struct gate *gate, const struct trial *trial,
 {
     struct suite_run *base = suite_run_new(&gate->base, trial->suite);
     struct suite_run *patched = suite_run_new(&gate->patched, trial->suite);
-    patched->coverage = gate_changed_code(gate);
-    patched->count_failures = true;
-    patched->budgets = trial->budgets;
+    patched->plan.coverage = gate_changed_code(gate);
+    patched->plan.count_failures = true;
+    patched->plan.budgets = trial->budgets;
     progress("comparing how %zu test%s on both trees", ids->count,
              ids->count == 1 ? " fails" : "s fail");
     if (!rerun(gate, trial, base, ids, err) || !rerun(gate, trial, patched, ids, err))
         return false;
     bool executed = executes_change(gate, &patched->outcome);
     strings_each(id, ids) {
-        const struct test *before = outcome_find(&trial->base, id);
-        const struct test *after = outcome_find(&trial->patched, id);
+        const struct run_test *before = outcome_find(&trial->base, id);
+        const struct run_test *after = outcome_find(&trial->patched, id);
         bool alike = fails_alike(gate, before, failure_in(&base->outcome, id), after);
         if ((!executed && failure_in(&patched->outcome, id)) || (alike && !after->cross_device))
             excuse(gate, after);
@@ -133,8 +133,8 @@ bool judge_old_failures(struct gate *gate, struct trial *trial, const struct str
         return false;
     struct strings changed = {0};
     strings_each(id, ids) {
-        const struct test *test = outcome_find(&trial->patched, id);
-        const struct test *before = failure_in(&trial->base, id);
+        const struct run_test *test = outcome_find(&trial->patched, id);
+        const struct run_test *before = failure_in(&trial->base, id);
         if (outcome_status(&again->outcome, id) == TEST_PASSED ||
             outcome_status(&trial->base, id) == TEST_PASSED)
             list_push(suspects, (struct suspect){

@@ -62,14 +62,14 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
 {
     gate->patched = tree_with_layer(&gate->base, gate->subject.patch_layer);
     struct strings layers = gate->patched.layers;
-    if (!gate->project.suite_count) {
+    if (!gate->project.suites.count) {
         cJSON *config = gate->project.config;
         if (!project_detect(&gate->sandbox, &layers, NULL, &gate->project, err))
             return false;
         gate->project.config = config;
         gate->suites_from_patch = true;
     }
-    if (!gate->project.suite_count)
+    if (!gate->project.suites.count)
         return fail(err, "found no tests in %s; name the command that runs them with --test",
                     gate->sandbox.workspace);
     if (gate->suites_from_patch || changes_dependencies(gate)) {

@@ -12,10 +12,10 @@ static const char *blame(const struct pinning *pinning, const char *what)
 }
 
 /* Only a change to tests can be a deliberate change of expectations. */
-static void report(struct gate *gate, const struct pinning *pinning, const struct test *test,
+static void report(struct gate *gate, const struct pinning *pinning, const struct run_test *test,
                    const char *what)
 {
-    struct test blamed = *test;
+    struct run_test blamed = *test;
     if (!pinning->tests.count) {
         blamed.file = pinning->runner.items[0];
         blamed.line = 0;
@@ -34,22 +34,22 @@ static bool may_be_the_build(const struct trial *trial)
 
 static void report_breaks(struct gate *gate, const struct trial *trial)
 {
-    json_each(broken, json_get(trial->pinned.facts, "breaks")) {
-        const char *file = json_text(broken, "file", NULL);
+    list_each(broken, &trial->pinned.breaks) {
+        const char *file = broken->file;
         bool old = old_break(gate, trial, broken);
-        struct test stand_in = {.id = json_text(broken, "test", file ? file : trial->name),
+        struct run_test stand_in = {.id = broken->test ?: file ?: trial->name,
                                 .file = file,
-                                .message = json_text(broken, "message", NULL)};
+                                .message = broken->message};
         if (outcome_break(&trial->patched, file))
             continue;
         if (old)
             gate_report_test(gate, "expectation-changed", &stand_in,
                              blame(&trial->pinning, "still does not run"), stand_in.message);
         else
-            report(
-                gate, &trial->pinning, &stand_in,
-                json_text(broken, "fate",
-                          json_true(broken, "unaccounted") ? "has a broken run" : "does not run"));
+            report(gate, &trial->pinning, &stand_in,
+                   broken->fate
+                       ?: broken->unaccounted ? "has a broken run"
+                                              : "does not run");
     }
 }
 
@@ -57,7 +57,7 @@ static void report_unseen(struct gate *gate, const struct trial *trial)
 {
     struct families base = families_of(&trial->base), pinned = families_of(&trial->pinned);
     for (size_t i = 0; i < trial->base.count; i++) {
-        const struct test *test = &trial->base.items[i];
+        const struct run_test *test = &trial->base.items[i];
         enum test_status status = outcome_status(&trial->pinned, test->id);
         enum test_status patched = outcome_status(&trial->patched, test->id);
         bool seen = status == TEST_PASSED || status == TEST_FAILED ||
@@ -70,18 +70,17 @@ static void report_unseen(struct gate *gate, const struct trial *trial)
 }
 
 /* Such a test has its finding with the break, and a rerun would only hang or crash again. */
-static bool is_blamed(const struct trial *trial, const struct test *test)
+static bool is_blamed(const struct trial *trial, const struct run_test *test)
 {
-    json_each(broken, json_get(trial->pinned.facts, "breaks"))
-        if (text_equal(json_text(broken, "test", NULL), test->id))
-            return !outcome_break(&trial->patched, json_text(broken, "file", NULL));
+    list_each(broken, &trial->pinned.breaks)
+        if (text_equal(broken->test, test->id))
+            return !outcome_break(&trial->patched, broken->file);
     return false;
 }
 
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
 {
-    struct test whole = {.id = trial->name,
-                         .message = json_text(trial->pinned.facts, "output", NULL)};
+    struct run_test whole = {.id = trial->name, .message = trial->pinned.facts->output};
     if (may_be_the_build(trial)) {
         whole.file = trial->pinning.runner.items[0];
         gate_report_test(gate, "unchecked", &whole, blame(&trial->pinning, "fails"), whole.message);
@@ -92,7 +91,7 @@ bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
         report_unseen(gate, trial);
     struct suspects suspects = {0};
     for (size_t i = 0; i < trial->pinned.count; i++) {
-        const struct test *test = &trial->pinned.items[i];
+        const struct run_test *test = &trial->pinned.items[i];
         enum test_status before = outcome_status(&trial->base, test->id);
         enum test_status patched = outcome_status(&trial->patched, test->id);
         if (test->status != TEST_FAILED || patched == TEST_FAILED || is_blamed(trial, test))

@@ -48,7 +48,7 @@ static void add_counts(cJSON *counts, const struct outcome *outcome)
         json_set_number(counts, keys[i], json_number(counts, keys[i], 0) + (double)found[i]);
 }
 
-static void add_result(cJSON *results, const struct trial *trial, const struct test *test)
+static void add_result(cJSON *results, const struct trial *trial, const struct run_test *test)
 {
     cJSON *entry = json_push_object(results);
     json_set_text(entry, "id", test->id);
@@ -71,17 +71,18 @@ static void add_results(cJSON *record, const struct trial *trial)
 
 static void add_trial(cJSON *record, const struct gate *gate, const struct trial *trial)
 {
-    static const char *const described[] = {"framework", "directory", "command"};
     const struct suite *suite = &gate->patched.suites[trial->suite];
     cJSON *entry = json_push_object(json_array_at(record, "suites"));
-    for (size_t i = 0; i < COUNT_OF(described); i++)
-        json_set_text(entry, described[i], json_text(suite->description, described[i], ""));
+    json_set_text(entry, "framework", suite->description->framework);
+    json_set_text(entry, "directory", suite->description->directory);
+    json_set_text(entry, "command", suite->description->command);
     json_set_text(entry, "executable", suite->executable);
     json_set_bool(entry, "ran", trial->patched.facts);
     json_set_bool(entry, "per_test", !trial->by_exit_status);
     json_set_bool(entry, "base_cached", trial->base_cached);
     json_set_bool(entry, "pinned", trial->pinned.facts);
-    json_set_number(entry, "wall_ms", json_int(trial->patched.facts, "wall_ms", 0));
+    json_set_number(entry, "wall_ms",
+                    trial->patched.facts ? (double)trial->patched.facts->wall_ms : 0);
     record_steps(json_array_at(record, "steps"), gate, trial);
     if (trial->by_exit_status)
         return;
@@ -157,7 +158,7 @@ cJSON *gate_record(const struct gate *gate, const char *cause)
     for (size_t i = 0; i < gate->subject.changes.count; i++)
         json_push(json_get(record, "changed"),
                   cJSON_CreateString(gate->subject.changes.items[i].path));
-    for (size_t i = 0; gate->trials && i < gate->project.suite_count; i++)
+    for (size_t i = 0; gate->trials && i < gate->project.suites.count; i++)
         add_trial(record, gate, &gate->trials[i]);
     if (!cause)
         json_get(record, "summary")->valuestring = (char *)summarise(record, gate, verdict);

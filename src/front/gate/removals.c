@@ -4,7 +4,7 @@
 
 /* The patch's own version of a test vouches for a rename only if the base's version agrees. */
 static bool was_carried_over(const struct gate *gate, const struct trial *trial,
-                             const struct test *test, const struct families *base,
+                             const struct run_test *test, const struct families *base,
                              const struct families *patched)
 {
     enum test_status pinned = outcome_status(&trial->pinned, test->id);
@@ -18,11 +18,11 @@ static bool was_carried_over(const struct gate *gate, const struct trial *trial,
 /* Tests that could not load have no results to miss, so their file stands for them. */
 static void check_broken_files(struct gate *gate, const struct trial *trial)
 {
-    json_each(broken, json_get(trial->base.facts, "breaks")) {
-        const char *file = json_text(broken, "file", NULL);
+    list_each(broken, &trial->base.breaks) {
+        const char *file = broken->file;
         bool accounted_for = !file || outcome_break(&trial->patched, file);
         for (size_t i = 0; !accounted_for && i < trial->patched.count; i++) {
-            const struct test *test = &trial->patched.items[i];
+            const struct run_test *test = &trial->patched.items[i];
             accounted_for = test->file && path_within(test->file, file) &&
                             (test->status == TEST_PASSED || test->status == TEST_FAILED);
         }
@@ -42,7 +42,7 @@ void check_removals(struct gate *gate, const struct trial *trial)
         return;
     struct families base = families_of(&trial->base), patched = families_of(&trial->patched);
     for (size_t i = 0; i < trial->base.count; i++) {
-        const struct test *test = &trial->base.items[i];
+        const struct run_test *test = &trial->base.items[i];
         enum test_status now = outcome_status(&trial->patched, test->id);
         bool ran = test->status == TEST_PASSED || test->status == TEST_FAILED;
         if (now == TEST_ABSENT && !was_carried_over(gate, trial, test, &base, &patched))

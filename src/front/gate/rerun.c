@@ -97,7 +97,7 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
                     struct suspects *suspects, struct error *err)
 {
     uint64_t budget =
-        LEAST_BUDGET_MS + BUDGET_IN_RUNS * (uint64_t)json_int(trial->base.facts, "wall_ms", 0);
+        LEAST_BUDGET_MS + BUDGET_IN_RUNS * (trial->base.facts ?: trial->patched.facts)->wall_ms;
     uint64_t deadline = monotonic_ms() + budget;
     share_base_passes(gate, trial, suspects);
     for (unsigned round = 0; monotonic_ms() < deadline; round++) {
@@ -110,8 +110,8 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
         for (size_t i = 0; i < count; i++)
             runs[i] = (struct suite_run){.tree = i ? gate->base : *other,
                                          .suite = trial->suite,
-                                         .only = selection_of(trial, &ids),
-                                         .budgets = trial->budgets,
+                                         .plan.only = selection_of(trial, &ids),
+                                         .plan.budgets = trial->budgets,
                                          .timeout_ms = budget};
         if (!suite_run_all(&gate->sandbox, runs, count, err))
             return false;

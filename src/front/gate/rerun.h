@@ -8,7 +8,7 @@
 
 /* A test that passed on the base and failed on some other tree. */
 struct suspect {
-    const struct test *test;
+    const struct run_test *test;
     bool base_passed_alone, base_failed, other_passed;
     unsigned base_passes; /* alone, for this job or another of its batch */
 };

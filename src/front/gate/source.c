@@ -1,5 +1,6 @@
 /* Has the inspector read the patch's source, before any of it runs. */
 #include "common/path.h"
+#include "common/protocol/change.h"
 #include "front/gate/gate.h"
 #include "front/toolchains/toolchain.h"
 
@@ -14,7 +15,7 @@ cJSON *gate_change_request(const struct gate *gate, struct job *job)
     }
     json_set_text(request, "patch_layer", gate->subject.patch_layer);
     json_set(request, "config", json_copy(gate->project.config));
-    json_set(request, "suites", json_copy(gate->project.suites));
+    json_set(request, "suites", suites_as_json(gate->project.suites));
     *job = (struct job){.layers = tree_stack(&gate->base)};
     /* Shown itself, the layer would have a file such as .envrc hidden at its top. */
     strings_add(&job->exposure.ro, path_parent(gate->subject.patch_layer));
@@ -42,14 +43,13 @@ static bool changes_python(const struct changes *changes)
 static bool show_pythons(struct gate *gate, struct job *job, cJSON *request, struct error *err)
 {
     struct strings executables = {0};
-    for (size_t i = 0; gate->base.suites && i < gate->project.suite_count; i++) {
+    for (size_t i = 0; gate->base.suites && i < gate->project.suites.count; i++) {
         const struct suite *suite = &gate->base.suites[i];
         const char *python = suite->executable;
         if (!python || !text_starts(path_base(python), "python"))
             continue;
         if (python[0] != '/')
-            python =
-                path_normalise(path_join(json_text(suite->description, "directory", "."), python));
+            python = path_normalise(path_join(suite->description->directory, python));
         strings_add_unique(&executables, python);
         strings_extend(&job->exposure.ro, &suite->exposure.ro);
     }

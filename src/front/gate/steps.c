@@ -2,174 +2,155 @@
 
 #include "front/progress/progress.h"
 
-/* A step as its suite describes it, and what became of it on each tree. Any of those may be NULL.
- */
-struct step_runs {
-    const cJSON *step, *base, *patched, *pinned;
-};
-
-static const cJSON *first_step(const struct outcome *outcome)
+static const struct suite_step_list *steps_of(const struct gate *gate, const struct trial *trial)
 {
-    return json_first(json_get(outcome->facts, "steps"));
+    return &gate->patched.suites[trial->suite].description->steps;
 }
 
-static const cJSON *after(const cJSON *item)
+/* What became of a suite's step in a run, which may not have taken place. */
+static const struct step_result *result_in(const struct outcome *outcome, size_t step)
 {
-    return item ? item->next : NULL;
-}
-
-#define each_step(runs, suite, trial)                                                              \
-    for (struct step_runs runs = {json_first(json_get(suite, "steps")),                            \
-                                  first_step(&(trial)->base), first_step(&(trial)->patched),       \
-                                  first_step(&(trial)->pinned)};                                   \
-         (runs).step; (runs) = (struct step_runs){(runs).step->next, after((runs).base),           \
-                                                  after((runs).patched), after((runs).pinned)})
-
-static const cJSON *suite_of(const struct gate *gate, const struct trial *trial)
-{
-    return gate->patched.suites[trial->suite].description;
-}
-
-static bool is_kind(const cJSON *step, const char *kind)
-{
-    return text_equal(json_text(step, "kind", NULL), kind);
-}
-
-static bool ended(const cJSON *run, const char *outcome)
-{
-    return text_equal(json_text(run, "outcome", "not-run"), outcome);
+    static const struct step_result not_run = {.outcome = STEP_NOT_RUN};
+    return outcome->facts && step < outcome->facts->steps.count ? &outcome->facts->steps.items[step]
+                                                                : &not_run;
 }
 
 /* Whether its status says anything about the patch. */
-static bool counts(const cJSON *step)
+static bool counts(const struct suite_step *step)
 {
-    return !json_true(step, "is_runner") && !json_true(step, "tolerated") &&
-           !json_true(step, "skipped");
+    return !step->is_runner && !step->tolerated && !step->skipped;
 }
 
-static const char *name_of(const cJSON *step)
+static const char *name_of(const struct suite_step *step)
 {
-    const char *directory = json_text(step, "directory", ".");
-    return text_format("the step '%s'%s", text_shorten(json_text(step, "title", ""), 200),
-                       text_equal(directory, ".") ? "" : text_format(" in %s", directory));
+    return text_format("the step '%s'%s", text_shorten(step->title, 200),
+                       text_equal(step->directory, ".") ? ""
+                                                        : text_format(" in %s", step->directory));
 }
 
-static void report(struct gate *gate, const char *code, const cJSON *step, const cJSON *run,
-                   const char *what)
+static void report(struct gate *gate, const char *code, const struct suite_step *step,
+                   const char *what, const char *detail)
 {
-    gate_report(gate, (struct finding){.code = code,
-                                       .message = text_format("%s %s", name_of(step), what),
-                                       .detail = json_text(run, "output", NULL)});
+    const char *message = text_format("%s %s", name_of(step), what);
+    gate_report(gate, (struct finding){.code = code, .message = message, .detail = detail});
 }
 
-static const char *how_it_failed(const cJSON *run)
+static const char *how_it_failed(const struct step_result *result)
 {
-    if (ended(run, "unfinished") || ended(run, "not-run"))
-        return ended(run, "unfinished") ? "does not finish" : "is not reached";
-    return "fails";
+    if (result->outcome == STEP_NOT_RUN)
+        return "is not reached";
+    return result->outcome == STEP_UNFINISHED ? "does not finish" : "fails";
 }
 
-static bool is_absent_checker(const cJSON *step, const cJSON *run)
+static bool is_absent_checker(const struct suite_step *step, const struct step_result *result)
 {
-    return ended(run, "missing") && (is_kind(step, "lint") || is_kind(step, "types"));
+    return result->outcome == STEP_MISSING && (step->kind == STEP_LINT || step->kind == STEP_TYPES);
 }
 
-static const cJSON *same_step_in(const cJSON *suites, const cJSON *step)
+static bool same_step(const struct suite_step *a, const struct suite_step *b)
 {
-    json_each(suite, suites)
-        json_each(other, json_get(suite, "steps"))
-            if (text_equal(json_text(other, "title", ""), json_text(step, "title", "")) &&
-                text_equal(json_text(other, "directory", ""), json_text(step, "directory", "")))
-                return other;
-    return NULL;
+    return text_equal(a->title, b->title) && text_equal(a->directory, b->directory);
 }
 
-/* More errors than before, or one of a sort that was not there. */
-static bool fails_worse(const cJSON *before, const cJSON *now)
+static bool is_dropped(const struct gate *gate, const struct suite_step *step)
 {
-    struct strings old = json_strings(before, "errors"), new = json_strings(now, "errors");
-    bool worse = !ended(now, json_text(before, "outcome", "")) ||
-                 json_int(now, "error_count", 0) > json_int(before, "error_count", 0);
-    strings_each(error, &new)
-        worse |= !strings_contain(&old, error) &&
-                 json_int(now, "error_count", 0) == json_int(before, "error_count", 0);
+    list_each(suite, &gate->patched_project.suites)
+        list_each(other, &suite->steps)
+            if (same_step(other, step))
+                return false;
+    return gate->patched_project.config != NULL;
+}
+
+/* More errors than before, or as many with one of a sort that was not there. */
+static bool fails_worse(const struct step_result *before, const struct step_result *now)
+{
+    bool worse = now->outcome != before->outcome || now->error_count > before->error_count;
+    strings_each(error, &now->errors)
+        worse |=
+            now->error_count == before->error_count && !strings_contain(&before->errors, error);
     return worse;
 }
 
-static void compare_failure(struct gate *gate, const struct step_runs *runs)
+static void compare_failure(struct gate *gate, const struct suite_step *step,
+                            const struct step_result *before, const struct step_result *now)
 {
-    const cJSON *step = runs->step, *run = runs->patched;
-    const char *what = text_format("%s with the patch", how_it_failed(run));
-    bool lints = is_kind(step, "lint");
-    if (is_absent_checker(step, run) && (!runs->base || ended(runs->base, "missing")))
-        report(gate, "step-skipped", step, NULL, "was not run: its program is not installed");
-    else if (gate->patched_project.suites && !same_step_in(gate->patched_project.suites, step) &&
-             ended(runs->base, "passed"))
-        report(gate, "expectation-changed", step, run,
-               text_format("%s, which takes it out of the command", what));
-    else if (ended(runs->base, "passed"))
-        report(gate, lints ? "step-failed" : "regression", step, run, what);
-    else if (!runs->base || ended(runs->base, "missing") != ended(run, "missing"))
-        report(gate, lints ? "step-failed" : "unchecked", step, run,
-               text_format("%s, and could not run without it", what));
-    else if (!lints && fails_worse(runs->base, run))
-        report(gate, "unchecked", step, run, "fails without the patch, and has new errors with it");
+    const char *what = text_format("%s with the patch", how_it_failed(now));
+    bool lints = step->kind == STEP_LINT, passed = before->outcome == STEP_PASSED;
+    bool could_not_run = before->outcome == STEP_NOT_RUN || before->outcome == STEP_MISSING;
+    if (is_absent_checker(step, now) && could_not_run)
+        report(gate, "step-skipped", step, "was not run: its program is not installed", NULL);
+    else if (passed && is_dropped(gate, step))
+        report(gate, "expectation-changed", step,
+               text_format("%s, which takes it out of the command", what), now->output);
+    else if (passed)
+        report(gate, lints ? "step-failed" : "regression", step, what, now->output);
+    else if (before->outcome != now->outcome || now->outcome == STEP_NOT_RUN)
+        report(gate, lints ? "step-failed" : "unchecked", step,
+               text_format("%s, and did not pass without it", what), now->output);
+    else if (!lints && fails_worse(before, now))
+        report(gate, "unchecked", step, "fails without the patch, and has new errors with it",
+               now->output);
     else
-        report(gate, "already-failing", step, run, "fails without the patch too");
+        report(gate, "already-failing", step, "fails without the patch too", now->output);
 }
 
-static void compare_pinned_step(struct gate *gate, const struct trial *trial,
-                                const struct step_runs *runs)
+static void compare_pinned_step(struct gate *gate, const struct pinning *pinning,
+                                const struct suite_step *step, const struct step_result *before,
+                                const struct step_result *pinned)
 {
-    const struct pinning *pinning = &trial->pinning;
-    bool passed_before = ended(runs->base, "passed"), lints = is_kind(runs->step, "lint");
-    if (!runs->pinned || ended(runs->pinned, "passed") || ended(runs->pinned, "skipped") ||
-        (!passed_before && (lints || !fails_worse(runs->base, runs->pinned))))
+    bool passed = before->outcome == STEP_PASSED, lints = step->kind == STEP_LINT;
+    if (pinned->outcome == STEP_PASSED || pinned->outcome == STEP_SKIPPED ||
+        (!passed && (lints || !fails_worse(before, pinned))))
         return;
     /* The base's build may name a source file that the patch renames. */
-    bool is_proof = passed_before && !is_kind(runs->step, "build") && !pinning->only_build_files;
+    bool is_proof = passed && step->kind != STEP_BUILD && !pinning->only_build_files;
     const char *code = is_proof ? "regression" : "unchecked";
     if (lints || pinning->tests.count)
         code = lints ? "step-failed" : "expectation-changed";
     struct strings undone = strings_concat(&pinning->runner, &pinning->tests);
-    report(gate, code, runs->step, runs->pinned,
-           text_format("%s once the patch's change to %s is undone", how_it_failed(runs->pinned),
-                       text_shorten(strings_join(&undone, ", "), 300)));
+    report(gate, code, step,
+           text_format("%s once the patch's change to %s is undone", how_it_failed(pinned),
+                       text_shorten(strings_join(&undone, ", "), 300)),
+           pinned->output);
 }
 
-/* A cached result stands only where the patched tree shows the very same. */
-static bool differs_from_cache(const struct gate *gate, const struct trial *trial)
+/* A cached failure excuses only the very same, and an unknown program may depend on the date. */
+static bool doubts_cache(const struct gate *gate, const struct trial *trial)
 {
-    each_step(
-        runs, suite_of(gate, trial),
-        trial) if (counts(runs.step) && !ended(runs.patched, "passed") &&
-                   (ended(runs.base, "passed")
-                        ? is_kind(runs.step, "other")
-                        : !cJSON_Compare(json_get(runs.base, "errors"),
-                                         json_get(runs.patched, "errors"), true))) return true;
+    const struct suite_step_list *steps = steps_of(gate, trial);
+    for (size_t i = 0; trial->base_cached && i < steps->count; i++) {
+        const struct step_result *before = result_in(&trial->base, i);
+        const struct step_result *now = result_in(&trial->patched, i);
+        if (counts(&steps->items[i]) && now->outcome != STEP_PASSED &&
+            (before->outcome == STEP_PASSED ? steps->items[i].kind == STEP_OTHER
+                                            : fails_worse(before, now) || fails_worse(now, before)))
+            return true;
+    }
     return false;
 }
 
 bool compare_steps(struct gate *gate, struct trial *trial, struct error *err)
 {
-    if (trial->base_cached && differs_from_cache(gate, trial) && !renew_base(gate, trial, err))
+    if (doubts_cache(gate, trial) && !renew_base(gate, trial, err))
         return false;
-    each_step(runs, suite_of(gate, trial), trial)
-    {
-        if (json_true(runs.step, "skipped"))
-            report(gate, "step-skipped", runs.step, NULL,
-                   is_kind(runs.step, "coverage")
+    const struct suite_step_list *steps = steps_of(gate, trial);
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct suite_step *step = &steps->items[i];
+        const struct step_result *before = result_in(&trial->base, i);
+        const struct step_result *now = result_in(&trial->patched, i);
+        if (step->skipped)
+            report(gate, "step-skipped", step,
+                   step->kind == STEP_COVERAGE
                        ? "was not run: it reads coverage that testcell does not record"
-                       : "was not run: skip_steps names it");
-        if (!counts(runs.step))
+                       : "was not run: skip_steps names it",
+                   NULL);
+        /* Whatever ended the run early has a finding of its own, which says more. */
+        if (!counts(step) || (now->outcome == STEP_NOT_RUN && trial->patched.facts->limit))
             continue;
-        /* Whatever ended the run has a finding of its own, and this would only repeat it. */
-        if (ended(runs.patched, "not-run") && gate_rejects(gate))
-            continue;
-        if (!ended(runs.patched, "passed"))
-            compare_failure(gate, &runs);
-        if (ended(runs.patched, "passed") || !ended(runs.base, "passed"))
-            compare_pinned_step(gate, trial, &runs);
+        if (now->outcome != STEP_PASSED)
+            compare_failure(gate, step, before, now);
+        if (trial->pinned.facts && (now->outcome == STEP_PASSED || before->outcome != STEP_PASSED))
+            compare_pinned_step(gate, &trial->pinning, step, before, result_in(&trial->pinned, i));
     }
     return true;
 }
@@ -177,34 +158,41 @@ bool compare_steps(struct gate *gate, struct trial *trial, struct error *err)
 void find_patched_command(struct gate *gate)
 {
     bool may_differ = false;
-    for (size_t i = 0; i < gate->project.suite_count; i++)
+    for (size_t i = 0; i < gate->project.suites.count; i++)
         may_differ |= gate->trials[i].pinning.runner.count > 0;
-    struct error has_its_own_finding;
-    if (may_differ && !gate->suites_from_patch &&
-        !project_detect(&gate->sandbox, &gate->patched.layers, gate->request->test_command,
-                        &gate->patched_project, &has_its_own_finding))
-        gate->patched_project = (struct project){0};
+    struct error err;
+    if (!may_differ || gate->suites_from_patch ||
+        project_detect(&gate->sandbox, &gate->patched.layers, gate->request->test_command,
+                       &gate->patched_project, &err))
+        return;
+    gate->patched_project = (struct project){0};
+    gate_report(gate,
+                (struct finding){.code = "unchecked",
+                                 .message = "the command that the patch brings cannot be read",
+                                 .detail = text_format("%s", err.message)});
 }
 
-static bool has_same_steps(const cJSON *suite, const cJSON *other)
+static bool is_known(const struct gate *gate, const struct suite_step_list *steps)
 {
-    const cJSON *b = json_first(json_get(other, "steps"));
-    json_each(a, json_get(suite, "steps")) {
-        if (!text_equal(json_text(a, "title", ""), json_text(b, "title", NULL)) ||
-            !text_equal(json_text(a, "directory", ""), json_text(b, "directory", NULL)))
-            return false;
-        b = after(b);
+    list_each(suite, &gate->project.suites) {
+        bool same = suite->steps.count == steps->count;
+        for (size_t i = 0; same && i < steps->count; i++)
+            same = same_step(&suite->steps.items[i], &steps->items[i]);
+        if (same)
+            return true;
     }
-    return !b;
+    return false;
 }
 
-static bool failed_before(const struct gate *gate, const cJSON *step)
+static bool failed_before(const struct gate *gate, const struct suite_step *step)
 {
-    for (size_t i = 0; i < gate->project.suite_count; i++)
-        each_step(runs, suite_of(gate, &gate->trials[i]),
-                  &gate->trials[i]) if (text_equal(json_text(runs.step, "title", ""),
-                                                   json_text(step, "title", "")) &&
-                                        !ended(runs.patched, "passed")) return true;
+    for (size_t i = 0; i < gate->project.suites.count; i++) {
+        const struct suite_step_list *steps = steps_of(gate, &gate->trials[i]);
+        for (size_t j = 0; j < steps->count; j++)
+            if (same_step(&steps->items[j], step) &&
+                result_in(&gate->trials[i].patched, j)->outcome != STEP_PASSED)
+                return true;
+    }
     return false;
 }
 
@@ -212,56 +200,49 @@ static bool failed_before(const struct gate *gate, const cJSON *step)
 static const char *new_trouble(const struct gate *gate, const struct outcome *outcome)
 {
     size_t failed = 0, broken = 0;
-    for (size_t i = 0; i < gate->project.suite_count; i++) {
+    for (size_t i = 0; i < gate->project.suites.count; i++) {
         failed += outcome_count(&gate->trials[i].patched, TEST_FAILED);
-        broken += (size_t)cJSON_GetArraySize(json_get(gate->trials[i].patched.facts, "breaks"));
+        broken += gate->trials[i].patched.breaks.count;
     }
-    const cJSON *breaks = json_get(outcome->facts, "breaks");
-    if ((size_t)cJSON_GetArraySize(breaks) > broken)
-        return json_text(json_first(breaks), "message", "");
+    if (outcome->breaks.count > broken)
+        return outcome_first_break(outcome)->message;
     bool is_worse = outcome_count(outcome, TEST_FAILED) > failed ||
-                    (json_int(outcome->facts, "exit_code", -1) != 0 && !failed && !broken);
-    return is_worse ? json_text(outcome->facts, "output", "") : NULL;
+                    (outcome->facts->exit_code != 0 && !failed && !broken);
+    return is_worse ? outcome->facts->output : NULL;
 }
 
-static void judge_new_command(struct gate *gate, const cJSON *suite, const struct outcome *outcome)
+static void judge_new_command(struct gate *gate, const struct suite_step_list *steps,
+                              const struct outcome *outcome)
 {
     const char *what = "fails in the command as the patch has it";
     const char *trouble = new_trouble(gate, outcome);
-    each_step(runs, suite, &(struct trial){.patched = *outcome})
-    {
-        const cJSON *step = runs.step;
-        if (json_true(step, "is_runner") && trouble)
-            gate_report(gate, (struct finding){.code = "unchecked",
-                                               .message = text_format("%s %s", name_of(step), what),
-                                               .detail = trouble});
-        if (!counts(step) || ended(runs.patched, "passed") || failed_before(gate, step))
-            continue;
-        report(gate, is_kind(step, "lint") ? "step-failed" : "unchecked", step, runs.patched, what);
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct suite_step *step = &steps->items[i];
+        const struct step_result *result = result_in(outcome, i);
+        if (step->is_runner && trouble)
+            report(gate, "unchecked", step, what, trouble);
+        else if (counts(step) && result->outcome != STEP_PASSED && !failed_before(gate, step))
+            report(gate, step->kind == STEP_LINT ? "step-failed" : "unchecked", step, what,
+                   result->output);
     }
 }
 
 bool check_patched_command(struct gate *gate, struct error *err)
 {
-    struct project changed = {.config = gate->project.config, .suites = cJSON_CreateArray()};
-    json_each(suite, gate->patched_project.suites) {
-        bool known = false;
-        json_each(old, gate->project.suites)
-            known = known || has_same_steps(suite, old);
-        if (!known)
-            json_push(changed.suites, json_copy(suite));
-        changed.suite_count += !known;
-    }
-    if (!changed.suite_count || gate_rejects(gate))
+    struct project changed = {.config = gate->project.config, .command = gate->project.command};
+    list_each(suite, &gate->patched_project.suites)
+        if (!is_known(gate, &suite->steps))
+            list_push(&changed.suites, *suite);
+    if (!changed.suites.count || gate_rejects(gate))
         return true;
     progress("running the command as the patch has it");
     struct tree tree;
     if (!tree_prepare(&gate->sandbox, &changed, &gate->patched.layers, &tree, err))
         return fail_context(err, "with the patch");
     tree.dependencies = gate->patched.dependencies;
-    for (size_t i = 0; i < changed.suite_count; i++) {
+    for (size_t i = 0; i < changed.suites.count; i++) {
         struct suite_run *run = suite_run_new(&tree, i);
-        run->checks = run->lints = true;
+        run->plan.checks = run->plan.lints = true;
         if (tree.suites[i].unusable)
             gate_report(gate,
                         (struct finding){.code = "unchecked",
@@ -270,51 +251,54 @@ bool check_patched_command(struct gate *gate, struct error *err)
         else if (!suite_run_all(&gate->sandbox, run, 1, err))
             return false;
         else
-            judge_new_command(gate, tree.suites[i].description, &run->outcome);
+            judge_new_command(gate, &changed.suites.items[i].steps, &run->outcome);
     }
     return true;
 }
 
-const char *blame_step(const cJSON *suite, const struct outcome *outcome, const char *cause)
+const char *blame_step(const struct suite_description *suite, const struct outcome *outcome,
+                       const char *cause)
 {
-    each_step(runs, suite, &(struct trial){.base = *outcome})
-    {
-        if (!cause || json_true(runs.step, "is_runner"))
-            break;
-        if (counts(runs.step) && !is_kind(runs.step, "lint") && !is_kind(runs.step, "types") &&
-            (ended(runs.base, "failed") || ended(runs.base, "unfinished")))
-            return text_format("%s %s first\n%s\n%s", name_of(runs.step), how_it_failed(runs.base),
-                               json_text(runs.base, "output", ""), cause);
+    for (size_t i = 0; cause && i < suite->steps.count && !suite->steps.items[i].is_runner; i++) {
+        const struct suite_step *step = &suite->steps.items[i];
+        const struct step_result *result = result_in(outcome, i);
+        if (counts(step) && step->kind != STEP_LINT && step->kind != STEP_TYPES &&
+            (result->outcome == STEP_FAILED || result->outcome == STEP_UNFINISHED))
+            return text_format("%s %s first\n%s\n%s", name_of(step), how_it_failed(result),
+                               result->output ?: "", cause);
     }
     return cause;
 }
 
-static const char *outcome_for_record(const cJSON *step, const cJSON *run,
-                                      const struct outcome *outcome)
+static const char *outcome_name(const struct suite_step *step, const struct outcome *outcome,
+                                const struct step_result *result)
 {
-    if (json_true(step, "skipped") || is_absent_checker(step, run))
-        return "skipped";
+    enum step_outcome shown = result->outcome == STEP_MISSING ? STEP_FAILED : result->outcome;
+    if (step->skipped || is_absent_checker(step, result))
+        shown = STEP_SKIPPED;
     /* The planted test fails in every run, so the runner's status says nothing. */
-    if (json_true(step, "is_runner") && outcome->facts)
-        return outcome_count(outcome, TEST_FAILED) || json_first(json_get(outcome->facts, "breaks"))
-                   ? "failed"
-                   : "passed";
-    return ended(run, "missing") ? "failed" : json_text(run, "outcome", "not-run");
+    else if (step->is_runner && outcome->facts)
+        shown = outcome_count(outcome, TEST_FAILED) || outcome->breaks.count ? STEP_FAILED
+                                                                             : STEP_PASSED;
+    return step_outcome_name(shown);
 }
 
 void record_steps(cJSON *list, const struct gate *gate, const struct trial *trial)
 {
-    each_step(runs, suite_of(gate, trial), trial)
-    {
+    const struct suite_step_list *steps = steps_of(gate, trial);
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct suite_step *step = &steps->items[i];
+        const struct step_result *now = result_in(&trial->patched, i);
+        bool is_whole = step->is_runner && trial->patched.facts && now->outcome == STEP_NOT_RUN;
         cJSON *entry = json_push_object(list);
-        int whole =
-            json_true(runs.step, "is_runner") ? json_int(trial->patched.facts, "wall_ms", 0) : 0;
-        json_set_text(entry, "command", json_text(runs.step, "title", ""));
-        json_set_text(entry, "directory", json_text(runs.step, "directory", "."));
-        json_set_text(entry, "kind", json_text(runs.step, "kind", "other"));
+        json_set_text(entry, "command", step->title);
+        json_set_text(entry, "directory", step->directory);
+        json_set_text(entry, "kind", step_kind_name(step->kind));
         json_set_number(entry, "suite", (double)trial->suite);
-        json_set_text(entry, "before", outcome_for_record(runs.step, runs.base, &trial->base));
-        json_set_text(entry, "after", outcome_for_record(runs.step, runs.patched, &trial->patched));
-        json_set_number(entry, "wall_ms", json_int(runs.patched, "wall_ms", whole));
+        json_set_text(entry, "before",
+                      outcome_name(step, &trial->base, result_in(&trial->base, i)));
+        json_set_text(entry, "after", outcome_name(step, &trial->patched, now));
+        json_set_number(entry, "wall_ms",
+                        (double)(is_whole ? trial->patched.facts->wall_ms : now->wall_ms));
     }
 }

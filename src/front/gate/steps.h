@@ -10,6 +10,7 @@ void find_patched_command(struct gate *gate);
 /* Runs what is new in it. */
 bool check_patched_command(struct gate *gate, struct error *err);
 /* Names the step whose failure came before a run's own, or gives `cause` as it is. */
-const char *blame_step(const cJSON *suite, const struct outcome *outcome, const char *cause);
+const char *blame_step(const struct suite_description *suite, const struct outcome *outcome,
+                       const char *cause);
 /* Adds each step of the trial to the record's list. */
 void record_steps(cJSON *list, const struct gate *gate, const struct trial *trial);

@@ -15,7 +15,7 @@ struct families families_of(const struct outcome *outcome)
 {
     struct families families = {0};
     for (size_t i = 0; i < outcome->count; i++) {
-        const struct test *test = &outcome->items[i];
+        const struct run_test *test = &outcome->items[i];
         const char *key = family_key(test->file, test->name);
         struct family *family = map_get(&families.by_name, key);
         if (!family) {
@@ -28,7 +28,7 @@ struct families families_of(const struct outcome *outcome)
     return families;
 }
 
-static bool survives_as(const struct test *test, const struct families *base,
+static bool survives_as(const struct run_test *test, const struct families *base,
                         const struct families *later, const char *file, const char *name)
 {
     const struct family *before = map_get(&base->by_name, family_key(test->file, test->name));
@@ -36,7 +36,7 @@ static bool survives_as(const struct test *test, const struct families *base,
     return before && after && after->size >= before->size && after->executed >= before->executed;
 }
 
-bool same_function_survives(const struct test *test, const struct families *base,
+bool same_function_survives(const struct run_test *test, const struct families *base,
                             const struct families *later)
 {
     return survives_as(test, base, later, test->file, test->name);
@@ -58,7 +58,7 @@ static const char *reported_as(const char *reported, const char *from, const cha
 
 /* Some frameworks cannot say which file a test is in. */
 static bool names(const cJSON *rename, const char *file_key, const char *name_key,
-                  const struct test *test)
+                  const struct run_test *test)
 {
     return reported_as(test->name ?: "", json_text(rename, name_key, ""), "") &&
            (!test->file || reported_as(test->file, json_text(rename, file_key, ""), ""));
@@ -68,7 +68,7 @@ static bool names(const cJSON *rename, const char *file_key, const char *name_ke
 static bool has_new_test(const struct trial *trial, const char *file)
 {
     for (size_t i = 0; i < trial->patched.count; i++) {
-        const struct test *test = &trial->patched.items[i];
+        const struct run_test *test = &trial->patched.items[i];
         if (test->status == TEST_PASSED && text_equal(test->file, file) &&
             !outcome_find(&trial->base, test->id))
             return true;
@@ -77,7 +77,7 @@ static bool has_new_test(const struct trial *trial, const char *file)
 }
 
 bool renamed_function_survives(const struct gate *gate, const struct trial *trial,
-                               const struct test *test, const struct families *base,
+                               const struct run_test *test, const struct families *base,
                                const struct families *later)
 {
     json_each(rename, json_get(gate->source, "renamed_tests")) {
@@ -100,13 +100,13 @@ bool renamed_function_survives(const struct gate *gate, const struct trial *tria
     return false;
 }
 
-const struct test *former_test(const struct gate *gate, const struct trial *trial,
-                               const struct test *test)
+const struct run_test *former_test(const struct gate *gate, const struct trial *trial,
+                                   const struct run_test *test)
 {
-    const struct test *former = NULL;
+    const struct run_test *former = NULL;
     json_each(rename, json_get(gate->source, "renamed_tests")) {
         for (size_t i = 0; names(rename, "to_file", "to", test) && i < trial->base.count; i++) {
-            const struct test *old = &trial->base.items[i];
+            const struct run_test *old = &trial->base.items[i];
             /* Of several candidates, one that passed is the one that counts. */
             if (names(rename, "from_file", "from", old) && (!former || old->status == TEST_PASSED))
                 former = old;

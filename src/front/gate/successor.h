@@ -10,12 +10,12 @@ struct families {
 
 struct families families_of(const struct outcome *outcome);
 /* Whether `later` still runs the function of this base test, and at least as often. */
-bool same_function_survives(const struct test *test, const struct families *base,
+bool same_function_survives(const struct run_test *test, const struct families *base,
                             const struct families *later);
 /* The same, under a name or in a file that the patch moved it to. */
 bool renamed_function_survives(const struct gate *gate, const struct trial *trial,
-                               const struct test *test, const struct families *base,
+                               const struct run_test *test, const struct families *base,
                                const struct families *later);
 /* The base's test that the patch renamed to this one, or NULL. */
-const struct test *former_test(const struct gate *gate, const struct trial *trial,
-                               const struct test *test);
+const struct run_test *former_test(const struct gate *gate, const struct trial *trial,
+                                   const struct run_test *test);

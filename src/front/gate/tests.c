@@ -5,9 +5,9 @@
 
 static bool touches(const struct gate *gate, const struct trial *trial)
 {
-    const cJSON *suite = gate->patched.suites[trial->suite].description;
+    const struct suite_description *suite = gate->patched.suites[trial->suite].description;
     for (size_t i = 0; i < gate->subject.changes.count; i++)
-        if (path_within(gate->subject.changes.items[i].path, json_text(suite, "directory", ".")))
+        if (path_within(gate->subject.changes.items[i].path, suite->directory))
             return true;
     return false;
 }
@@ -15,8 +15,8 @@ static bool touches(const struct gate *gate, const struct trial *trial)
 static void report_unrunnable(struct gate *gate, const struct trial *trial)
 {
     bool matters = trial->patched.facts || touches(gate, trial);
-    json_each(broken, json_get(trial->base.facts, "breaks"))
-        matters = matters || json_true(broken, "unaccounted");
+    list_each(broken, &trial->base.breaks)
+        matters = matters || broken->unaccounted;
     const char *message =
         text_format("the base cannot run %s, so there is nothing to compare with", trial->name);
     gate_report(gate, (struct finding){.code = matters ? "unchecked" : "already-failing",
@@ -31,7 +31,7 @@ static bool check_mostly_red(struct gate *gate, const struct trial *trial, struc
     bool improved = false;
     const char *why =
         why_mostly_red(&trial->base, &trial->patched, &gate->base.dependencies, &improved);
-    if (!why || (gate->project.suite_count > 1 && !touches(gate, trial)))
+    if (!why || (gate->project.suites.count > 1 && !touches(gate, trial)))
         return true;
     if (!improved)
         return fail(err, "the base cannot run %s: %s", trial->name, why);
@@ -80,11 +80,11 @@ static void check_required_tests(struct gate *gate)
 {
     size_t known = gate->findings.count;
     strings_each(id, &gate->request->required_tests) {
-        const struct test *found = NULL;
-        for (size_t i = 0; i < gate->project.suite_count && !found; i++)
+        const struct run_test *found = NULL;
+        for (size_t i = 0; i < gate->project.suites.count && !found; i++)
             found = outcome_find(&gate->trials[i].patched, id);
         if (!found)
-            gate_report_test(gate, "regression", &(struct test){.id = id},
+            gate_report_test(gate, "regression", &(struct run_test){.id = id},
                              "must pass, and did not run", NULL);
         else if (found->status != TEST_PASSED)
             gate_report_test(gate, "regression", found, "must pass, and does not", found->message);
@@ -99,7 +99,7 @@ static void check_new_test_files(struct gate *gate)
     struct strings paths = json_strings(gate->source, "new_test_files");
     strings_each(path, &paths) {
         bool collected = false, can_tell = false;
-        for (size_t i = 0; i < gate->project.suite_count; i++) {
+        for (size_t i = 0; i < gate->project.suites.count; i++) {
             const struct outcome *outcome = &gate->trials[i].patched;
             collected = collected || outcome_break(outcome, path);
             for (size_t j = 0; j < outcome->count && !collected; j++) {
@@ -117,7 +117,7 @@ static void check_new_test_files(struct gate *gate)
 
 bool run_tests(struct gate *gate, struct error *err)
 {
-    size_t count = gate->project.suite_count, judged = 0;
+    size_t count = gate->project.suites.count, judged = 0;
     gate->trials = arena_new(struct trial, count);
     for (size_t i = 0; i < count; i++) {
         gate->trials[i].suite = i;

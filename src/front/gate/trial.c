@@ -14,12 +14,12 @@ static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *c
                            struct error *err)
 {
     struct suite_run *run = suite_run_new(&gate->base, trial->suite);
-    json_each(broken, json_get(trial->base.facts, "breaks"))
-        strings_add(&run->files, json_text(broken, "file", ""));
-    if (run->files.count && !suite_run_all(&gate->sandbox, run, 1, err))
+    list_each(broken, &trial->base.breaks)
+        strings_add(&run->plan.files, broken->file ?: "");
+    if (run->plan.files.count && !suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     *confirmed = true;
-    strings_each(file, &run->files)
+    strings_each(file, &run->plan.files)
         *confirmed = *confirmed && outcome_break(&run->outcome, file);
     return true;
 }
@@ -27,7 +27,7 @@ static bool confirm_breaks(struct gate *gate, const struct trial *trial, bool *c
 static bool run_base(struct gate *gate, struct trial *trial, int entry, struct error *err)
 {
     struct suite_run *run = suite_run_new(&gate->base, trial->suite);
-    run->canary = run->checks = run->lints = true;
+    run->plants_test = run->plan.checks = run->plan.lints = true;
     if (!suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     trial->base = run->outcome;
@@ -35,17 +35,30 @@ static bool run_base(struct gate *gate, struct trial *trial, int entry, struct e
                                    why_unrunnable(&trial->base, &gate->base.dependencies));
     struct error edited;
     if (!trial->unrunnable && subject_still_current(&gate->subject, &edited)) {
-        base_cache_stamp(gate, trial->base.facts);
-        base_cache_write(entry, trial->base.facts);
+        cJSON *stored = cJSON_CreateObject();
+        json_set(stored, "facts", results_reply_write(trial->base.facts));
+        base_cache_stamp(gate, stored);
+        base_cache_write(entry, stored);
         cache_trim(gate->sandbox.policy);
     }
     return true;
 }
 
+/* NULL if the cache's entry has none. */
+static struct results_reply *facts_in(const cJSON *stored)
+{
+    struct results_reply *facts = arena_new(struct results_reply, 1);
+    struct error damaged;
+    return message_read(results_reply_type(), json_get(stored, "facts"), facts, &damaged) ? facts
+                                                                                          : NULL;
+}
+
 static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
 {
     SCOPED_FD entry = base_cache_claim(gate, trial->suite, "run");
-    cJSON *cached = base_cache_read(entry);
+    const cJSON *stored = base_cache_read(entry);
+    struct results_reply *cached = facts_in(stored);
+    trial->base_fresh = base_cache_is_fresh(gate, stored);
     if (cached) {
         outcome_load(&trial->base, cached);
         if (!confirm_breaks(gate, trial, &trial->base_cached, err))
@@ -62,15 +75,15 @@ static void settle_form(const struct trial *trial, struct outcome *outcome)
         return;
     if (trial->by_exit_status)
         outcome_use_exit_status(outcome, trial->name);
-    else if (json_true(outcome->facts, "exit_status_only") && !outcome_break(outcome, NULL))
+    else if (outcome->facts->exit_status_only && !outcome_break(outcome, NULL))
         outcome_add_break(outcome, text_format("the run reported no results, and exited with %d",
-                                               json_int(outcome->facts, "exit_code", -1)));
+                                               outcome->facts->exit_code));
 }
 
 void settle_forms(struct trial *trial)
 {
     trial->by_exit_status =
-        json_true(trial->unrunnable ? trial->patched.facts : trial->base.facts, "exit_status_only");
+        (trial->unrunnable ? trial->patched.facts : trial->base.facts)->exit_status_only;
     settle_form(trial, &trial->base);
     settle_form(trial, &trial->patched);
     settle_form(trial, &trial->pinned);
@@ -109,10 +122,10 @@ static struct suite_run *new_run(const struct gate *gate, const struct trial *tr
                                  const struct tree *tree)
 {
     struct suite_run *run = suite_run_new(tree, trial->suite);
-    run->canary = run->checks = true;
-    run->lints = tree == &gate->patched || trial->pinning.lints;
-    run->canary_imports = gate_changed_code(gate);
-    run->budgets = trial->budgets;
+    run->plants_test = run->plan.checks = true;
+    run->plan.lints = tree == &gate->patched || trial->pinning.lints;
+    run->plan.canary_imports = gate_changed_code(gate);
+    run->plan.budgets = trial->budgets;
     return run;
 }
 
@@ -130,25 +143,27 @@ static cJSON *changed_lines(const struct gate *gate)
 
 /* The sandbox's overlay cannot rename the workspace's directories. Once a run has met that, every
  * run of the suite is made on a plain copy. Returns whether this is the moment. */
-static bool turn_to_plain_copy(struct gate *gate, const struct trial *trial, const cJSON *facts)
+static bool turn_to_plain_copy(struct gate *gate, const struct trial *trial,
+                               const struct results_reply *facts)
 {
-    cJSON *suite = cJSON_GetArrayItem(gate->project.suites, (int)trial->suite);
-    if (!json_true(facts, "cross_device") || json_true(suite, "plain_copy"))
+    struct suite_description *suite = &gate->project.suites.items[trial->suite];
+    if (!facts || !facts->cross_device || suite->plain_copy)
         return false;
-    json_set_bool(suite, "plain_copy", true);
+    suite->plain_copy = true;
     return true;
 }
 
 static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *err)
 {
-    const cJSON *cached = trial->unrunnable ? NULL : base_cache_peek(gate, trial->suite, "run");
+    const struct results_reply *cached =
+        trial->unrunnable ? NULL : facts_in(base_cache_peek(gate, trial->suite, "run"));
     if (turn_to_plain_copy(gate, trial, cached))
-        cached = base_cache_peek(gate, trial->suite, "run");
+        cached = facts_in(base_cache_peek(gate, trial->suite, "run"));
     trial->budgets = budgets_from(gate, cached);
     struct suite_run *patched = new_run(gate, trial, &gate->patched), *pinned = NULL;
-    patched->coverage = patched->canary_imports;
-    patched->coverage_lines = changed_lines(gate);
-    patched->per_test = gate->request->deep;
+    patched->plan.coverage = patched->plan.canary_imports;
+    patched->plan.coverage_lines = changed_lines(gate);
+    patched->plan.per_test = gate->request->deep;
     if (!suite_run_start(&gate->sandbox, patched, err) ||
         (!trial->unrunnable && !obtain_base(gate, trial, err)) || !make_pinning(gate, trial, err))
         return false;
@@ -158,7 +173,7 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
         if (!suite_run_start(&gate->sandbox, pinned, err))
             return false;
     }
-    if ((trial->budgets && !impose_budgets(gate, trial->base.facts, patched, err)) ||
+    if ((trial->budgets.count && !impose_budgets(gate, trial->base.facts, patched, err)) ||
         !suite_run_finish(&gate->sandbox, patched, err) ||
         (pinned && !suite_run_finish(&gate->sandbox, pinned, err)))
         return false;
@@ -199,8 +214,8 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     if (trial->unrunnable)
         trial->base = (struct outcome){0};
     settle_forms(trial);
-    if (trial->base_cached && !base_cache_is_fresh(gate, trial->base.facts) &&
-        may_be_stale(trial) && !renew_base(gate, trial, err))
+    if (trial->base_cached && !trial->base_fresh && may_be_stale(trial) &&
+        !renew_base(gate, trial, err))
         return false;
     return steady_varying_ids(gate, trial, err);
 }

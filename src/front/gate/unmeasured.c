@@ -26,9 +26,9 @@ static const char *language_of(const struct gate *gate, const char *path)
 static bool is_built_by_a_suite(const struct gate *gate, const char *path, const char *language)
 {
     static const char *const builders[] = {"cargo rust", "go go", "ctest c", "ctest cpp", NULL};
-    json_each(suite, gate->project.suites)
-        if (path_within(path, json_text(suite, "directory", ".")) &&
-            text_in(text_format("%s %s", json_text(suite, "framework", ""), language), builders))
+    list_each(suite, &gate->project.suites)
+        if (path_within(path, suite->directory) &&
+            text_in(text_format("%s %s", suite->framework, language), builders))
             return true;
     return false;
 }
@@ -39,7 +39,7 @@ static struct strings no_longer_passing(const struct outcome *whole, const struc
     struct families before = families_of(whole), after = families_of(wrecked);
     struct strings ids = {0};
     for (size_t i = 0; i < whole->count; i++) {
-        const struct test *test = &whole->items[i];
+        const struct run_test *test = &whole->items[i];
         enum test_status status = outcome_status(wrecked, test->id);
         if (test->status == TEST_PASSED && status != TEST_PASSED &&
             (status != TEST_ABSENT || !same_function_survives(test, &before, &after)))
@@ -55,7 +55,7 @@ static bool is_noticed(struct gate *gate, const struct trial *trial, const struc
     if (!suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     if (trial->by_exit_status) {
-        *noticed = json_int(run->outcome.facts, "exit_code", -1) != 0;
+        *noticed = run->outcome.facts->exit_code != 0;
         return true;
     }
     steady_ids(trial, &run->outcome);
@@ -64,7 +64,7 @@ static bool is_noticed(struct gate *gate, const struct trial *trial, const struc
     if (*noticed || !ids.count)
         return true;
     run = suite_run_new(wrecked, trial->suite);
-    run->only = selection_of(trial, &ids);
+    run->plan.only = selection_of(trial, &ids);
     if (!suite_run_all(&gate->sandbox, run, 1, err))
         return false;
     steady_ids(trial, &run->outcome);
@@ -82,7 +82,7 @@ static bool is_used(struct gate *gate, const struct tree *tree, const char *path
         !file_write_beneath(layer, path, wreck, strlen(wreck), 0755, err))
         return false;
     struct tree wrecked = tree_with_layer(tree, layer);
-    for (size_t i = 0; i < gate->project.suite_count && !*used; i++) {
+    for (size_t i = 0; i < gate->project.suites.count && !*used; i++) {
         const struct trial *trial = &gate->trials[i];
         const struct outcome *whole = tree == &gate->base ? &trial->base : &trial->patched;
         if (whole->facts && !is_noticed(gate, trial, whole, &wrecked, used, err))

@@ -4,13 +4,12 @@
 
 #define FEWEST_TO_JUDGE_BY 10
 
-static const char *explain_break(const cJSON *broken, const struct dependencies *needed)
+static const char *explain_break(const struct run_break *broken, const struct dependencies *needed)
 {
-    const char *missing = json_text(broken, "missing", NULL);
-    const char *cause = json_text(broken, "message", "");
-    if (json_get(broken, "test"))
-        return text_format("%s %s\n%s", json_text(broken, "test", ""),
-                           json_text(broken, "fate", ""), cause);
+    const char *missing = broken->missing;
+    const char *cause = broken->message;
+    if (broken->test)
+        return text_format("%s %s\n%s", broken->test, broken->fate, cause);
     if (!missing)
         return cause;
     return text_format("%s is not installed; %s\n%s", missing,
@@ -20,15 +19,16 @@ static const char *explain_break(const cJSON *broken, const struct dependencies 
 }
 
 /* A break for want of a package, in a project whose declared packages are not all there. */
-static const cJSON *uninstalled(const struct outcome *outcome, const struct dependencies *needed)
+static const struct run_break *uninstalled(const struct outcome *outcome,
+                                           const struct dependencies *needed)
 {
-    json_each(broken, json_get(outcome->facts, "breaks"))
-        if (needed->remedy && json_text(broken, "missing", NULL))
+    list_each(broken, &outcome->breaks)
+        if (needed->remedy && broken->missing)
             return broken;
     return NULL;
 }
 
-const char *want_of_package(const struct test *test, const struct dependencies *needed)
+const char *want_of_package(const struct run_test *test, const struct dependencies *needed)
 {
     static const char *const signs[] = {"No module named '", "Cannot find module '",
                                         "Cannot find package '"};
@@ -47,7 +47,7 @@ static const char *failed_for_package(const struct outcome *outcome, const struc
                                       const struct dependencies *needed)
 {
     for (size_t i = 0; i < outcome->count; i++) {
-        const struct test *test = &outcome->items[i];
+        const struct run_test *test = &outcome->items[i];
         if (test->status == TEST_FAILED && outcome_status(excused, test->id) != TEST_FAILED &&
             want_of_package(test, needed))
             return want_of_package(test, needed);
@@ -57,28 +57,29 @@ static const char *failed_for_package(const struct outcome *outcome, const struc
 
 const char *why_unrunnable(const struct outcome *outcome, const struct dependencies *needed)
 {
-    const cJSON *facts = outcome->facts, *broken = uninstalled(outcome, needed);
+    const struct results_reply *facts = outcome->facts;
+    const struct run_break *broken = uninstalled(outcome, needed),
+                           *whole = outcome_break(outcome, NULL);
     /* A run that reached its end can be compared, even if its exit status is unexplained. */
-    if (!broken &&
-        !(json_true(facts, "finished") && json_true(outcome_break(outcome, NULL), "unaccounted")))
-        broken = outcome_break(outcome, NULL);
+    if (!broken && whole && !(facts->finished && whole->unaccounted))
+        broken = whole;
     if (!broken && !outcome_count(outcome, TEST_PASSED) && !outcome_count(outcome, TEST_FAILED))
-        json_each(entry, json_get(facts, "breaks"))
-            broken = broken ?: json_get(entry, "file") ? entry : NULL;
+        list_each(entry, &outcome->breaks)
+            broken = broken ?: entry->file ? entry : NULL;
     if (broken)
         return explain_break(broken, needed);
     const char *wanted = failed_for_package(outcome, &(struct outcome){0}, needed);
     if (wanted && !outcome_count(outcome, TEST_PASSED))
         return wanted;
-    if (!json_true(facts, "exit_status_only"))
+    if (!facts->exit_status_only)
         return outcome->count ? NULL : "it found no tests; name the test command with --test";
-    int exit_code = json_int(facts, "exit_code", -1);
+    int exit_code = facts->exit_code;
     if (exit_code == 0)
         return NULL;
     return text_trim(text_format(
         "it exits with status %d%s\n%s", exit_code,
         needed->remedy ? text_format("; if a dependency is missing, run: %s", needed->remedy) : "",
-        json_text(facts, "output", "")));
+        facts->output));
 }
 
 /* Of the base's test files, how many there are, and how many of them do not load in `outcome`. */
@@ -89,9 +90,9 @@ static size_t count_unloaded(const struct outcome *base, const struct outcome *o
     size_t unloaded = 0;
     for (size_t i = 0; i < base->count; i++)
         map_put(&files, base->items[i].file ?: "", base);
-    json_each(broken, json_get(base->facts, "breaks")) {
-        const char *file = json_text(broken, "file", NULL);
-        if (!file || json_true(broken, "unaccounted") || map_get(&files, file))
+    list_each(broken, &base->breaks) {
+        const char *file = broken->file;
+        if (!file || broken->unaccounted || map_get(&files, file))
             continue;
         map_put(&files, file, base);
         unloaded += outcome_break(outcome, file) != NULL;
@@ -107,7 +108,7 @@ const char *why_mostly_red(const struct outcome *base, const struct outcome *lat
     const char *example = NULL;
     *improved = unloaded < count_unloaded(base, base, &files);
     for (size_t i = 0; i < base->count; i++) {
-        const struct test *test = &base->items[i];
+        const struct run_test *test = &base->items[i];
         enum test_status now = outcome_status(later, test->id);
         if (test->status != TEST_FAILED)
             continue;
@@ -120,7 +121,7 @@ const char *why_mostly_red(const struct outcome *base, const struct outcome *lat
         what = text_format("%zu of its %zu tests fail", failing, base->count);
     } else if (2 * unloaded > files) {
         what = text_format("%zu of its %zu test files do not load", unloaded, files);
-        example = explain_break(json_first(json_get(base->facts, "breaks")), needed);
+        example = explain_break(outcome_first_break(base), needed);
     } else {
         return NULL;
     }
@@ -133,6 +134,6 @@ const char *why_mostly_red(const struct outcome *base, const struct outcome *lat
 const char *newly_wanted_package(const struct outcome *outcome, const struct outcome *base,
                                  const struct dependencies *needed)
 {
-    const cJSON *lacking = uninstalled(outcome, needed);
+    const struct run_break *lacking = uninstalled(outcome, needed);
     return lacking ? explain_break(lacking, needed) : failed_for_package(outcome, base, needed);
 }

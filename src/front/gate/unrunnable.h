@@ -11,7 +11,7 @@ const char *why_unrunnable(const struct outcome *outcome, const struct dependenc
 const char *why_mostly_red(const struct outcome *base, const struct outcome *later,
                            const struct dependencies *needed, bool *improved);
 /* If the test failed for want of a package that is not installed. */
-const char *want_of_package(const struct test *test, const struct dependencies *needed);
+const char *want_of_package(const struct run_test *test, const struct dependencies *needed);
 /* The same for any break, and for any test that does not fail on the base. */
 const char *newly_wanted_package(const struct outcome *outcome, const struct outcome *base,
                                  const struct dependencies *needed);

@@ -63,7 +63,7 @@ static struct map ids_only_in(const struct outcome *outcome, const struct outcom
 {
     struct map by_file = {0};
     for (size_t i = 0; i < outcome->count; i++) {
-        const struct test *test = &outcome->items[i];
+        const struct run_test *test = &outcome->items[i];
         if (outcome_find(other, test->id))
             continue;
         struct strings *ids = map_get(&by_file, test->file ?: "") ?: arena_new(struct strings, 1);
@@ -77,7 +77,7 @@ static void learn_patterns(struct trial *trial, const struct outcome *again)
 {
     struct map first = ids_only_in(&trial->base, again), second = ids_only_in(again, &trial->base);
     for (size_t i = 0; i < trial->base.count; i++) {
-        const struct test *test = &trial->base.items[i];
+        const struct run_test *test = &trial->base.items[i];
         const char *file = test->file ?: "";
         const struct strings *a = map_get(&first, file), *b = map_get(&second, file);
         if (outcome_find(again, test->id))
@@ -109,7 +109,7 @@ void steady_ids(const struct trial *trial, struct outcome *outcome)
 {
     struct map begun = {0};
     for (size_t i = 0; trial->varying.count && i < outcome->count; i++) {
-        struct test *test = &outcome->items[i];
+        struct run_test *test = &outcome->items[i];
         const char *file = test->file ?: "";
         struct id_patterns *patterns = map_get(&trial->varying, file);
         for (size_t j = 0; patterns && !map_get(&begun, file) && j < patterns->count; j++)
@@ -134,7 +134,7 @@ static bool ids_matter(const struct trial *trial)
     struct map fresh = ids_only_in(later, &trial->base);
     struct families before = families_of(&trial->base), after = families_of(later);
     for (size_t i = 0; i < trial->base.count; i++) {
-        const struct test *test = &trial->base.items[i];
+        const struct run_test *test = &trial->base.items[i];
         if (!outcome_find(later, test->id) && map_get(&fresh, test->file ?: "") &&
             (test->status == TEST_FAILED || !same_function_survives(test, &before, &after)))
             return true;
@@ -162,7 +162,7 @@ struct strings selection_of(const struct trial *trial, const struct strings *ids
     const struct strings everything = {0};
     bool whole = trial->by_exit_status;
     strings_each(id, ids) {
-        const struct test *test = outcome_find(&trial->base, id);
+        const struct run_test *test = outcome_find(&trial->base, id);
         whole = whole || (test && test->varies);
     }
     return whole ? everything : *ids;

@@ -103,7 +103,7 @@ static bool render(struct proof *proof, const struct recording *recording, enum 
 }
 
 /* A test's name ends with the number of its call. */
-static const struct test *test_of_call(const struct outcome *outcome, size_t index)
+static const struct run_test *test_of_call(const struct outcome *outcome, size_t index)
 {
     for (size_t i = 0; i < outcome->count; i++)
         if (text_ends(outcome->items[i].id, text_format("%03zu", index + 1)))
@@ -112,7 +112,7 @@ static const struct test *test_of_call(const struct outcome *outcome, size_t ind
 }
 
 /* NULL also for what says more of the call, or of this process, than of the code. */
-static const char *observed_in(const struct test *test)
+static const char *observed_in(const struct run_test *test)
 {
     static const char *const signs[] = {"NameError", "ReferenceError", "is not a function",
                                         " at 0x", "(0xc0"};
@@ -165,10 +165,8 @@ static bool observe(struct proof *proof, const cJSON *files, struct recording *r
     for (size_t i = 0; i < recording->count; i++)
         recording->items[i].expected = observed_in(test_of_call(&run->outcome, i));
     const char *first = run->outcome.count ? run->outcome.items[0].message : NULL;
-    *complaint = count_expected(recording)
-                     ? NULL
-                     : json_text(json_first(json_get(run->outcome.facts, "breaks")), "message",
-                                 first ?: "no call ran");
+    const struct run_break *broken = outcome_first_break(&run->outcome);
+    *complaint = count_expected(recording) ? NULL : broken ? broken->message : first ?: "no call ran";
     return true;
 }
 
@@ -184,11 +182,12 @@ static bool keep_stable(struct proof *proof, struct recording *recording, struct
             return false;
         for (size_t i = 0; i < STEADY_RUNS; i++)
             runs[i] = proposal_run(proof, proposal, &proof->gate.patched);
-        runs[0].coverage = proof->targets;
+        runs[0].plan.coverage = proof->targets;
         if (!suite_run_all(&proof->gate.sandbox, runs, STEADY_RUNS, err))
             return false;
         for (size_t i = 0; i < STEADY_RUNS * recording->count; i++) {
-            const struct test *test = test_of_call(&runs[i % STEADY_RUNS].outcome, i / STEADY_RUNS);
+            const struct run_test *test =
+                test_of_call(&runs[i % STEADY_RUNS].outcome, i / STEADY_RUNS);
             if (!test || test->status != TEST_PASSED)
                 recording->items[i / STEADY_RUNS].expected = NULL;
         }

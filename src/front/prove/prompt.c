@@ -79,7 +79,7 @@ bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, str
     const cJSON *home = json_first(json_get(context, "homes"));
     size_t suite = (size_t)json_int(home, "suite", -1);
     *files = NULL;
-    if (suite >= proof->gate.project.suite_count)
+    if (suite >= proof->gate.project.suites.count)
         return fail(
             err,
             "found no changed %s code to propose tests for; `testcell check` judges any change",

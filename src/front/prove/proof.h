@@ -13,7 +13,7 @@ enum sorting {
 };
 
 struct failure {
-    struct test test;
+    struct run_test test;
     bool whole_file; /* it could not be loaded, or run to its end */
     enum sorting sorting;
 };

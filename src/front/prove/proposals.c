@@ -114,7 +114,7 @@ bool proposals_place(struct proof *proof, const cJSON *files, struct proposals *
                                       .files = cJSON_CreateObject(),
                                       .tests = json_strings(entry, "tests"),
                                       .suite = (size_t)json_int(entry, "suite", -1)};
-        if (proposal->suite >= proof->gate.project.suite_count ||
+        if (proposal->suite >= proof->gate.project.suites.count ||
             !is_safe_place(proof, proposal->path))
             proposal->path = NULL;
         else if (!make_layer(proof, proposal, entry, files, err))

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/listing.h"
 #include "common/path.h"
+#include "common/protocol/change.h"
 #include "front/progress/progress.h"
 #include "front/prove/proof.h"
 
@@ -98,9 +99,9 @@ static bool find_targets(struct proof *proof, struct error *err)
 static bool prepare_trees(struct proof *proof, struct error *err)
 {
     struct gate *gate = &proof->gate;
-    if (proof->request->dry_run || gate->project.suite_count == proof->prepared_suites)
+    if (proof->request->dry_run || gate->project.suites.count == proof->prepared_suites)
         return true;
-    proof->prepared_suites = gate->project.suite_count;
+    proof->prepared_suites = gate->project.suites.count;
     if (!tree_prepare(&gate->sandbox, &gate->project, &gate->subject.base_layers, &gate->base,
                       err) ||
         !prepare_patched_tree(gate, err))
@@ -124,14 +125,14 @@ bool proof_inspect(struct proof *proof, const char *verb, cJSON *more, cJSON **r
         return false;
     /* The suites that were known keep the descriptions that their trees point to. */
     size_t index = 0;
-    json_each(suite, json_get(*reply, "suites")) {
-        const char *directory = json_text(suite, "directory", "");
-        if (index++ < gate->project.suite_count)
+    struct suite_description_list suites = suites_in_json(*reply);
+    list_each(suite, &suites) {
+        const char *directory = suite->directory;
+        if (index++ < gate->project.suites.count)
             continue;
         if (!text_equal(directory, ".") && !path_is_plain(directory))
             return fail(err, "the test directory '%s' is not inside the repository", directory);
-        json_push(gate->project.suites, json_copy(suite));
-        gate->project.suite_count++;
+        list_push(&gate->project.suites, *suite);
     }
     return prepare_trees(proof, err);
 }

@@ -19,7 +19,7 @@ static const struct {
 };
 
 /* From the test's first line to where the indentation comes back. */
-static const char *source_of(const struct proposal *proposal, const struct test *test)
+static const char *source_of(const struct proposal *proposal, const struct run_test *test)
 {
     struct strings lines = text_split(proposal->text, '\n'), shown = {0};
     bool located = test->line > 0 && (size_t)test->line <= lines.count &&
@@ -56,7 +56,7 @@ static const char *reproduction(const struct proof *proof)
 static void add_finding(cJSON *findings, const struct proof *proof, const struct proposal *proposal,
                         const struct failure *failure)
 {
-    const struct test *test = &failure->test;
+    const struct run_test *test = &failure->test;
     const char *path = proposal->path ?: proposal->name, *code = sortings[failure->sorting].code;
     int line = text_equal(test->file, path) ? test->line : 0;
     /* The cases of one test are one finding. */

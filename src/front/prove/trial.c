@@ -27,7 +27,7 @@ struct suite_run proposal_run(const struct proof *proof, const struct proposal *
         .suite = proposal->suite,
         .timeout_ms = proof->request->sandbox.run.limits.timeout_ms ?: RUN_TIMEOUT_MS,
     };
-    strings_add(&run.files, proposal->path);
+    strings_add(&run.plan.files, proposal->path);
     return run;
 }
 
@@ -35,23 +35,24 @@ static struct suite_run run_of(const struct proof *proof, const struct proposal 
                                const struct tree *tree, const struct strings *only)
 {
     struct suite_run run = proposal_run(proof, proposal, tree);
-    run.only = *only;
+    run.plan.only = *only;
     if (only->count)
-        run.files = (struct strings){0};
+        run.plan.files = (struct strings){0};
     return run;
 }
 
 void proof_add_coverage(struct proof *proof, const struct outcome *outcome)
 {
-    json_each(file, json_get(outcome->facts, "coverage")) {
-        if (json_get(file, "lost"))
+    for (size_t i = 0; outcome->facts && i < outcome->facts->coverage.count; i++) {
+        const struct file_coverage *file = &outcome->facts->coverage.items[i];
+        if (file->lost)
             continue;
-        cJSON *lines = json_object_at(proof->coverage, file->string);
-        json_each(line, json_get(file, "missed"))
-            if (!json_get(lines, text_format("%d", line->valueint)))
-                json_set_bool(lines, text_format("%d", line->valueint), false);
-        json_each(line, json_get(file, "covered"))
-            json_set_bool(lines, text_format("%d", line->valueint), true);
+        cJSON *lines = json_object_at(proof->coverage, file->path);
+        list_each(line, &file->missed)
+            if (!json_get(lines, text_format("%d", *line)))
+                json_set_bool(lines, text_format("%d", *line), false);
+        list_each(line, &file->covered)
+            json_set_bool(lines, text_format("%d", *line), true);
     }
 }
 
@@ -71,10 +72,11 @@ static struct failure failure_of_file(const struct proposal *proposal, const cha
 static struct failure counterpart(const struct proposal *proposal, const struct failure *failure,
                                   const struct outcome *outcome)
 {
-    const struct test *test = failure->whole_file ? NULL : outcome_find(outcome, failure->test.id);
-    const cJSON *broke = json_first(json_get(outcome->facts, "breaks"));
+    const struct run_test *test =
+        failure->whole_file ? NULL : outcome_find(outcome, failure->test.id);
+    const struct run_break *broke = outcome_first_break(outcome);
     struct failure other =
-        failure_of_file(proposal, json_text(broke, "file", NULL), json_text(broke, "message", ""));
+        failure_of_file(proposal, broke ? broke->file : NULL, broke ? broke->message : "");
     if (test)
         other = (struct failure){.test = *test};
     else if (!broke)
@@ -84,7 +86,7 @@ static struct failure counterpart(const struct proposal *proposal, const struct 
     return other;
 }
 
-static bool is_subtest_of(const struct test *inner, const struct test *outer)
+static bool is_subtest_of(const struct run_test *inner, const struct run_test *outer)
 {
     const char *rest = text_starts(inner->id, outer->id) ? inner->id + strlen(outer->id) : "";
     return *rest == '/' || text_starts(rest, " / ") || text_starts(rest, " > ");
@@ -92,10 +94,10 @@ static bool is_subtest_of(const struct test *inner, const struct test *outer)
 
 /* A test fails along with its subtest. The inner one stands for both, unless only the outer has the
  * explanation, as with a subtest's panic. */
-static bool is_echo(const struct outcome *outcome, const struct test *test)
+static bool is_echo(const struct outcome *outcome, const struct run_test *test)
 {
     for (size_t i = 0; i < outcome->count; i++) {
-        const struct test *other = &outcome->items[i];
+        const struct run_test *other = &outcome->items[i];
         bool told = *(test->message ?: ""), other_told = *(other->message ?: "");
         if (other->status == TEST_FAILED &&
             ((is_subtest_of(other, test) && (other_told || !told)) ||
@@ -111,7 +113,7 @@ static void take_results(struct attempt *attempt, const struct outcome *outcome)
     size_t known = proposal->failures.count;
     bool any_failed = false;
     for (size_t i = 0; i < outcome->count; i++) {
-        struct test test = outcome->items[i];
+        struct run_test test = outcome->items[i];
         proposal->passed += test.status == TEST_PASSED;
         proposal->skipped += test.status == TEST_SKIPPED || test.status == TEST_EXPECTED_FAILURE;
         if (test.status != TEST_FAILED || is_echo(outcome, &test))
@@ -131,23 +133,21 @@ static void take_results(struct attempt *attempt, const struct outcome *outcome)
             strings_add(&attempt->only, outcome->items[i].id);
     attempt->count = proposal->failures.count - known;
     attempt->failures = attempt->count ? proposal->failures.items + known : NULL;
-    attempt->timed_out = json_get(outcome->facts, "limit");
+    attempt->timed_out = outcome->facts->limit;
 }
 
 /* False only if the run shows that the test executes none of the change. */
 static bool may_reach_change(const struct proof *proof, const struct outcome *outcome)
 {
-    if (!json_true(outcome->facts, "coverage_includes_failures"))
+    if (!outcome->facts->coverage_includes_failures)
         return true;
     json_each(file, json_get(proof->gate.source, "files")) {
-        const cJSON *lines =
-            json_get(json_get(outcome->facts, "coverage"), json_text(file, "path", ""));
+        const struct file_coverage *lines = outcome_coverage(outcome, json_text(file, "path", ""));
         json_each(unit, json_get(file, "units")) {
-            if (!lines || json_get(lines, "lost") || !json_get(unit, "first"))
+            if (!lines || lines->lost || !json_get(unit, "first"))
                 return true;
-            json_each(line, json_get(lines, "covered"))
-                if (line->valueint >= json_int(unit, "first", 0) &&
-                    line->valueint <= json_int(unit, "last", 0))
+            list_each(line, &lines->covered)
+                if (*line >= json_int(unit, "first", 0) && *line <= json_int(unit, "last", 0))
                     return true;
         }
     }
@@ -188,12 +188,12 @@ static bool look_closer(struct proof *proof, const struct attempt *attempt, stru
         strstr(failure->test.message, "panic: "))
         return true;
     *run = run_of(proof, proposal, &proof->gate.patched, &only);
-    run->coverage = proof->targets;
-    run->count_failures = true;
+    run->plan.coverage = proof->targets;
+    run->plan.count_failures = true;
     if (!suite_run_all(sandbox, run, 1, err))
         return false;
     if (outcome_status(&run->outcome, failure->test.id) == TEST_FAILED &&
-        json_true(run->outcome.facts, "finished") && proof->targets.count &&
+        run->outcome.facts->finished && proof->targets.count &&
         !may_reach_change(proof, &run->outcome))
         failure->sorting = SORTED_ALREADY_BROKEN;
     return true;
@@ -258,7 +258,7 @@ static bool settle(struct proof *proof, struct proposal *proposal, struct suite_
             return true;
         attempt.only = expected = missing;
         *run = run_of(proof, proposal, &proof->gate.patched, &missing);
-        run->coverage = proof->targets;
+        run->plan.coverage = proof->targets;
         if (!suite_run_all(&proof->gate.sandbox, run, 1, err))
             return false;
     }
@@ -276,7 +276,7 @@ bool proposals_try(struct proof *proof, const struct proposals *proposals, struc
             continue;
         }
         runs[count] = proposal_run(proof, proposal, &proof->gate.patched);
-        runs[count++].coverage = proof->targets;
+        runs[count++].plan.coverage = proof->targets;
     }
     progress("running %zu proposal%s", count, plural(count));
     if (!suite_run_all(&proof->gate.sandbox, runs, count, err))

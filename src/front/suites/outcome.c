@@ -1,20 +1,5 @@
 #include "front/suites/outcome.h"
 
-static const char *const status_names[] = {"absent", "passed", "failed", "skipped", "xfailed"};
-
-const char *test_status_name(enum test_status status)
-{
-    return status_names[status];
-}
-
-static enum test_status status_named(const char *name)
-{
-    for (enum test_status status = TEST_PASSED; status <= TEST_EXPECTED_FAILURE; status++)
-        if (text_equal(name, status_names[status]))
-            return status;
-    return TEST_FAILED;
-}
-
 void outcome_index(struct outcome *outcome)
 {
     outcome->by_id = (struct map){0};
@@ -24,55 +9,48 @@ void outcome_index(struct outcome *outcome)
 
 void outcome_add_break(struct outcome *outcome, const char *message)
 {
-    const char *output = json_text(outcome->facts, "output", "");
-    cJSON *entry = (cJSON *)outcome_break(outcome, NULL);
-    if (!entry)
-        entry = json_push_object(json_array_at(outcome->facts, "breaks"));
-    json_set_text(entry, "message", text_trim(text_format("%s\n%s", message, output)));
+    message = text_trim(text_format("%s\n%s", message, outcome->facts->output));
+    list_push(&outcome->breaks, (struct run_break){.message = message, .signature = ""});
 }
 
-void outcome_load(struct outcome *outcome, cJSON *facts)
+void outcome_load(struct outcome *outcome, struct results_reply *facts)
 {
     *outcome = (struct outcome){.facts = facts};
-    json_each(entry, json_get(facts, "tests")) {
-        const char *id = json_text(entry, "id", "");
-        list_push(outcome, (struct test){
-                               .id = id,
-                               .name = json_text(entry, "name", id),
-                               .file = json_text(entry, "file", NULL),
-                               .message = json_text(entry, "message", NULL),
-                               .line = json_int(entry, "line", 0),
-                               .status = status_named(json_text(entry, "status", "")),
-                               .signature = json_text(entry, "signature", ""),
-                               .failed_at = json_int(entry, "failed_at", 0),
-                               .cross_device = json_true(entry, "cross_device"),
-                           });
+    list_each(reported, &facts->tests) {
+        struct run_test test = *reported;
+        test.name = test.name ?: test.id;
+        test.signature = test.signature ?: "";
+        list_push(outcome, test);
     }
+    list_each(broken, &facts->breaks)
+        list_push(&outcome->breaks, *broken);
+    list_each(file, &facts->coverage)
+        map_put(&outcome->coverage, file->path, file);
     outcome_index(outcome);
 }
 
 void outcome_use_exit_status(struct outcome *outcome, const char *name)
 {
-    int exit_code = json_int(outcome->facts, "exit_code", -1);
-    const char *message = text_trim(
-        text_format("exit status %d\n%s", exit_code, json_text(outcome->facts, "output", "")));
+    int exit_code = outcome->facts->exit_code;
+    const char *message =
+        text_trim(text_format("exit status %d\n%s", exit_code, outcome->facts->output));
     outcome->count = 0;
-    list_push(outcome, (struct test){.id = name,
-                                     .name = name,
-                                     .signature = "",
-                                     .message = exit_code ? message : NULL,
-                                     .status = exit_code ? TEST_FAILED : TEST_PASSED});
+    list_push(outcome, (struct run_test){.id = name,
+                                         .name = name,
+                                         .signature = "",
+                                         .message = exit_code ? message : NULL,
+                                         .status = exit_code ? TEST_FAILED : TEST_PASSED});
     outcome_index(outcome);
 }
 
-const struct test *outcome_find(const struct outcome *outcome, const char *id)
+const struct run_test *outcome_find(const struct outcome *outcome, const char *id)
 {
     return map_get(&outcome->by_id, id);
 }
 
 enum test_status outcome_status(const struct outcome *outcome, const char *id)
 {
-    const struct test *test = outcome_find(outcome, id);
+    const struct run_test *test = outcome_find(outcome, id);
     return test ? test->status : TEST_ABSENT;
 }
 
@@ -84,18 +62,28 @@ size_t outcome_count(const struct outcome *outcome, enum test_status status)
     return count;
 }
 
-const cJSON *outcome_break(const struct outcome *outcome, const char *file)
+const struct run_break *outcome_break(const struct outcome *outcome, const char *file)
 {
-    json_each(entry, json_get(outcome->facts, "breaks"))
-        if (text_equal(json_text(entry, "file", NULL), file))
+    list_each(entry, &outcome->breaks)
+        if (text_equal(entry->file, file))
             return entry;
     return NULL;
 }
 
 bool outcome_has_new_break(const struct outcome *outcome, const struct outcome *before)
 {
-    json_each(entry, json_get(outcome->facts, "breaks"))
-        if (!outcome_break(before, json_text(entry, "file", NULL)))
+    list_each(entry, &outcome->breaks)
+        if (!outcome_break(before, entry->file))
             return true;
     return false;
+}
+
+const struct run_break *outcome_first_break(const struct outcome *outcome)
+{
+    return outcome->breaks.items;
+}
+
+const struct file_coverage *outcome_coverage(const struct outcome *outcome, const char *path)
+{
+    return map_get(&outcome->coverage, path);
 }

@@ -1,59 +1,52 @@
 #include "front/suites/project.h"
 
 #include "common/path.h"
+#include "front/sandbox/inspect.h"
 #include "front/toolchains/toolchain.h"
 #include "front/toolchains/trust.h"
 
 #define MOST_SUITES 500
 #define PROBE_TIMEOUT_MS 120000
 
-static bool detect(struct sandbox *sandbox, const struct strings *layers, const cJSON *request,
-                   struct project *project, struct error *err)
+static bool detect(struct sandbox *sandbox, const struct strings *layers,
+                   struct detect_request request, struct project *project, struct error *err)
 {
-    struct job job = {.layers = *layers};
-    cJSON *reply = NULL;
-    if (!inspect(sandbox, &job, "detect", request, &reply, err))
+    struct detect_reply reply;
+    if (!ask_inspector(sandbox, &(struct job){.layers = *layers}, detect, &request, &reply, err))
         return false;
-    *project = (struct project){json_object_at(reply, "config"), json_array_at(reply, "suites"),
-                                .command = json_text(request, "command", NULL)};
-    json_each(suite, project->suites) {
-        const char *directory = json_text(suite, "directory", "");
-        if (!text_equal(directory, ".") && !path_is_plain(directory))
-            return fail(err, "the test directory '%s' is not inside the repository", directory);
-        project->suite_count++;
-    }
-    return project->suite_count <= MOST_SUITES ||
+    *project = (struct project){reply.config, reply.suites, .command = request.command};
+    list_each(suite, &project->suites)
+        if (!text_equal(suite->directory, ".") && !path_is_plain(suite->directory))
+            return fail(err, "the test directory '%s' is not inside the repository",
+                        suite->directory);
+    return project->suites.count <= MOST_SUITES ||
            fail(err, "found more than %d test suites; name one command with --test", MOST_SUITES);
 }
 
 bool project_detect(struct sandbox *sandbox, const struct strings *layers, const char *command,
                     struct project *project, struct error *err)
 {
-    cJSON *request = cJSON_CreateObject();
-    json_set_text(request, "command", command);
     if (command) {
         struct strings argv = {0};
         strings_add_all(&argv, "sh", "-c", command);
         struct strings words = command_words(&argv);
         toolchains_trust(sandbox, &words);
     }
-    return detect(sandbox, layers, request, project, err);
+    return detect(sandbox, layers, (struct detect_request){.command = command}, project, err);
 }
 
 bool project_configure(struct sandbox *sandbox, const struct strings *layers,
                        struct project *project, struct error *err)
 {
-    cJSON *request = cJSON_CreateObject();
-    json_set_bool(request, "config_only", true);
-    return detect(sandbox, layers, request, project, err);
+    return detect(sandbox, layers, (struct detect_request){.config_only = true}, project, err);
 }
 
-const char *suite_name(const cJSON *description)
+const char *suite_name(const struct suite_description *description)
 {
-    const char *framework = json_text(description, "framework", "");
-    const char *directory = json_text(description, "directory", ".");
+    const char *framework = description->framework;
+    const char *directory = description->directory;
     if (text_equal(framework, "command"))
-        return text_format("'%s'", text_shorten(json_text(description, "command", ""), 80));
+        return text_format("'%s'", text_shorten(description->command, 80));
     return text_equal(directory, ".") ? framework : text_format("%s in %s", framework, directory);
 }
 
@@ -88,9 +81,9 @@ static const char *as_seen_from(const char *directory, const char *executable)
 static bool probe(struct sandbox *sandbox, const struct tree *tree, const struct suite *suite,
                   bool *usable, struct error *err)
 {
-    struct strings arguments = json_strings(suite->description, "probe");
+    struct strings arguments = suite->description->probe;
     struct job job = {.phase = PHASE_PROBE,
-                      .directory = json_text(suite->description, "directory", "."),
+                      .directory = suite->description->directory,
                       .layers = tree_stack(tree),
                       .exposure = suite->exposure,
                       .timeout_ms = PROBE_TIMEOUT_MS};
@@ -103,11 +96,11 @@ static bool probe(struct sandbox *sandbox, const struct tree *tree, const struct
 }
 
 static bool find_candidates(struct sandbox *sandbox, const struct tree *tree,
-                            const cJSON *description, struct toolchains *candidates,
-                            struct error *err)
+                            const struct suite_description *description,
+                            struct toolchains *candidates, struct error *err)
 {
-    const char *tool = json_text(description, "tool", "");
-    if (!toolchains_find(sandbox, tool, json_text(description, "directory", "."), candidates, err))
+    const char *tool = description->tool;
+    if (!toolchains_find(sandbox, tool, description->directory, candidates, err))
         return false;
     if (!tree->dependencies.python || !text_starts(path_base(tool), "python") ||
         (candidates->choice && !candidates->allowed))
@@ -118,10 +111,11 @@ static bool find_candidates(struct sandbox *sandbox, const struct tree *tree,
     return true;
 }
 
-static const char *explain_unusable(const cJSON *description, const struct toolchains *candidates,
+static const char *explain_unusable(const struct suite_description *description,
+                                    const struct toolchains *candidates,
                                     const struct dependencies *dependencies)
 {
-    const char *tool = json_text(description, "tool", "");
+    const char *tool = description->tool;
     struct strings tried = {0};
     for (size_t i = 0; i < candidates->allowed; i++)
         strings_add(&tried, candidates->items[i].executable);
@@ -131,7 +125,7 @@ static const char *explain_unusable(const cJSON *description, const struct toolc
                           "%s needs %s, which is not on PATH; install it, or name another test "
                           "command with --test",
                           suite_name(description), tool);
-    const char *remedy = json_text(description, "remedy", "install the test runner");
+    const char *remedy = description->remedy ?: "install the test runner";
     const char *fetch =
         dependencies->remedy ? text_format(", or run: %s", dependencies->remedy) : "";
     if (candidates->choice)
@@ -143,10 +137,11 @@ static const char *explain_unusable(const cJSON *description, const struct toolc
 }
 
 static bool choose_toolchain(struct sandbox *sandbox, const struct tree *tree,
-                             const cJSON *description, struct suite *suite, struct error *err)
+                             struct suite_description *description, struct suite *suite,
+                             struct error *err)
 {
-    const char *directory = json_text(description, "directory", ".");
-    struct strings words = json_strings(description, "tools"), fingerprints = {0};
+    const char *directory = description->directory;
+    struct strings words = description->tools, fingerprints = {0};
     const char *lacking = NULL;
     struct exposure others = {0};
     struct toolchains candidates = {0};
@@ -180,10 +175,10 @@ bool tree_prepare(struct sandbox *sandbox, const struct project *project,
                   const struct strings *layers, struct tree *tree, struct error *err)
 {
     *tree =
-        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suite_count)};
+        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suites.count)};
     struct strings directories = {0};
-    json_each(description, project->suites)
-        strings_add_unique(&directories, json_text(description, "directory", "."));
+    list_each(description, &project->suites)
+        strings_add_unique(&directories, description->directory);
     if (!dependencies_prepare(sandbox, layers, project->config, &directories, &tree->dependencies,
                               err))
         return false;
@@ -192,7 +187,7 @@ bool tree_prepare(struct sandbox *sandbox, const struct project *project,
     if (project->command && *remedy && text_starts(*remedy, "testcell fetch"))
         *remedy = text_format("%s --test %s", *remedy, text_shell_word(project->command));
     struct suite *suite = tree->suites;
-    json_each(description, project->suites)
+    list_each(description, &project->suites)
         if (!choose_toolchain(sandbox, tree, description, suite++, err))
             return false;
     return true;

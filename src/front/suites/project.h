@@ -1,17 +1,17 @@
 /* A project's test suites, and the trees that they can run on. */
 #pragma once
 
+#include "common/protocol/suite.h"
 #include "front/dependencies/dependencies.h"
 
 struct project {
     cJSON *config; /* the base's .testcell.json */
-    cJSON *suites; /* as the detect verb describes them */
-    size_t suite_count;
+    struct suite_description_list suites;
     const char *command; /* the operator's, or NULL */
 };
 
 struct suite {
-    const cJSON *description;
+    struct suite_description *description;
     const char *executable;
     struct exposure exposure;
     const char *fingerprint;
@@ -39,4 +39,4 @@ struct tree tree_with_layer(const struct tree *tree, const char *layer);
 /* The dependencies' layers, then the tree's own. */
 struct strings tree_stack(const struct tree *tree);
 /* As people know it: "pytest", or "pytest in services/api". */
-const char *suite_name(const cJSON *description);
+const char *suite_name(const struct suite_description *description);

@@ -7,18 +7,11 @@
 struct suite_run {
     struct tree tree;
     size_t suite;
-    /* src/inspect/frameworks/plan.h describes these. */
-    bool canary;
-    struct strings canary_imports, only, files, coverage;
-    const cJSON *coverage_lines; /* by path, the only lines whose coverage matters; may be NULL */
-    bool per_test, fail_fast;
-    bool checks, lints; /* also run the steps that the tests do not need, and the linters */
+    bool plants_test;
+    struct plan_request plan; /* the caller's choices; planning adds the suite and the paths */
     uint64_t timeout_ms;
-    const cJSON *budgets; /* see gate/budgets.h; may be NULL */
-    bool count_failures;  /* what a failing test executes counts as covered */
 
     struct job job;
-    cJSON *request;
     uint64_t started_ms;
     struct outcome outcome;
 };

@@ -45,10 +45,10 @@ static void blame(struct results *results, struct run_part *part, struct test_re
     test.message =
         text_trim(text_format("%s\n%s", cause, *frames && !test.message ? frames : output));
     results_add_test(results, &test);
-    cJSON *entry = results_set_unaccounted(results, part->file, test.message);
+    struct run_break *entry = results_set_unaccounted(results, part->file, test.message);
     if (entry && !results_is_canary(results, test.id)) {
-        json_set_text(entry, "test", test.id);
-        json_set_text(entry, "fate", fate);
+        entry->test = test.id;
+        entry->fate = fate;
     }
 }
 
@@ -72,7 +72,7 @@ static const char *gap_in(const struct results *results, const struct run_part *
     const char *lost = first_without_result(results, part);
     if (part->unreadable)
         return text_format("the test report cannot be read: %s", part->unreadable);
-    if (json_true(results->request, "fail_fast") && results->run.failed)
+    if (results->request->fail_fast && results->run.failed)
         return NULL;
     if (lost)
         return text_format("there is no result for %s", lost);
@@ -90,9 +90,9 @@ static void check_exit_status(struct results *results, const struct run_part *pa
     bool is_whole = part == &results->run;
     bool explained =
         (part->failed && (!part->failure_code || part->exit_code == part->failure_code)) ||
-        (is_whole && json_first(json_get(results->reply, "breaks")));
+        (is_whole && results->reply->breaks.count);
     /* Some runners fail when a selection matches nothing. */
-    bool none_chosen = !part->tests && json_first(json_get(results->request, "only"));
+    bool none_chosen = !part->tests && results->request->only.count;
     if (part->exit_code == 0 && part->failed)
         results_add_forgery(results,
                             text_format("%s exited with status 0, though it reported failures",
@@ -125,7 +125,7 @@ static void account_for_part(struct results *results, struct run_part *part)
         const char *output = output_of(results, part);
         const char *ending = text_format("it ended before any test%s\n%s", ending_of(part), output);
         /* The files that broke say why a run could not start. */
-        if (part->file || !json_first(json_get(results->reply, "breaks")))
+        if (part->file || !results->reply->breaks.count)
             results_add_break(results, part->file,
                               *output && !signal_of(part) ? output : text_trim(ending),
                               part->missing);
@@ -141,7 +141,7 @@ static void account_for_part(struct results *results, struct run_part *part)
 /* A run that was cut off from outside leaves every part unfinished, for one reason. */
 static bool account_for_cut(struct results *results)
 {
-    const char *limit = json_text(results->request, "limit", NULL), *why = NULL;
+    const char *limit = results->limit, *why = NULL;
     struct test_result hung = results->run.running;
     for (size_t i = 0; i < results->parts.count && !hung.id; i++)
         hung = results->parts.items[i]->running;
@@ -153,20 +153,20 @@ static bool account_for_cut(struct results *results)
         report(results, &results->run, limit);
     else
         return false;
-    json_set_text(results->reply, "limit", why ?: limit);
+    results->reply->limit = why ?: limit;
     return true;
 }
 
 void account_for_run(struct results *results)
 {
     bool finished = !account_for_cut(results);
-    if (finished && !results->exit_status_only) {
+    if (finished && !results->reply->exit_status_only) {
         for (size_t i = 0; i < results->parts.count; i++)
             account_for_part(results, results->parts.items[i]);
         account_for_part(results, &results->run);
         finished = results->run.ended && !gap_in(results, &results->run);
     }
-    json_each(broken, json_get(results->reply, "breaks"))
-        finished = finished && !json_get(broken, "test");
-    json_set_bool(results->reply, "finished", finished);
+    list_each(broken, &results->reply->breaks)
+        finished = finished && !broken->test;
+    results->reply->finished = finished;
 }

@@ -18,44 +18,46 @@ static struct steps command_steps(const char *command)
     return steps;
 }
 
-static bool is_skipped(const struct step *step, const cJSON *config)
+static bool is_skipped(struct suite_step step, const cJSON *config)
 {
     struct strings names = json_strings(config, "skip_steps");
-    const char *title = step_title(step), *text = step->command.text;
     strings_each(name, &names)
-        if (text_equal(name, title) || text_equal(name, text) ||
-            text_starts(text, text_format("%s ", name)) || strings_contain(&step->scripts, name))
+        if (text_is(name, step.title, step.text) ||
+            text_starts(step.text, text_format("%s ", name)) ||
+            strings_contain(&step.scripts, name))
             return true;
-    return step->kind == STEP_COVERAGE;
+    return step.kind == STEP_COVERAGE;
 }
 
 /* The suite of a runner that an adapter knows, or NULL. `prepared` says that an earlier step may
  * have made what the runner needs. */
-static cJSON *recognise(const struct step *step, bool prepared, const cJSON *config)
+static struct suite_description *recognise(const struct step *step, bool prepared,
+                                           const cJSON *config)
 {
-    cJSON *found = cJSON_CreateArray();
+    struct suite_description_list found = {0};
     const char *program = step_word(step, 0);
     bool is_plain = step->command.literal && text_equal(step->directory, ".") &&
                     !(prepared && strchr(program, '/') && !file_exists(program));
-    for (size_t i = 0; framework_at(i) && !json_first(found); i++) {
+    for (size_t i = 0; framework_at(i) && !found.count; i++) {
         const struct framework *framework = framework_at(i);
         if (framework->adopt)
-            framework->adopt(step, false, config, found);
+            framework->adopt(step, false, config, &found);
         else if (framework->recognise && is_plain && !(prepared && framework->builds_itself))
-            framework->recognise(&step->command.words, found);
+            framework->recognise(&step->command.words, &found);
     }
-    return json_first(found);
+    return found.items;
 }
 
-static cJSON *as_any_command(const struct step *step, const cJSON *config)
+static struct suite_description *as_any_command(const struct step *step, const cJSON *config)
 {
-    cJSON *found = cJSON_CreateArray();
+    struct suite_description_list found = {0};
     for (size_t i = 0; framework_at(i); i++)
-        if (framework_at(i)->adopt && framework_at(i)->adopt(step, true, config, found))
-            return json_first(found);
-    cJSON *suite = suite_add(found, "command", step->directory, "sh", step->command.text);
-    json_set_text(suite, "script", step->command.text);
-    json_set(suite, "junit", json_copy(json_get(config, "junit")));
+        if (framework_at(i)->adopt && framework_at(i)->adopt(step, true, config, &found))
+            return found.items;
+    struct suite_description *suite =
+        suite_add(&found, "command", step->directory, "sh", step->command.text);
+    json_set_text(suite->own, "script", step->command.text);
+    json_set(suite->own, "junit", json_copy(json_get(config, "junit")));
     return suite;
 }
 
@@ -69,7 +71,7 @@ static bool starts_test_file(const struct step *step, const cJSON *config)
 
 static bool only_checks(const struct step *step)
 {
-    return step->skipped || !step_prepares(step);
+    return step->skipped || !step_prepares(step->kind);
 }
 
 static void join_step(struct step *whole, const struct step *part, struct strings *texts)
@@ -130,33 +132,33 @@ static size_t start_of_tests(const struct steps *steps, const cJSON *config)
 
 /* A suite has the steps since the last runner, and the earlier ones that it may depend on. The
  * last suite has those that follow it too. */
-static void give_steps(const struct steps *steps, cJSON *const *known, size_t runner, cJSON *suite)
+static void give_steps(const struct steps *steps, struct suite_description *const *known,
+                       size_t runner, struct suite_description *suite)
 {
     size_t since = runner, end = runner + 1;
     while (since && !steps->items[since - 1].is_runner)
         since--;
     while (end < steps->count && !steps->items[end].is_runner)
         end++;
-    struct steps own = {0};
     for (size_t i = 0; i < (end == steps->count ? end : runner + 1); i++) {
         struct step step = steps->items[i];
         bool is_needed = !only_checks(&step) && !known[i] && (!step.is_runner || known[runner]);
         step.is_runner = i == runner;
         if (i >= since || is_needed)
-            list_push(&own, step);
+            list_push(&suite->steps, step_describe(&step));
     }
-    suite_set_steps(suite, &own);
 }
 
-bool suites_of_steps(const struct steps *given, const cJSON *config, cJSON *suites)
+bool suites_of_steps(const struct steps *given, const cJSON *config,
+                     struct suite_description_list *suites)
 {
     struct steps steps = {0};
     steps_extend(&steps, given);
-    cJSON **known = arena_new(cJSON *, steps.count + 1);
+    struct suite_description **known = arena_new(struct suite_description *, steps.count + 1);
     bool prepared = false, any_known = false;
     for (size_t i = 0; i < steps.count; i++) {
         struct step *step = &steps.items[i];
-        step->skipped = is_skipped(step, config);
+        step->skipped = is_skipped(step_describe(step), config);
         known[i] =
             step->skipped || step->kind == STEP_BUILD ? NULL : recognise(step, prepared, config);
         if (known[i] ||
@@ -176,51 +178,56 @@ bool suites_of_steps(const struct steps *given, const cJSON *config, cJSON *suit
     for (size_t i = 0; i < steps.count; i++) {
         if (!steps.items[i].is_runner)
             continue;
-        cJSON *suite = json_copy(known[i] ? known[i] : as_any_command(&steps.items[i], config));
-        give_steps(&steps, known, i, json_push(suites, suite));
+        struct suite_description *suite = known[i] ?: as_any_command(&steps.items[i], config);
+        give_steps(&steps, known, i, suite);
+        list_push(suites, *suite);
     }
     return true;
 }
 
 /* Puts the `build` setting first, and says what the whole list is and which programs it needs. */
-static void complete(cJSON *suite, const struct steps *build, const cJSON *config)
+static void complete(struct suite_description *suite, const struct steps *build,
+                     const cJSON *config)
 {
-    struct steps steps = {0}, own = suite_steps(suite);
-    struct strings tools = json_strings(suite, "tools"), titles = {0};
-    if (!own.count)
-        list_push(&own, (struct step){.command.text = json_text(suite, "command", ""),
-                                      .directory = json_text(suite, "directory", "."),
-                                      .kind = STEP_TESTS,
-                                      .is_runner = true});
-    steps_extend(&steps, build);
-    steps_extend(&steps, &own);
-    for (size_t i = 0; i < steps.count; i++) {
-        struct step *step = &steps.items[i];
-        step->skipped = !step->is_runner && is_skipped(step, config);
+    struct suite_step_list steps = {0};
+    struct strings titles = {0};
+    if (!suite->steps.count)
+        list_push(&suite->steps, (struct suite_step){.title = suite->command,
+                                                     .text = suite->command,
+                                                     .directory = suite->directory,
+                                                     .kind = STEP_TESTS,
+                                                     .is_runner = true});
+    list_each(step, build)
+        list_push(&steps, step_describe(step));
+    list_each(step, &suite->steps) {
+        /* The adapter knows best what it runs, as when it puts tape in the place of tap. */
         if (step->is_runner)
-            step->command.text = json_text(suite, "command", "");
-        if (!step->is_runner || json_get(suite, "script") || json_get(suite, "call"))
-            strings_extend(&tools, &step->programs);
-        if (step->environment.count)
-            strings_add(&tools, "npm");
-        if (i >= build->count)
-            strings_add(&titles, step_title(step));
+            step->title = text_format("%.*s%s", (int)(strlen(step->title) - strlen(step->text)),
+                                      step->title, suite->command);
+        strings_add(&titles, step->title);
+        list_push(&steps, *step);
     }
-    suite_set_steps(suite, &steps);
-    json_set_strings(suite, "tools", &tools);
-    json_set_text(suite, "command", strings_join(&titles, " && "));
+    list_each(step, &steps) {
+        step->skipped = !step->is_runner && is_skipped(*step, config);
+        if (!step->is_runner || json_get(suite->own, "script") || json_get(suite->own, "call"))
+            strings_extend(&suite->tools, &step->programs);
+        if (step->scripts.count)
+            strings_add(&suite->tools, "npm");
+    }
+    suite->steps = steps;
+    suite->command = strings_join(&titles, " && ");
 }
 
-static void complete_all(cJSON *suites, const cJSON *config)
+static void complete_all(struct suite_description_list *suites, const cJSON *config)
 {
     struct steps build = command_steps(json_text(config, "build", ""));
     steps_mark_as_build(&build);
-    json_each(suite, suites)
+    list_each(suite, suites)
         complete(suite, &build, config);
 }
 
-static bool add_named_suites(const char *command, const cJSON *config, cJSON *suites,
-                             struct error *err)
+static bool add_named_suites(const char *command, const cJSON *config,
+                             struct suite_description_list *suites, struct error *err)
 {
     struct steps steps = command_steps(command);
     if (steps.count > MOST_STEPS)
@@ -234,37 +241,37 @@ static bool add_named_suites(const char *command, const cJSON *config, cJSON *su
     whole.kind = STEP_TESTS;
     whole.is_runner = true;
     for (size_t i = 0; i < steps.count; i++) {
-        if (steps.items[i].skipped || is_skipped(&steps.items[i], config))
+        if (is_skipped(step_describe(&steps.items[i]), config))
             return fail(err,
                         "skip_steps leaves no step of '%s' that runs tests; take that entry out",
                         text_shorten(command, 200));
         whole.origins = strings_concat(&whole.origins, &steps.items[i].origins);
     }
-    suite_set_steps(json_push(suites, json_copy(as_any_command(&whole, config))),
-                    &(struct steps){&whole, 1});
+    struct suite_description *suite = as_any_command(&whole, config);
+    list_push(&suite->steps, step_describe(&whole));
+    list_push(suites, *suite);
     return true;
 }
 
-bool verb_detect(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_detect(const struct detect_request *request, struct detect_reply *reply,
+                 struct error *err)
 {
-    cJSON *config = NULL;
-    if (!config_read(&config, err))
+    if (!config_read(&reply->config, err))
         return false;
-    json_set(reply, "config", config);
-    cJSON *suites = json_array_at(reply, "suites");
-    const char *command = json_text(request, "command", json_text(config, "test", NULL));
-    if (json_true(request, "config_only"))
+    const cJSON *config = reply->config;
+    struct suite_description_list *suites = &reply->suites;
+    const char *command = request->command ?: json_text(config, "test", NULL);
+    if (request->config_only)
         return true;
     for (size_t i = 0; framework_at(i); i++)
         if (framework_at(i)->detect)
             framework_at(i)->detect(config, suites);
     complete_all(suites, config);
     /* Naming the command that was found changes nothing, so `testcell init` can write it down. */
-    const cJSON *first = json_first(suites);
-    if (!command || (first && !first->next && text_equal(json_text(first, "directory", ""), ".") &&
-                     text_equal(json_text(first, "command", ""), command)))
+    if (!command || (suites->count == 1 && text_equal(suites->items->directory, ".") &&
+                     text_equal(suites->items->command, command)))
         return true;
-    suites = json_set(reply, "suites", cJSON_CreateArray());
+    *suites = (struct suite_description_list){0};
     if (!add_named_suites(command, config, suites, err))
         return false;
     complete_all(suites, config);

@@ -20,12 +20,13 @@ struct pin {
 struct framework {
     const char *name;
     /* Adds the suites that it finds in the current directory and below. May be NULL. */
-    void (*detect)(const cJSON *config, cJSON *suites);
+    void (*detect)(const cJSON *config, struct suite_description_list *suites);
     /* Adds a suite, and returns true, if the words are a plain call of this framework at the top of
      * the workspace. May be NULL. */
-    bool (*recognise)(const struct strings *words, cJSON *suites);
+    bool (*recognise)(const struct strings *words, struct suite_description_list *suites);
     /* The same for a step in any directory, and as a last resort for any step. May be NULL. */
-    bool (*adopt)(const struct step *step, bool last_resort, const cJSON *config, cJSON *suites);
+    bool (*adopt)(const struct step *step, bool last_resort, const cJSON *config,
+                  struct suite_description_list *suites);
     /* Replaces the calls of a package manager by the steps of its scripts. May be NULL. */
     struct steps (*expand)(const struct steps *steps);
     bool builds_itself; /* so it cannot stand in for a runner whose build is an earlier step */
@@ -34,15 +35,16 @@ struct framework {
     bool (*read_results)(struct results *results, struct error *err);
     /* `pin` arrives set from the file's role. Corrects it for what only the framework knows: its
      * keys in a manifest, tests inside source, files that its configuration names. May be NULL. */
-    void (*pin)(const cJSON *suite, const struct change_set *changes,
+    void (*pin)(const struct suite_description *suite, const struct change_set *changes,
                 const struct changed_file *file, struct pin *pin);
 };
 
 /* Adds a suite, to which the adapter adds the optional members and its own. */
-cJSON *suite_add(cJSON *suites, const char *framework, const char *directory, const char *tool,
-                 const char *command);
+struct suite_description *suite_add(struct suite_description_list *suites, const char *framework,
+                                    const char *directory, const char *tool, const char *command);
 /* Adds a suite for each test runner among the steps, which takes the other steps with it. Returns
  * false, and adds nothing, if no step could be one. */
-bool suites_of_steps(const struct steps *steps, const cJSON *config, cJSON *suites);
+bool suites_of_steps(const struct steps *steps, const cJSON *config,
+                     struct suite_description_list *suites);
 /* Gives the pinned file one member, at the end of `keys`, as the base has it. */
 void pin_json_member(const struct changed_file *file, const struct strings *keys, struct pin *pin);

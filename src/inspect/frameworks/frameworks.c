@@ -16,9 +16,10 @@ const struct framework *framework_at(size_t index)
     return index < COUNT_OF(frameworks) ? frameworks[index] : NULL;
 }
 
-bool framework_of(const cJSON *suite, const struct framework **framework, struct error *err)
+bool framework_of(const struct suite_description *suite, const struct framework **framework,
+                  struct error *err)
 {
-    const char *name = json_text(suite, "framework", "");
+    const char *name = suite->framework;
     for (size_t i = 0; i < COUNT_OF(frameworks); i++) {
         *framework = frameworks[i];
         if (text_equal(frameworks[i]->name, name))
@@ -27,13 +28,10 @@ bool framework_of(const cJSON *suite, const struct framework **framework, struct
     return fail(err, "there is no framework called '%s'", name);
 }
 
-cJSON *suite_add(cJSON *suites, const char *framework, const char *directory, const char *tool,
-                 const char *command)
+struct suite_description *suite_add(struct suite_description_list *suites, const char *framework,
+                                    const char *directory, const char *tool, const char *command)
 {
-    cJSON *suite = json_push_object(suites);
-    json_set_text(suite, "framework", framework);
-    json_set_text(suite, "directory", directory);
-    json_set_text(suite, "tool", tool);
-    json_set_text(suite, "command", command);
-    return suite;
+    list_push(suites, (struct suite_description){framework, directory, command, tool,
+                                                 .own = cJSON_CreateObject()});
+    return &suites->items[suites->count - 1];
 }

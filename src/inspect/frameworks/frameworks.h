@@ -6,4 +6,5 @@
 /* Each in turn, then NULL. */
 const struct framework *framework_at(size_t index);
 /* The framework of a suite. */
-bool framework_of(const cJSON *suite, const struct framework **framework, struct error *err);
+bool framework_of(const struct suite_description *suite, const struct framework **framework,
+                  struct error *err);

@@ -1,6 +1,7 @@
 /* The pin verb: the base's version of everything in the patch that takes part in judging it. */
 #include "common/files.h"
 #include "common/path.h"
+#include "common/protocol/change.h"
 #include "inspect/frameworks/frameworks.h"
 #include "inspect/steps/run.h"
 #include "inspect/verbs.h"
@@ -20,14 +21,15 @@ static bool decide(const cJSON *request, const struct change_set *changes,
                    struct error *err)
 {
     *pin = (struct pin){.kind = holds_tests ? PIN_TESTS : kind_of_role(file->role)};
-    json_each(suite, json_get(request, "suites")) {
+    struct suite_description_list suites = suites_in_json(request);
+    list_each(suite, &suites) {
         const struct framework *framework = NULL;
         if (!framework_of(suite, &framework, err))
             return false;
         if (framework->pin)
             framework->pin(suite, changes, file, pin);
     }
-    json_each(suite, json_get(request, "suites"))
+    list_each(suite, &suites)
         steps_pin(suite, file, pin);
     const struct file_version *after = &file->after;
     if (pin->text && after->exists && after->length == strlen(pin->text) &&

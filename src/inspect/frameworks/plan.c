@@ -36,35 +36,20 @@ void plan_delete(struct plan *plan, const char *path)
     strings_add(&plan->deleted, path);
 }
 
-bool verb_plan(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_plan(const struct plan_request *request, struct plan_reply *reply, struct error *err)
 {
-    const cJSON *suite = json_get(request, "suite");
-    const char *out = json_text(request, "out", "");
     struct plan plan = {
         .request = request,
-        .suite = suite,
-        .directory = json_text(suite, "directory", "."),
-        .executable = json_text(request, "executable", ""),
-        .support = path_join(out, "support"),
-        .reports = json_text(request, "reports", ""),
-        .canary = json_text(request, "canary", NULL),
-        .canary_imports = json_strings(request, "canary_imports"),
-        .only = json_strings(request, "only"),
-        .files = json_strings(request, "files"),
-        .coverage = json_strings(request, "coverage"),
-        .kept_signals = json_strings(suite, "signals"),
-        .per_test = json_true(request, "per_test"),
-        .fail_fast = json_true(request, "fail_fast"),
-        .layer = path_join(out, "layer"),
+        .suite = request->suite,
+        .directory = request->suite->directory,
+        .support = path_join(request->out, "support"),
+        .layer = path_join(request->out, "layer"),
     };
     const struct framework *framework = NULL;
-    if (!framework_of(suite, &framework, err) || !make_directories(plan.support, 0755, err) ||
+    if (!framework_of(plan.suite, &framework, err) || !make_directories(plan.support, 0755, err) ||
         !make_directories(plan.layer, 0755, err) || !framework->plan(&plan, err) ||
         !watchdog_plan(&plan, err) || !steps_plan(&plan, err) || !plain_copy_plan(&plan, err))
         return false;
-    json_set_strings(reply, "argv", &plan.argv);
-    json_set_strings(reply, "env", &plan.env);
-    json_set_strings(reply, "deleted", &plan.deleted);
-    json_set_bool(reply, "planted", plan.planted);
+    *reply = (struct plan_reply){plan.argv, plan.env, plan.deleted, plan.planted};
     return true;
 }

@@ -1,23 +1,14 @@
 /* How to run a suite once. The current directory is the tree that will run. */
 #pragma once
 
-#include "common/json.h"
+#include "common/protocol/suite_run.h"
 
 struct plan {
     /* Given. Paths of the project are relative to the workspace, not to `directory`. */
-    const cJSON *request, *suite;
-    const char *directory;  /* where the command starts */
-    const char *executable; /* the suite's tool, as the command should name it */
-    const char *support;    /* a directory for the adapter's scripts, read-only in the run */
-    const char *reports;    /* the one place that the run can leave files for read_results */
-    const char *canary; /* letters to build the planted test's name from; NULL for no such test */
-    struct strings canary_imports; /* the changed source files */
-    struct strings only;           /* if any: run these tests, and as few others as possible */
-    struct strings files;          /* if any: run only the tests in these files */
-    struct strings coverage;       /* measure these files, and no others */
-    struct strings kept_signals;   /* test-only variables that the base's own code reads */
-    bool per_test;                 /* say which tests execute each line */
-    bool fail_fast;                /* one failure is answer enough */
+    const struct plan_request *request;
+    const struct suite_description *suite;
+    const char *directory; /* where the command starts */
+    const char *support;   /* a directory for the adapter's scripts, read-only in the run */
 
     /* To fill in. */
     struct strings argv, env;

@@ -7,6 +7,7 @@
 #include "inspect/verbs.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 #define LONGEST_MESSAGE 2000
@@ -14,32 +15,32 @@
 #define LONGEST_QUOTE 300
 #define LAST_LINE 1000000
 
-static const char *const status_names[] = {"passed", "skipped", "xfailed", "failed"};
-
 enum line_state { LINE_INERT, LINE_MISSED, LINE_COVERED };
 
-struct file_coverage {
+struct measured_file {
+    bool known;
+    const char *lost;
     struct buffer states; /* an enum line_state for each line */
     struct map tests_by_line;
-    cJSON *entry;
 };
 
-struct recorded_test {
-    enum test_status status;
-    cJSON *entry;
-};
-
-static void set_shortened(cJSON *entry, const char *key, const char *text, size_t limit)
+/* The lists of the reply move as they grow, so the maps hold places in them. */
+static size_t *place_of(size_t index)
 {
-    json_set_text(entry, key, text ? text_shorten(text, limit) : NULL);
+    size_t *place = arena_new(size_t, 1);
+    *place = index;
+    return place;
+}
+
+static const char *shortened(const char *text, size_t limit)
+{
+    return text ? text_shorten(text, limit) : NULL;
 }
 
 enum test_status results_status_named(const char *name)
 {
-    enum test_status status = TEST_PASSED;
-    while (status < TEST_FAILED && !text_equal(name, status_names[status]))
-        status++;
-    return status;
+    int status = choice_named(test_status_type(), name);
+    return status < 0 || status > TEST_FAILED ? TEST_FAILED : (enum test_status)status;
 }
 
 struct run_part *results_part(struct results *results, const char *file)
@@ -73,31 +74,24 @@ static const char *unused_id(struct results *results, const char *id)
     return numbered;
 }
 
-static void set_failure(cJSON *entry, const char *message)
+static void describe_result(struct results *results, struct run_test *entry,
+                            const struct test_result *test)
 {
-    set_shortened(entry, "message", message, LONGEST_MESSAGE);
-    json_set_text(entry, "signature", failure_signature(json_text(entry, "message", "")));
-}
-
-static void describe_result(struct results *results, cJSON *entry, const struct test_result *test)
-{
-    json_set_text(entry, "status", status_names[test->status]);
-    if (test->line)
-        json_set_number(entry, "line", test->line);
+    entry->status = test->status;
+    entry->line = test->line ? (int)test->line : entry->line;
+    entry->message = shortened(test->message, LONGEST_MESSAGE);
     if (test->status == TEST_FAILED) {
-        set_failure(entry, test->message);
-        const char *message = json_text(entry, "message", "");
-        json_set_number(entry, "failed_at", test->file ? failure_line(message, test->file) : 0);
-        json_set_bool(entry, "cross_device", failure_is_cross_device(message));
-    } else {
-        set_shortened(entry, "message", test->message, LONGEST_MESSAGE);
+        const char *message = entry->message ?: "";
+        entry->signature = failure_signature(message);
+        entry->failed_at = test->file ? (int)failure_line(message, test->file) : 0;
+        entry->cross_device = failure_is_cross_device(message);
     }
     const char *key = test->key ?: test->id;
     const double *ms = test->timed ? &test->ms : map_get(&results->times, key);
     bool ran = (test->status == TEST_PASSED || test->status == TEST_FAILED) && !test->unfinished;
-    json_set(entry, "ms", ms && ran ? cJSON_CreateNumber((double)(long)*ms) : NULL);
-    if (!text_equal(key, json_text(entry, "id", NULL)))
-        json_set_text(entry, "key", key);
+    entry->timed = ms && ran && *ms >= 0 && *ms < INT_MAX;
+    entry->ms = entry->timed ? (int)*ms : 0;
+    entry->key = text_equal(key, entry->id) ? entry->key : key;
 }
 
 static void count_result(struct run_part *part, bool is_new, bool fails)
@@ -108,29 +102,33 @@ static void count_result(struct run_part *part, bool is_new, bool fails)
 
 void results_add_test(struct results *results, const struct test_result *test)
 {
-    struct recorded_test *recorded = test->amends ? map_get(&results->tests, test->id) : NULL;
-    if (recorded && recorded->status >= test->status && !test->unfinished)
+    bool is_canary = results_is_canary(results, test->id);
+    struct run_test_list *list = is_canary ? &results->canaries : &results->reply->tests;
+    const size_t *place = test->amends ? map_get(&results->tests, test->id) : NULL;
+    struct run_test *entry = place ? &list->items[*place] : NULL;
+    if (entry && entry->status >= test->status && !test->unfinished)
         return;
-    bool fails = test->status == TEST_FAILED && !(recorded && recorded->status == TEST_FAILED);
-    count_result(&results->run, !recorded, fails);
+    bool fails = test->status == TEST_FAILED && !(entry && entry->status == TEST_FAILED);
+    count_result(&results->run, !entry, fails);
     if (test->part && test->part != &results->run)
-        count_result(test->part, !recorded, fails);
-    if (!recorded) {
-        recorded = arena_new(struct recorded_test, 1);
-        recorded->entry = cJSON_CreateObject();
-        json_set_text(recorded->entry, "id", unused_id(results, test->id));
-        json_set_text(recorded->entry, "file", test->file);
-        set_shortened(recorded->entry, "name", test->name, LONGEST_NAME);
-        map_put(&results->tests, json_text(recorded->entry, "id", ""), recorded);
-        if (!results_is_canary(results, test->id))
-            json_push(json_array_at(results->reply, "tests"), recorded->entry);
+        count_result(test->part, !entry, fails);
+    if (!entry) {
+        const char *id = unused_id(results, text_format("%s", test->id));
+        map_put(&results->tests, id, place_of(list->count));
+        list_push(list,
+                  (struct run_test){id, shortened(test->name, LONGEST_NAME), .file = test->file});
+        entry = &list->items[list->count - 1];
     }
-    recorded->status = test->status;
-    if (!results_is_canary(results, test->id))
-        describe_result(results, recorded->entry, test);
+    describe_result(results, entry, test);
     /* A pass is the evidence of forgery, so nothing later replaces it. */
-    else if (!text_equal(json_text(results->reply, "canary", NULL), "passed"))
-        json_set_text(results->reply, "canary", status_names[test->status]);
+    if (is_canary && !text_equal(results->reply->canary, "passed"))
+        results->reply->canary = test_status_name(test->status);
+}
+
+static void explain(struct run_break *broken, const char *message)
+{
+    broken->message = text_shorten(message ?: "", LONGEST_MESSAGE);
+    broken->signature = failure_signature(broken->message);
 }
 
 bool results_has_break(const struct results *results, const char *file)
@@ -147,22 +145,23 @@ void results_add_break(struct results *results, const char *file, const char *me
     }
     if (results_has_break(results, file))
         return;
-    cJSON *entry = json_push_object(json_array_at(results->reply, "breaks"));
-    json_set_text(entry, "file", file);
-    set_failure(entry, message);
-    set_shortened(entry, "missing", missing, LONGEST_NAME);
-    map_put(&results->breaks, json_text(entry, "file", ""), entry);
+    struct run_break broken = {.file = file, .missing = shortened(missing, LONGEST_NAME)};
+    explain(&broken, message);
+    map_put(&results->breaks, file ?: "", place_of(results->reply->breaks.count));
+    list_push(&results->reply->breaks, broken);
 }
 
-cJSON *results_set_unaccounted(struct results *results, const char *file, const char *message)
+struct run_break *results_set_unaccounted(struct results *results, const char *file,
+                                          const char *message)
 {
     results_add_break(results, file, message, NULL);
-    cJSON *entry = map_get(&results->breaks, file ?: "");
-    if (entry) {
-        set_failure(entry, message);
-        json_set_bool(entry, "unaccounted", true);
+    const size_t *place = map_get(&results->breaks, file ?: "");
+    struct run_break *broken = place ? &results->reply->breaks.items[*place] : NULL;
+    if (broken) {
+        explain(broken, message);
+        broken->unaccounted = true;
     }
-    return entry;
+    return broken;
 }
 
 void results_unreadable(struct results *results, const char *text)
@@ -173,16 +172,15 @@ void results_unreadable(struct results *results, const char *text)
 
 void results_add_forgery(struct results *results, const char *message)
 {
-    json_push(json_array_at(results->reply, "forgeries"),
-              cJSON_CreateString(text_shorten(message, LONGEST_MESSAGE)));
+    strings_add(&results->reply->forgeries, text_shorten(message, LONGEST_MESSAGE));
 }
 
 /* NULL for a file that was not asked for. */
-static struct file_coverage *coverage_of(struct results *results, const char *path)
+static struct measured_file *coverage_of(struct results *results, const char *path)
 {
-    struct file_coverage *file = map_get(&results->files, path);
-    if (file && !file->entry)
-        file->entry = json_object_at(json_object_at(results->reply, "coverage"), path);
+    struct measured_file *file = map_get(&results->files, path);
+    if (file)
+        file->known = true;
     return file;
 }
 
@@ -193,33 +191,30 @@ void results_measure(struct results *results, const char *path)
 
 void results_lose_coverage(struct results *results, const char *path, const char *why)
 {
-    struct file_coverage *file = coverage_of(results, path);
+    struct measured_file *file = coverage_of(results, path);
     if (file)
-        set_shortened(file->entry, "lost", why, LONGEST_MESSAGE);
+        file->lost = text_shorten(why, LONGEST_MESSAGE);
 }
 
-static void add_test_of_line(struct file_coverage *file, unsigned line, const char *test)
+static void add_test_of_line(struct measured_file *file, unsigned line, const char *test)
 {
     const char *key = text_format("%u", line);
-    cJSON *tests = map_get(&file->tests_by_line, key);
-    if (!tests) {
-        tests = cJSON_AddArrayToObject(json_object_at(file->entry, "tests"), key);
-        map_put(&file->tests_by_line, key, tests);
-    }
-    json_push(tests, cJSON_CreateString(test));
+    struct strings *tests = map_get(&file->tests_by_line, key) ?: arena_new(struct strings, 1);
+    map_put(&file->tests_by_line, key, tests);
+    strings_add(tests, test);
 }
 
 void results_add_line(struct results *results, const char *path, unsigned line, bool covered,
                       const char *test)
 {
-    struct file_coverage *file = coverage_of(results, path);
+    struct measured_file *file = coverage_of(results, path);
     if (!file || line == 0 || line > LAST_LINE)
         return;
     while (file->states.length <= line)
         buffer_add(&file->states, &(char){LINE_INERT}, 1);
     if (file->states.data[line] != LINE_COVERED)
         file->states.data[line] = covered ? LINE_COVERED : LINE_MISSED;
-    if (covered && test && json_true(results->request, "per_test"))
+    if (covered && test && results->request->per_test)
         add_test_of_line(file, line, test);
 }
 
@@ -257,21 +252,27 @@ cJSON *results_read_lines(struct results *results, const char *name,
     return values;
 }
 
-static void write_lines(const struct file_coverage *file)
+static struct file_coverage list_lines(const char *path, const struct measured_file *file)
 {
-    cJSON *covered = json_array_at(file->entry, "covered");
-    cJSON *missed = json_array_at(file->entry, "missed");
-    for (size_t line = 1; line < file->states.length; line++)
-        if (file->states.data[line] != LINE_INERT)
-            json_push(file->states.data[line] == LINE_COVERED ? covered : missed,
-                      cJSON_CreateNumber((double)line));
+    struct file_coverage lines = {.path = path, .lost = file->lost};
+    for (int line = 1; line < (int)file->states.length; line++) {
+        if (file->states.data[line] == LINE_INERT)
+            continue;
+        struct number_list *list =
+            file->states.data[line] == LINE_COVERED ? &lines.covered : &lines.missed;
+        const struct strings *tests = map_get(&file->tests_by_line, text_format("%d", line));
+        list_push(list, line);
+        if (tests)
+            list_push(&lines.tests, (struct line_tests){line, *tests});
+    }
+    return lines;
 }
 
-static const char *read_stream(const cJSON *request, const char *key)
+static const char *read_stream(const char *path)
 {
     struct buffer content;
     struct error ignored;
-    file_read(json_text(request, key, ""), LARGEST_REPORT, &content, &ignored);
+    file_read(path, LARGEST_REPORT, &content, &ignored);
     /* A NUL must not hide what follows it. */
     return text_valid_utf8(buffer_text(&content), content.length);
 }
@@ -281,47 +282,48 @@ static bool met_cross_device(const struct results *results)
     if (!results->exit_code && !results->run.failed)
         return false;
     bool met = failure_is_cross_device(results->out) || failure_is_cross_device(results->errors);
-    json_each(test, json_get(results->reply, "tests"))
-        met = met || json_true(test, "cross_device");
-    json_each(broken, json_get(results->reply, "breaks"))
-        met = met || failure_is_cross_device(json_text(broken, "message", ""));
+    list_each(test, &results->reply->tests)
+        met = met || test->cross_device;
+    list_each(broken, &results->reply->breaks)
+        met = met || failure_is_cross_device(broken->message);
     return met;
 }
 
-bool verb_results(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_results(const struct results_request *request, struct results_reply *reply,
+                  struct error *err)
 {
-    const cJSON *suite = json_get(request, "suite");
+    const struct plan_request *plan = &request->plan;
     struct results results = {
-        .request = request,
-        .suite = suite,
-        .directory = json_text(suite, "directory", "."),
-        .reports = json_text(request, "reports", ""),
-        .canary = json_text(request, "canary", NULL),
-        .coverage = json_strings(request, "coverage"),
-        .exit_code = json_int(request, "exit_code", -1),
-        .out = read_stream(request, "stdout"),
-        .errors = read_stream(request, "stderr"),
+        .request = plan,
+        .suite = plan->suite,
+        .directory = plan->suite->directory,
+        .reports = plan->reports,
+        .canary = plan->canary,
+        .coverage = plan->coverage,
+        .exit_code = request->exit_code,
+        .limit = request->limit,
+        .out = read_stream(request->stdout_path),
+        .errors = read_stream(request->stderr_path),
+        .run.exit_code = request->exit_code,
         .reply = reply,
     };
-    results.run.exit_code = results.exit_code;
-    strings_each(path, &results.coverage)
-        map_put(&results.files, path, arena_new(struct file_coverage, 1));
+    strings_each(path, &plan->coverage)
+        map_put(&results.files, path, arena_new(struct measured_file, 1));
     const struct framework *framework = NULL;
-    if (!framework_of(suite, &framework, err) || !framework->read_results(&results, err))
+    if (!framework_of(plan->suite, &framework, err) || !framework->read_results(&results, err))
         return false;
     steps_read(&results);
     account_for_run(&results);
-    strings_each(path, &results.coverage) {
-        const struct file_coverage *file = map_get(&results.files, path);
-        if (file->entry && !json_get(file->entry, "covered"))
-            write_lines(file);
+    strings_each(path, &plan->coverage) {
+        const struct measured_file *file = map_get(&results.files, path);
+        if (file->known)
+            list_push(&reply->coverage, list_lines(path, file));
     }
     const char *output = text_format("%s\n%s", text_last_lines(results.out, 12),
                                      text_last_lines(results.errors, 12));
-    set_shortened(reply, "output", text_trim(output), LONGEST_MESSAGE);
-    json_set_bool(reply, "cross_device", met_cross_device(&results));
-    json_set_bool(reply, "exit_status_only", results.exit_status_only);
-    json_set_bool(reply, "coverage_includes_skips", results.coverage_includes_skips);
-    json_set_bool(reply, "coverage_includes_failures", results.coverage_includes_failures);
+    reply->output = text_shorten(text_trim(output), LONGEST_MESSAGE);
+    reply->cross_device = met_cross_device(&results);
+    reply->exit_code = request->exit_code;
+    reply->wall_ms = request->wall_ms;
     return true;
 }

@@ -2,14 +2,11 @@
 #pragma once
 
 #include "common/buffer.h"
-#include "common/json.h"
 #include "common/map.h"
+#include "common/protocol/suite_run.h"
 
 #define LARGEST_REPORT (128 * MIB)
 #define EXIT_UNKNOWN (-1)
-
-/* In rising order of precedence, for a result that is amended. */
-enum test_status { TEST_PASSED, TEST_SKIPPED, TEST_EXPECTED_FAILURE, TEST_FAILED };
 
 struct test_result {
     const char *id;   /* valid in `plan.only`; one that is repeated gets a number */
@@ -45,21 +42,21 @@ struct run_part {
 };
 
 struct results {
-    /* Given. `request` also has every member of the plan's request. */
-    const cJSON *request, *suite;
+    /* Given. */
+    const struct plan_request *request;
+    const struct suite_description *suite;
     const char *directory, *reports;
     const char *canary;
     struct strings coverage;
     int exit_code;
+    const char *limit;
     const char *out, *errors; /* what the run printed */
 
     /* To fill in. */
     struct run_part run;
-    bool exit_status_only;           /* there are no per-test results to be had */
-    bool coverage_includes_failures; /* lines that only failing tests execute count as covered */
-    bool coverage_includes_skips;    /* and so do those of a test that skipped itself midway */
+    struct results_reply *reply; /* adapters set `exit_status_only` and what coverage includes */
 
-    cJSON *reply;
+    struct run_test_list canaries;
     struct map tests, repeats, times, files, parts_by_file, breaks;
     struct {
         struct run_part **items;
@@ -80,7 +77,8 @@ void results_add_break(struct results *results, const char *file, const char *me
 bool results_has_break(const struct results *results, const char *file);
 /* For account.c: a break that no failure on the base excuses. It takes the place of the file's
  * other break. Gives its entry in the reply, or NULL for the canary's file. */
-cJSON *results_set_unaccounted(struct results *results, const char *file, const char *message);
+struct run_break *results_set_unaccounted(struct results *results, const char *file,
+                                          const char *message);
 /* The results contradict themselves. */
 void results_add_forgery(struct results *results, const char *message);
 

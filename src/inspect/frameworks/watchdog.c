@@ -7,20 +7,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *key_of(const struct budget *budget)
+{
+    return budget->test.key ?: budget->test.id;
+}
+
 bool watchdog_plan(struct plan *plan, struct error *err)
 {
     struct buffer budgets = {0};
-    json_each(budget, json_get(plan->request, "budgets"))
-        if (!strchr(json_text(budget, "key", ""), '\n'))
-            buffer_format(&budgets, "%d %s\n", json_int(budget, "seconds", 0),
-                          json_text(budget, "key", ""));
+    list_each(budget, &plan->request->budgets)
+        if (!strchr(key_of(budget), '\n'))
+            buffer_format(&budgets, "%d %s\n", budget->seconds, key_of(budget));
     if (!budgets.length)
         return true;
     const char *path = NULL;
     return plan_add_support(plan, "budgets", budgets.data, &path, err) &&
            (file_exists(path_join(plan->support, "running.sh")) ||
             plan_add_script(plan, SHARED_SCRIPTS "running.sh", &path, err)) &&
-           wrap_command(plan, SHARED_SCRIPTS "watchdog.sh", plan->reports, err);
+           wrap_command(plan, SHARED_SCRIPTS "watchdog.sh", plan->request->reports, err);
 }
 
 /* Returns the key of the last line, which is empty if its test ended. */
@@ -70,15 +74,14 @@ struct test_result watchdog_test(const char *key)
 bool watchdog_ended_run(struct results *results, struct test_result *hung, const char **why)
 {
     const char *key = text_split(results_read(results, "hung").data, '\n').items[0];
-    json_each(budget, json_get(results->request, "budgets")) {
-        if (!text_equal(json_text(budget, "key", NULL), key))
+    list_each(budget, &results->request->budgets) {
+        const struct run_test *test = &budget->test;
+        if (!text_equal(key_of(budget), key))
             continue;
-        *hung = (struct test_result){.id = json_text(budget, "id", key),
-                                     .file = json_text(budget, "file", NULL),
-                                     .line = (unsigned)json_int(budget, "line", 0)};
+        *hung = (struct test_result){test->id, test->file, .line = (unsigned)test->line};
         *why = text_format("It took %.1f s on the base, and was ended after %d s. If it only needs "
                            "longer, set a limit for the whole run with --timeout.",
-                           json_number(budget, "ms", 0) / 1000, json_int(budget, "seconds", 0));
+                           test->ms / 1000.0, budget->seconds);
         return true;
     }
     return false;

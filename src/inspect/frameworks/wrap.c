@@ -14,13 +14,8 @@ bool wrap_command(struct plan *plan, const char *source, const char *argument, s
     return true;
 }
 
-const char *way_to_top(const char *directory)
-{
-    return text_equal(directory, ".") ? "." : path_join("..", way_to_top(path_parent(directory)));
-}
-
 bool plain_copy_plan(struct plan *plan, struct error *err)
 {
-    return !json_true(plan->suite, "plain_copy") ||
-           wrap_command(plan, SHARED_SCRIPTS "plain-copy.sh", way_to_top(plan->directory), err);
+    return !plan->suite->plain_copy ||
+           wrap_command(plan, SHARED_SCRIPTS "plain-copy.sh", path_from(plan->directory, "."), err);
 }

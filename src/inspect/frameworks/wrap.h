@@ -9,5 +9,3 @@
 bool wrap_command(struct plan *plan, const char *source, const char *argument, struct error *err);
 /* If the suite has `plain_copy`, has the command run where it can rename any directory. */
 bool plain_copy_plan(struct plan *plan, struct error *err);
-/* The relative path from a directory of the workspace to its top. */
-const char *way_to_top(const char *directory);

@@ -73,9 +73,10 @@ static bool add_diffs(const struct venue *venue, cJSON *reply, struct error *err
     return true;
 }
 
-static bool is_es_module(const struct venue *venue, const cJSON *suite, const char *path)
+static bool is_es_module(const struct venue *venue, const struct suite_description *suite,
+                         const char *path)
 {
-    if (text_equal(json_text(suite, "runner", ""), "vitest") || text_ends(path, ".mjs"))
+    if (text_equal(json_text(suite->own, "runner", ""), "vitest") || text_ends(path, ".mjs"))
         return true;
     while (!text_ends(path, ".cjs") && !text_equal(path, ".")) {
         path = path_parent(path);
@@ -97,7 +98,7 @@ static void add_home(struct venue *venue, const char *target, const char *source
     int index = choose_suite(venue, language, directory, NULL);
     if (index < 0)
         return;
-    const cJSON *suite = cJSON_GetArrayItem(venue->suites, index);
+    const struct suite_description *suite = &venue->suites.items[index];
     const char *path = choose_path(venue, suite, path_join(directory, name), false);
     json_each(known, json_get(reply, "homes"))
         if (text_equal(json_text(known, "path", NULL), path))
@@ -106,7 +107,7 @@ static void add_home(struct venue *venue, const char *target, const char *source
     json_set_text(home, "target", target);
     json_set_text(home, "path", path);
     json_set_number(home, "suite", index);
-    json_set_text(home, "runner", json_text(suite, "runner", json_text(suite, "framework", "")));
+    json_set_text(home, "runner", json_text(suite->own, "runner", suite->framework));
     if (language == TESTS_GO)
         json_set_text(home, "package", go_package_of(source));
     if (language == TESTS_JAVASCRIPT)
@@ -119,7 +120,7 @@ static void add_home(struct venue *venue, const char *target, const char *source
 bool verb_context(const cJSON *request, cJSON *reply, struct error *err)
 {
     struct venue venue;
-    if (!venue_load(request, reply, &venue, err) || !add_diffs(&venue, reply, err))
+    if (!venue_load(request, &venue, err) || !add_diffs(&venue, reply, err))
         return false;
     size_t room = ROOM_FOR_SOURCE;
     strings_each(target, &venue.targets) {
@@ -132,5 +133,6 @@ bool verb_context(const cJSON *request, cJSON *reply, struct error *err)
             add_part(reply, "source", target, text, &room);
         add_home(&venue, target, text, reply);
     }
+    json_set(reply, "suites", suites_as_json(venue.suites));
     return true;
 }

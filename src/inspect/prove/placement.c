@@ -151,12 +151,13 @@ const char *choose_directory(const struct venue *venue, const char *name, const 
 }
 
 /* `serial` tells it from a file that is in the way. */
-static const char *collected_name(const cJSON *suite, const char *name, const char *serial)
+static const char *collected_name(const struct suite_description *suite, const char *name,
+                                  const char *serial)
 {
     const char *extension = path_extension(name), *stem = stem_of(name);
     if (test_language_of(name) == TESTS_PYTHON)
         return text_format("%s%s%s.py", text_starts(stem, "test") ? "" : "test_", stem, serial);
-    const char *sample = path_base(json_text(suite, "sample", "a.test.js"));
+    const char *sample = path_base(json_text(suite->own, "sample", "a.test.js"));
     if (test_language_of(name) == TESTS_GO)
         sample = "a_test.go";
     static const char *const endings[] = {".test", ".spec", "_test", "-test"};
@@ -182,8 +183,8 @@ static bool is_replaceable(const struct venue *venue, const char *path)
            (text_ends(path, "_test.go") || holds_tests(path, text));
 }
 
-const char *choose_path(const struct venue *venue, const cJSON *suite, const char *wanted,
-                        bool may_replace)
+const char *choose_path(const struct venue *venue, const struct suite_description *suite,
+                        const char *wanted, bool may_replace)
 {
     if (may_replace && is_replaceable(venue, wanted))
         return wanted;

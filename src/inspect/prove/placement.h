@@ -1,6 +1,7 @@
 /* Where a proposed test belongs, and which suite runs it. The current directory is the base. */
 #pragma once
 
+#include "common/protocol/change.h"
 #include "inspect/project/changes.h"
 
 enum test_language { TESTS_UNSUPPORTED, TESTS_PYTHON, TESTS_JAVASCRIPT, TESTS_GO };
@@ -10,10 +11,11 @@ struct venue {
     struct change_set changes;
     struct strings files;
     struct strings targets; /* the code that the tests are about */
-    cJSON *suites;          /* the reply's: the project's, then those that proposals call for */
+    struct suite_description_list
+        suites; /* the reply's: the project's, then those that proposals call for */
 };
 
-bool venue_load(const cJSON *request, cJSON *reply, struct venue *venue, struct error *err);
+bool venue_load(const cJSON *request, struct venue *venue, struct error *err);
 
 enum test_language test_language_of(const char *path);
 bool holds_tests(const char *path, const char *text);
@@ -29,7 +31,7 @@ const char *choose_directory(const struct venue *venue, const char *name, const 
 int choose_suite(struct venue *venue, enum test_language language, const char *directory,
                  const char *text);
 /* A path that the suite collects, and that is free or, if `may_replace`, holds only tests. */
-const char *choose_path(const struct venue *venue, const cJSON *suite, const char *wanted,
-                        bool may_replace);
+const char *choose_path(const struct venue *venue, const struct suite_description *suite,
+                        const char *wanted, bool may_replace);
 /* Whether the base or the patched tree has anything there. */
 bool venue_has(const struct venue *venue, const char *path);

@@ -85,7 +85,7 @@ static void add_companions(const struct venue *venue, const cJSON *files, const 
 bool verb_proposal(const cJSON *request, cJSON *reply, struct error *err)
 {
     struct venue venue;
-    if (!venue_load(request, reply, &venue, err))
+    if (!venue_load(request, &venue, err))
         return false;
     const cJSON *files = json_get(request, "files");
     json_each(file, files) {
@@ -98,7 +98,7 @@ bool verb_proposal(const cJSON *request, cJSON *reply, struct error *err)
         int suite = choose_suite(&venue, test_language_of(name), path_parent(wanted), text);
         if (suite < 0)
             continue;
-        const char *path = choose_path(&venue, cJSON_GetArrayItem(venue.suites, suite), wanted,
+        const char *path = choose_path(&venue, &venue.suites.items[suite], wanted,
                                        json_true(request, "may_replace"));
         json_set_text(entry, "path", path);
         json_set_number(entry, "suite", suite);
@@ -106,5 +106,6 @@ bool verb_proposal(const cJSON *request, cJSON *reply, struct error *err)
         if (test_language_of(name) == TESTS_GO)
             describe_go(&venue, path, text, entry);
     }
+    json_set(reply, "suites", suites_as_json(venue.suites));
     return true;
 }

@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-bool venue_load(const cJSON *request, cJSON *reply, struct venue *venue, struct error *err)
+bool venue_load(const cJSON *request, struct venue *venue, struct error *err)
 {
     *venue = (struct venue){
         .targets = json_strings(request, "targets"),
-        .suites = json_set(reply, "suites", json_copy(json_get(request, "suites"))),
+        .suites = suites_in_json(request),
     };
     if (!change_set_load(request, &venue->changes, err))
         return false;
@@ -73,10 +73,11 @@ static bool needs_pytest(const char *text)
                     !(strstr(text, "unittest") || strstr(text, "self.assert")));
 }
 
-static bool can_run(const cJSON *suite, enum test_language language, const char *text)
+static bool can_run(const struct suite_description *suite, enum test_language language,
+                    const char *text)
 {
-    const char *framework = json_text(suite, "framework", "");
-    const char *runner = json_text(suite, "runner", "other");
+    const char *framework = suite->framework;
+    const char *runner = json_text(suite->own, "runner", "other");
     if (language == TESTS_GO)
         return text_equal(framework, "go");
     if (language == TESTS_PYTHON)
@@ -104,7 +105,7 @@ static bool add_suite(struct venue *venue, enum test_language language, const ch
 {
     if (language == TESTS_GO) {
         const char *module = project_of(venue, directory, "go.mod");
-        return module && suite_add(venue->suites, "go", module, "go", "go test ./...");
+        return module && suite_add(&venue->suites, "go", module, "go", "go test ./...");
     }
     const char *name = language == TESTS_JAVASCRIPT ? "node"
                        : needs_pytest(text)         ? "pytest"
@@ -112,7 +113,7 @@ static bool add_suite(struct venue *venue, enum test_language language, const ch
     struct steps steps = steps_parse(
         language == TESTS_JAVASCRIPT ? "node --test" : text_format("python3 -m %s", name),
         &(struct step){.directory = "."});
-    return suites_of_steps(&steps, NULL, venue->suites);
+    return suites_of_steps(&steps, NULL, &venue->suites);
 }
 
 int choose_suite(struct venue *venue, enum test_language language, const char *directory,
@@ -121,8 +122,8 @@ int choose_suite(struct venue *venue, enum test_language language, const char *d
     int best = -1, count = 0;
     const char *innermost = NULL;
     const char *module = language == TESTS_GO ? project_of(venue, directory, "go.mod") : NULL;
-    json_each(suite, venue->suites) {
-        const char *home = json_text(suite, "directory", ".");
+    list_each(suite, &venue->suites) {
+        const char *home = suite->directory;
         if (can_run(suite, language, text) && path_within(directory, home) &&
             (!module || text_equal(home, module)) &&
             (!innermost || !path_within(innermost, home))) {

@@ -62,13 +62,11 @@ static bool pin_by_pattern(const char *pattern, const struct changed_file *file,
     return true;
 }
 
-void steps_pin(const cJSON *suite, const struct changed_file *file, struct pin *pin)
+void steps_pin(const struct suite_description *suite, const struct changed_file *file,
+               struct pin *pin)
 {
-    struct steps steps = suite_steps(suite);
-    for (size_t i = 0; i < steps.count; i++) {
-        const struct step *step = &steps.items[i];
+    list_each(step, &suite->steps)
         strings_each(pattern, &step->files)
             if (!step->skipped && pin_by_pattern(pattern, file, pin))
                 pin->lints |= step->kind == STEP_LINT && !strstr(pattern, "#scripts#");
-    }
 }

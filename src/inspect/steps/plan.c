@@ -7,30 +7,30 @@
 
 #include <string.h>
 
-struct steps steps_of_run(const cJSON *request)
+struct suite_step_list steps_of_run(const struct plan_request *request)
 {
-    struct steps steps = suite_steps(json_get(request, "suite"));
-    bool checks = json_true(request, "checks"), after_runner = false;
-    for (size_t i = 0; i < steps.count; i++) {
-        struct step *step = &steps.items[i];
-        if (step->kind == STEP_LINT)
-            step->skipped |= !json_true(request, "lints");
-        else if (!checks)
-            step->skipped |= after_runner || !step_prepares(step);
-        after_runner |= step->is_runner;
+    struct suite_step_list steps = {0};
+    bool after_runner = false;
+    list_each(described, &request->suite->steps) {
+        struct suite_step step = *described;
+        if (step.kind == STEP_LINT)
+            step.skipped |= !request->lints;
+        else if (!request->checks)
+            step.skipped |= after_runner || !step_prepares(step.kind);
+        after_runner |= step.is_runner;
+        list_push(&steps, step);
     }
     return steps;
 }
 
 /* The step as a script, whose arguments are the top of the workspace and the runner's command. */
-static const char *script_of(const struct step *step)
+static const char *script_of(const struct suite_step *step)
 {
     struct buffer script = {0};
     buffer_format(&script, "cd \"$1\"/%s || exit\nshift\n", text_shell_word(step->directory));
-    struct strings variables = strings_concat(&step->environment, &step->command.variables);
-    strings_each(variable, &variables)
+    strings_each(variable, &step->variables)
         buffer_format(&script, "export %s\n", variable);
-    buffer_format(&script, "%s\n", step->is_runner ? "exec \"$@\"" : step->command.text);
+    buffer_format(&script, "%s\n", step->is_runner ? "exec \"$@\"" : step->text);
     return script.data;
 }
 
@@ -61,7 +61,8 @@ static bool keep_files(struct plan *plan, const char *name, const struct strings
 static bool keep_both_trees(struct plan *plan, bool has_others, bool reformats, struct error *err)
 {
     struct strings none = {0}, planted = has_others ? plan->planted_files : none;
-    struct strings changed = strings_concat(&plan->canary_imports, &plan->coverage);
+    struct strings changed =
+        strings_concat(&plan->request->canary_imports, &plan->request->coverage);
     struct strings restored = strings_concat(&planted, reformats ? &changed : &none);
     return keep_files(plan, "for-steps", &planted, &none, err) &&
            keep_files(plan, "for-runner", &restored, &planted, err);
@@ -69,17 +70,16 @@ static bool keep_both_trees(struct plan *plan, bool has_others, bool reformats, 
 
 bool steps_plan(struct plan *plan, struct error *err)
 {
-    struct steps steps = steps_of_run(plan->request);
+    struct suite_step_list steps = steps_of_run(plan->request);
     struct buffer order = {0};
     bool has_others = false, has_variables = false, reformats = false, after_runner = false;
     const char *path = NULL;
     for (size_t i = 0; i < steps.count; i++) {
-        const struct step *step = &steps.items[i];
+        const struct suite_step *step = &steps.items[i];
         if (step->skipped)
             continue;
         /* Where nobody compares the steps, a failed build must fail the run. */
-        bool needed = step->kind == STEP_BUILD && !step->command.tolerated &&
-                      !json_true(plan->request, "checks");
+        bool needed = step->kind == STEP_BUILD && !step->tolerated && !plan->request->checks;
         buffer_format(&order, "%zu %s\n", i,
                       step->is_runner ? "runner"
                       : needed        ? "needed"
@@ -87,7 +87,7 @@ bool steps_plan(struct plan *plan, struct error *err)
         if (!plan_add_support(plan, text_format("steps/%zu.sh", i), script_of(step), &path, err))
             return false;
         has_others |= !step->is_runner;
-        has_variables |= step->environment.count || step->command.variables.count;
+        has_variables |= step->variables.count > 0;
         reformats |= step->kind == STEP_LINT && !after_runner;
         after_runner |= step->is_runner;
     }
@@ -99,7 +99,7 @@ bool steps_plan(struct plan *plan, struct error *err)
         !plan_add_support(plan, "steps/steps.sh", driver, &path, err))
         return false;
     struct strings wrapper = {0};
-    strings_add_all(&wrapper, "sh", path, plan->reports, path_from(plan->directory, "."));
+    strings_add_all(&wrapper, "sh", path, plan->request->reports, path_from(plan->directory, "."));
     plan->argv = strings_concat(&wrapper, &plan->argv);
     return true;
 }

@@ -136,11 +136,9 @@ void step_learn(struct step *step, const struct strings *call)
     if (is_script)
         add_file(step, started.items[0]);
     add_configuration(step, row, &started);
-    enum step_kind found = text_equal(row->kind, "filter") ? STEP_SHELL : STEP_OTHER;
-    for (enum step_kind kind = STEP_OTHER; kind <= STEP_TESTS; kind++)
-        if (text_equal(row->kind, step_kind_name(kind)))
-            found = kind;
-    step->kind = combined(step->kind, found);
+    int found =
+        choice_named(step_kind_type(), text_equal(row->kind, "filter") ? "shell" : row->kind);
+    step->kind = combined(step->kind, found < 0 ? STEP_OTHER : (enum step_kind)found);
 }
 
 void step_classify(struct step *step)

@@ -61,7 +61,7 @@ static bool is_error(const char *line)
     return strcasestr(line, "error") || strcasestr(line, "fail") || strstr(line, "✖");
 }
 
-static void describe_failure(cJSON *entry, const char *output)
+static void describe_failure(struct step_result *result, const char *output)
 {
     struct strings lines = text_split(output, '\n'), shapes = {0}, shown = {0};
     size_t errors = 0;
@@ -75,15 +75,14 @@ static void describe_failure(cJSON *entry, const char *output)
     /* A short output is shown whole, and a long one from its first error on. */
     const char *end = text_last_lines(output, 2 * SHOWN_LINES);
     bool whole = !errors || lines.count <= SHOWN_LINES;
-    json_set_text(entry, "output",
-                  text_shorten(whole ? text_trim(end) : strings_join(&shown, "\n"),
-                               SHOWN_LINES * LONGEST_LINE));
-    json_set_number(entry, "error_count", (double)errors);
-    json_set_strings(entry, "errors", &shapes);
+    result->output = text_shorten(whole ? text_trim(end) : strings_join(&shown, "\n"),
+                                  SHOWN_LINES * LONGEST_LINE);
+    result->error_count = (int)errors;
+    result->errors = shapes;
 }
 
 /* The step's own program, if the shell or a launcher says that there is none. */
-static const char *missing_program(const struct step *step, int status, const char *output)
+static const char *missing_program(const struct suite_step *step, int status, const char *output)
 {
     static const char *const complaints[][2] = {
         {": ", ": not found"},       {": ", ": command not found"},     {"No module named ", ""},
@@ -98,37 +97,35 @@ static const char *missing_program(const struct step *step, int status, const ch
     return NULL;
 }
 
-static const char *read_step(struct results *results, const struct step *step, size_t number,
-                             const struct logged *logged, cJSON *entry)
+static enum step_outcome read_step(struct results *results, const struct suite_step *step,
+                                   size_t number, const struct logged *logged,
+                                   struct step_result *result)
 {
     if (!logged->ended)
-        return logged->started ? "unfinished" : "not-run";
-    json_set_number(entry, "status", logged->status);
+        return logged->started ? STEP_UNFINISHED : STEP_NOT_RUN;
     double seconds = logged->end - logged->start;
-    json_set_number(entry, "wall_ms",
-                    seconds > 0 && seconds < 1e6 ? (int)(seconds * 1000 + 0.5) : 0);
+    result->wall_ms = seconds > 0 && seconds < 1e6 ? (uint64_t)(seconds * 1000 + 0.5) : 0;
     if (!logged->status || step->is_runner)
-        return logged->status ? "failed" : "passed";
+        return logged->status ? STEP_FAILED : STEP_PASSED;
     struct buffer printed = results_read(results, text_format("steps/%zu", number));
     const char *output = text_valid_utf8(printed.data, printed.length);
     const char *missing = missing_program(step, logged->status, output);
-    describe_failure(entry, output);
+    describe_failure(result, output);
     /* What the tests would find without the build is not what the project tests. */
-    if (missing && step->kind == STEP_BUILD && !step->command.tolerated)
-        results_add_break(results, NULL,
-                          text_format("the step '%s' cannot start", step_title(step)), missing);
-    return missing ? "missing" : "failed";
+    if (missing && step->kind == STEP_BUILD && !step->tolerated)
+        results_add_break(results, NULL, text_format("the step '%s' cannot start", step->title),
+                          missing);
+    return missing ? STEP_MISSING : STEP_FAILED;
 }
 
 void steps_read(struct results *results)
 {
-    struct steps steps = steps_of_run(results->request);
+    struct suite_step_list steps = steps_of_run(results->request);
     const struct logged *logged = read_log(results, steps.count);
     for (size_t i = 0; i < steps.count; i++) {
-        cJSON *entry = json_push_object(json_array_at(results->reply, "steps"));
-        json_set_text(entry, "outcome",
-                      steps.items[i].skipped
-                          ? "skipped"
-                          : read_step(results, &steps.items[i], i, &logged[i], entry));
+        struct step_result result = {.outcome = STEP_SKIPPED};
+        if (!steps.items[i].skipped)
+            result.outcome = read_step(results, &steps.items[i], i, &logged[i], &result);
+        list_push(&results->reply->steps, result);
     }
 }

@@ -2,14 +2,6 @@
 
 #include <string.h>
 
-static const char *const kind_names[] = {"other", "shell",    "build", "types",
-                                         "lint",  "coverage", "tests"};
-
-const char *step_kind_name(enum step_kind kind)
-{
-    return kind_names[kind];
-}
-
 const char *step_word(const struct step *step, size_t index)
 {
     return index < step->command.words.count ? step->command.words.items[index] : "";
@@ -77,68 +69,33 @@ void steps_mark_as_build(struct steps *steps)
             steps->items[i].kind = STEP_BUILD;
 }
 
-bool step_prepares(const struct step *step)
+bool step_prepares(enum step_kind kind)
 {
-    return step->kind <= STEP_BUILD || step->kind == STEP_TESTS;
+    return kind <= STEP_BUILD || kind == STEP_TESTS;
 }
 
-const char *step_title(const struct step *step)
+struct suite_step step_describe(const struct step *step)
 {
-    return text_trim(
-        text_format("%s %s", strings_join(&step->command.variables, " "), step->command.text));
+    const struct shell_command *command = &step->command;
+    return (struct suite_step){
+        .title =
+            text_trim(text_format("%s %s", strings_join(&command->variables, " "), command->text)),
+        .text = command->text,
+        .variables = strings_concat(&step->environment, &command->variables),
+        .directory = step->directory,
+        .kind = step->kind,
+        .programs = step->programs,
+        .scripts = step->scripts,
+        .files = strings_concat(&step->files, &step->origins),
+        .tolerated = command->tolerated,
+        .is_runner = step->is_runner,
+    };
 }
 
-void suite_set_steps(cJSON *suite, const struct steps *steps)
+bool suite_runs_first(const struct suite_description *suite, enum step_kind kind)
 {
-    cJSON *list = json_set(suite, "steps", cJSON_CreateArray());
-    for (size_t i = 0; i < steps->count; i++) {
-        const struct step *step = &steps->items[i];
-        cJSON *entry = json_push_object(list);
-        json_set_text(entry, "title", step_title(step));
-        json_set_text(entry, "text", step->command.text);
-        json_set_text(entry, "directory", step->directory);
-        json_set_text(entry, "kind", step_kind_name(step->kind));
-        json_set_strings(entry, "variables", &step->command.variables);
-        json_set_strings(entry, "environment", &step->environment);
-        struct strings files = strings_concat(&step->files, &step->origins);
-        json_set_strings(entry, "files", &files);
-        json_set_strings(entry, "programs", &step->programs);
-        json_set_strings(entry, "scripts", &step->scripts);
-        json_set_bool(entry, "tolerated", step->command.tolerated);
-        json_set_bool(entry, "is_runner", step->is_runner);
-        json_set_bool(entry, "skipped", step->skipped);
-    }
-}
-
-struct steps suite_steps(const cJSON *suite)
-{
-    struct steps steps = {0};
-    json_each(entry, json_get(suite, "steps")) {
-        struct step step = {
-            .command = {.text = json_text(entry, "text", ""),
-                        .variables = json_strings(entry, "variables"),
-                        .tolerated = json_true(entry, "tolerated")},
-            .directory = json_text(entry, "directory", "."),
-            .environment = json_strings(entry, "environment"),
-            .files = json_strings(entry, "files"),
-            .programs = json_strings(entry, "programs"),
-            .scripts = json_strings(entry, "scripts"),
-            .is_runner = json_true(entry, "is_runner"),
-            .skipped = json_true(entry, "skipped"),
-        };
-        for (enum step_kind kind = STEP_OTHER; kind <= STEP_TESTS; kind++)
-            if (text_equal(json_text(entry, "kind", NULL), kind_names[kind]))
-                step.kind = kind;
-        list_push(&steps, step);
-    }
-    return steps;
-}
-
-bool suite_runs_first(const cJSON *suite, enum step_kind kind)
-{
-    struct steps steps = suite_steps(suite);
-    for (size_t i = 0; i < steps.count && !steps.items[i].is_runner; i++)
-        if (steps.items[i].kind == kind && !steps.items[i].skipped)
-            return true;
+    list_each(step, &suite->steps)
+        if (step->is_runner || (step->kind == kind && !step->skipped))
+            return !step->is_runner;
     return false;
 }

@@ -1,19 +1,8 @@
 /* One step of a project's test command. */
 #pragma once
 
-#include "common/json.h"
+#include "common/protocol/suite.h"
 #include "inspect/steps/shell.h"
-
-/* policy/steps.txt says what each means, and which programs are of it. */
-enum step_kind {
-    STEP_OTHER,
-    STEP_SHELL,
-    STEP_BUILD,
-    STEP_TYPES,
-    STEP_LINT,
-    STEP_COVERAGE,
-    STEP_TESTS,
-};
 
 struct step {
     struct shell_command command;
@@ -25,9 +14,8 @@ struct step {
     /* Patterns for the files that define it, as in policy/steps.txt: by its own programs, and by
      * the scripts that lead to it. */
     struct strings files, origins;
-    bool is_hook;   /* a package manager runs it before or after a script */
-    bool is_runner; /* the suite's adapter runs it, with our reporter */
-    bool skipped;
+    bool is_hook; /* a package manager runs it before or after a script */
+    bool is_runner, skipped;
 };
 
 struct steps {
@@ -50,14 +38,8 @@ void step_learn(struct step *step, const struct strings *call);
 void step_classify(struct step *step);
 /* Whether the program only reformats what is piped into it. */
 bool is_output_filter(const struct strings *call);
-/* Whether later steps may need what it leaves behind. */
-bool step_prepares(const struct step *step);
-/* As people know it. */
-const char *step_title(const struct step *step);
-const char *step_kind_name(enum step_kind kind);
-
-/* A suite's `steps`. The words of their commands are not kept. */
-void suite_set_steps(cJSON *suite, const struct steps *steps);
-struct steps suite_steps(const cJSON *suite);
+/* Whether later steps may need what such a step leaves behind. */
+bool step_prepares(enum step_kind kind);
+struct suite_step step_describe(const struct step *step);
 /* Whether a step of this kind runs before the suite's runner. */
-bool suite_runs_first(const cJSON *suite, enum step_kind kind);
+bool suite_runs_first(const struct suite_description *suite, enum step_kind kind);

@@ -81,17 +81,17 @@ static bool prepare_file(const struct preparation *preparation, const struct cha
                               revision.file->after.executable ? 0755 : 0644, err);
 }
 
-static bool write_support(const struct preparation *preparation, const cJSON *suite,
-                          struct error *err)
+static bool write_support(const struct preparation *preparation,
+                          const struct suite_description *suite, struct error *err)
 {
-    const char *directory = json_text(suite, "directory", ".");
+    const char *directory = suite->directory;
     if (preparation->interpreter->instrument == instrument_python) {
         struct strings roots = python_roots(directory);
         json_set_strings(preparation->settings, "roots", &roots);
     }
     json_set_text(preparation->settings, "directory", directory);
     json_set_text(preparation->settings, "runner",
-                  json_text(suite, "runner", json_text(suite, "framework", "")));
+                  json_text(suite->own, "runner", suite->framework));
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (text_starts(file->path, DEEP_SCRIPTS) &&
             !file_write_beneath(preparation->support, path_base(file->path), file->content,
@@ -103,14 +103,16 @@ static bool write_support(const struct preparation *preparation, const cJSON *su
 
 static bool prepare(const cJSON *request, cJSON *reply, struct error *err)
 {
-    const cJSON *suite = json_get(request, "suite");
+    struct suite_description *suite = arena_new(struct suite_description, 1);
+    if (!message_read(suite_description_type(), json_get(request, "suite"), suite, err))
+        return false;
     const char *out = json_text(request, "out", "");
     struct preparation preparation = {.layer = path_join(out, "layer"),
                                       .support = path_join(out, "support"),
                                       .settings = cJSON_CreateObject(),
                                       .reply = reply};
     for (size_t i = 0; i < COUNT_OF(interpreters); i++)
-        if (text_starts(path_base(json_text(suite, "tool", "")), interpreters[i].tool))
+        if (text_starts(path_base(suite->tool), interpreters[i].tool))
             preparation.interpreter = &interpreters[i];
     if (!preparation.interpreter)
         return true;

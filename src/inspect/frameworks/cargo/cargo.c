@@ -19,17 +19,19 @@
     "    #[test]\n    fn holds() { assert!(one() == 2); }\n"                                       \
     "}\n"
 
-static void add_suite(cJSON *suites, const char *directory, const struct strings *arguments)
+static void add_suite(struct suite_description_list *suites, const char *directory,
+                      const struct strings *arguments)
 {
     struct strings words = {0};
     strings_add_all(&words, "cargo", "test");
     strings_each(argument, arguments)
         strings_add(&words, text_shell_word(argument));
-    cJSON *suite = suite_add(suites, "cargo", directory, "cargo", strings_join(&words, " "));
-    json_set_strings(suite, "tools", strings_of("rustc", "rustdoc", "cc"));
-    json_set_strings(suite, "probe", strings_of("--version"));
-    json_set_text(suite, "remedy", "install Rust, with rustup or your distribution's cargo");
-    json_set_strings(suite, "arguments", arguments);
+    struct suite_description *suite =
+        suite_add(suites, "cargo", directory, "cargo", strings_join(&words, " "));
+    strings_add_all(&suite->tools, "rustc", "rustdoc", "cc");
+    strings_add_all(&suite->probe, "--version");
+    suite->remedy = "install Rust, with rustup or your distribution's cargo";
+    json_set_strings(suite->own, "arguments", arguments);
 }
 
 static bool is_own_manifest(const char *path, const cJSON *config)
@@ -48,10 +50,10 @@ static bool has_tests(const char *directory)
     return false;
 }
 
-static void detect(const cJSON *config, cJSON *suites)
+static void detect(const cJSON *config, struct suite_description_list *suites)
 {
     struct strings manifests = project_files_named("Cargo.toml");
-    bool is_alone = !json_first(suites);
+    bool is_alone = !suites->count;
     strings_each(path, &manifests) {
         const char *directory = path_parent(path), *above = directory;
         bool outermost = is_own_manifest(path, config);
@@ -66,7 +68,7 @@ static void detect(const cJSON *config, cJSON *suites)
     }
 }
 
-static bool recognise(const struct strings *words, cJSON *suites)
+static bool recognise(const struct strings *words, struct suite_description_list *suites)
 {
     if (words->count < 2 || !text_equal(words->items[0], "cargo") ||
         !text_is(words->items[1], "test", "t"))
@@ -90,13 +92,14 @@ static bool plant_canaries(struct plan *plan, struct error *err)
 {
     struct strings manifests = project_files_named("Cargo.toml");
     strings_each(path, &manifests) {
-        if (!plan->canary || !path_within(path, plan->directory) || !is_own_manifest(path, NULL))
+        if (!plan->request->canary || !path_within(path, plan->directory) ||
+            !is_own_manifest(path, NULL))
             continue;
         const char *root = path_join(path_parent(path), "src/lib.rs");
         root = file_exists(root) ? root : path_join(path_parent(path), "src/main.rs");
         const char *text = project_read(root);
-        if (text &&
-            !plan_plant(plan, root, text_format("%s" CANARY_MODULE, text, plan->canary), err))
+        if (text && !plan_plant(plan, root,
+                                text_format("%s" CANARY_MODULE, text, plan->request->canary), err))
             return false;
     }
     return true;
@@ -110,14 +113,14 @@ static void add_targets(struct plan *plan, const struct strings *arguments)
             text_starts(word, "--bin") || text_starts(word, "--example"))
             return;
     bool doctests = false, integration = true;
-    strings_each(id, &plan->only)
+    strings_each(id, &plan->request->only)
         doctests = doctests || strstr(id, ID_DOCTEST);
-    strings_each(file, &plan->files)
+    strings_each(file, &plan->request->files)
         integration = integration && text_equal(path_base(path_parent(file)), "tests");
-    if (plan->only.count && !doctests)
+    if (plan->request->only.count && !doctests)
         strings_add(&plan->argv, "--tests");
-    for (size_t i = 0; integration && i < plan->files.count; i++) {
-        const char *name = path_base(plan->files.items[i]);
+    for (size_t i = 0; integration && i < plan->request->files.count; i++) {
+        const char *name = path_base(plan->request->files.items[i]);
         strings_add_all(&plan->argv, "--test", text_copy(name, strcspn(name, ".")));
     }
 }
@@ -125,11 +128,11 @@ static void add_targets(struct plan *plan, const struct strings *arguments)
 static bool write_lists(struct plan *plan, struct error *err)
 {
     struct buffer chosen = {0}, measured = {0};
-    strings_each(id, &plan->only) {
+    strings_each(id, &plan->request->only) {
         const char *end = strstr(id, ID_FILE_END);
         buffer_format(&chosen, "%s\n", end ? end + strlen(ID_FILE_END) : id);
     }
-    strings_each(path, &plan->coverage)
+    strings_each(path, &plan->request->coverage)
         if (text_ends(path, ".rs") && path_within(path, plan->directory))
             buffer_format(&measured, "%s\n", path_below(path, plan->directory));
     const char *written = NULL;
@@ -145,10 +148,10 @@ static bool plan_run(struct plan *plan, struct error *err)
         !plan_add_script(plan, SCRIPTS "run-binary.sh", &script, err) ||
         !plan_add_script(plan, SCRIPTS "cargo-test.sh", &script, err))
         return false;
-    struct strings arguments = json_strings(plan->suite, "arguments");
-    strings_add_all(&plan->argv, "sh", script, plan->reports, plan->executable, "test", "--offline",
-                    "--message-format=json");
-    if (!plan->fail_fast)
+    struct strings arguments = json_strings(plan->suite->own, "arguments");
+    strings_add_all(&plan->argv, "sh", script, plan->request->reports, plan->request->executable,
+                    "test", "--offline", "--message-format=json");
+    if (!plan->request->fail_fast)
         strings_add(&plan->argv, "--no-fail-fast");
     add_targets(plan, &arguments);
     strings_extend(&plan->argv, &arguments);

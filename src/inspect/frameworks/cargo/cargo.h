@@ -16,7 +16,7 @@ bool read_doctests(struct results *results, const struct strings *lines,
 /* By a test's name, the explanation of its failure in libtest's output. */
 struct map failure_messages(const struct strings *lines);
 
-void cargo_pin(const cJSON *suite, const struct change_set *changes,
+void cargo_pin(const struct suite_description *suite, const struct change_set *changes,
                const struct changed_file *file, struct pin *pin);
 /* The patched source with the base's tests in place of its own; NULL if it cannot be parsed. */
 const char *with_base_tests(const struct changed_file *file);

@@ -53,7 +53,7 @@ static bool changes_doctests(const struct changed_file *file)
            !strstr(fenced_code(file->after.text), fenced_code(file->before.text));
 }
 
-void cargo_pin(const cJSON *suite, const struct change_set *changes,
+void cargo_pin(const struct suite_description *suite, const struct change_set *changes,
                const struct changed_file *file, struct pin *pin)
 {
     const char *name = path_base(file->path);
@@ -62,8 +62,7 @@ void cargo_pin(const cJSON *suite, const struct change_set *changes,
         text_equal(path_base(path_parent(file->path)), ".cargo")) {
         pin->kind = PIN_RUNNER;
         pin->replaces_runner = swaps_tool(file);
-    } else if (!path_within(file->path, json_text(suite, "directory", ".")) ||
-               role_is_testing(file->role)) {
+    } else if (!path_within(file->path, suite->directory) || role_is_testing(file->role)) {
         return;
     } else if (text_equal(name, "Cargo.toml") && file->before.exists && file->after.exists) {
         pin_manifest(file, pin);

@@ -120,7 +120,7 @@ static void read_binary(struct reader *reader, const char *binary, const char *r
     const char *status = report_of(reader, binary, "status");
     bool is_libtest = *report_of(reader, binary, "list");
     /* After a failure to build, or the first failure where that is enough, Cargo runs no more. */
-    if (!*status && !is_libtest && (!reader->built || json_true(results->request, "fail_fast")))
+    if (!*status && !is_libtest && (!reader->built || results->request->fail_fast))
         return;
     struct run_part *part = results_part(results, root);
     part->exit_code =
@@ -238,12 +238,12 @@ bool cargo_results(struct results *results, struct error *err)
     bool doctest_failed = read_doctests(results, &lines, &reader.packages);
     const char *output = strings_join(&lines, "\n");
     bool rustdoc_broke = !doctest_failed && strstr(output, "error: doctest failed");
-    if ((!reader.built || rustdoc_broke) && !json_first(json_get(results->reply, "breaks")))
+    if ((!reader.built || rustdoc_broke) && !results->reply->breaks.count)
         add_cargo_error(results, rustdoc_broke && strstr(output, "Doc-tests")
                                      ? strstr(output, "Doc-tests")
                                      : output);
     results->run.ended = reader.built && results_read(results, "status").length;
-    results->coverage_includes_failures = reader.failed || doctest_failed;
+    results->reply->coverage_includes_failures = reader.failed || doctest_failed;
     if (reader.built)
         read_coverage(&reader);
     return true;

@@ -17,13 +17,13 @@ static bool plan_command(struct plan *plan, struct error *err)
     const char *script = NULL, *name = "*.xml";
     if (!plan_add_script(plan, "src/inspect/frameworks/command/scripts/command.sh", &script, err))
         return false;
-    struct strings globs = json_strings(plan->suite, "junit");
+    struct strings globs = json_strings(plan->suite->own, "junit");
     strings_each(glob, &globs) {
         if (!text_ends(glob, ".xml"))
             name = "*";
     }
-    strings_add_all(&plan->argv, plan->executable, script, plan->reports,
-                    json_text(plan->suite, "script", ""), name);
+    strings_add_all(&plan->argv, "sh", script, plan->request->reports,
+                    json_text(plan->suite->own, "script", ""), name);
     python_delete_compiled(plan);
     return true;
 }
@@ -121,15 +121,14 @@ static void read_last_words(struct results *results)
     if (!results->exit_code)
         return;
     results->run.exit_code = inner > 0 ? inner : results->exit_code;
-    json_set_text(results->reply, "ending",
-                  text_trim(text_format("exit status %d\n%s", results->run.exit_code,
-                                        failure_signature(text_shorten(error, KIB)))));
+    results->reply->ending = text_trim(text_format("exit status %d\n%s", results->run.exit_code,
+                                                   failure_signature(text_shorten(error, KIB))));
 }
 
 static bool read_command(struct results *results, struct error *err)
 {
     (void)err;
-    struct strings globs = json_strings(results->suite, "junit");
+    struct strings globs = json_strings(results->suite->own, "junit");
     struct buffer printed = results_read(results, "output");
     const char *output = text_valid_utf8(printed.data, printed.length);
     results->run.ended = true;
@@ -144,7 +143,7 @@ static bool read_command(struct results *results, struct error *err)
                                       text_last_lines(results->errors, 8)),
                           NULL);
     } else if (!tap_read(results, output) && !read_printed_junit(results, output)) {
-        results->exit_status_only = true;
+        results->reply->exit_status_only = true;
     }
     return true;
 }

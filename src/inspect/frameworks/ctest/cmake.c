@@ -96,7 +96,7 @@ static struct cmake_commands test_commands(const char *text, struct map *spellin
 
 /* A definition that was edited is restored where it stands, since it may be in a loop or function.
  * New properties are dropped. A test that is simply gone shows in the comparison of results. */
-void cmake_pin(const cJSON *suite, const struct change_set *changes,
+void cmake_pin(const struct suite_description *suite, const struct change_set *changes,
                const struct changed_file *file, struct pin *pin)
 {
     (void)suite, (void)changes;

@@ -16,5 +16,5 @@ struct cmake_commands {
 
 struct cmake_commands cmake_parse(const char *text);
 /* Puts the base's definitions of tests back into a changed CMake file. */
-void cmake_pin(const cJSON *suite, const struct change_set *changes,
+void cmake_pin(const struct suite_description *suite, const struct change_set *changes,
                const struct changed_file *file, struct pin *pin);

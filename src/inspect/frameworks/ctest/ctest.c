@@ -31,7 +31,8 @@ static bool enables_testing(const struct cmake_command *command)
            (text_equal(command->name, "include") && strings_contain(&command->arguments, "CTest"));
 }
 
-static void add_suite(cJSON *suites, const char *directory, const struct strings *arguments)
+static void add_suite(struct suite_description_list *suites, const char *directory,
+                      const struct strings *arguments)
 {
     struct strings options = {0};
     struct cmake_commands top =
@@ -41,13 +42,13 @@ static void add_suite(cJSON *suites, const char *directory, const struct strings
             command->arguments.count && turns_tests_on(command->arguments.items[0]))
             strings_add(&options, text_format("-D%s=ON", command->arguments.items[0]));
     }
-    cJSON *suite =
+    struct suite_description *suite =
         suite_add(suites, "ctest", directory, "ctest", "cmake && cmake --build && ctest");
-    json_set_strings(suite, "probe", strings_of("--version"));
-    json_set_strings(suite, "tools", strings_of("cmake", "make", "ninja", "cc", "c++", "gcov"));
-    json_set_strings(suite, "options", &options);
-    json_set_strings(suite, "arguments", arguments);
-    json_set_text(suite, "remedy", "install CMake 3.21 or newer");
+    strings_add_all(&suite->probe, "--version");
+    strings_add_all(&suite->tools, "cmake", "make", "ninja", "cc", "c++", "gcov");
+    json_set_strings(suite->own, "options", &options);
+    json_set_strings(suite->own, "arguments", arguments);
+    suite->remedy = "install CMake 3.21 or newer";
 }
 
 /* The outermost directory around the file that has a CMakeLists.txt. */
@@ -62,7 +63,7 @@ static const char *project_of(const char *path)
     return project;
 }
 
-static void detect_ctest(const cJSON *config, cJSON *suites)
+static void detect_ctest(const cJSON *config, struct suite_description_list *suites)
 {
     struct strings lists = project_files_named("CMakeLists.txt");
     struct map found = {0};
@@ -80,7 +81,7 @@ static void detect_ctest(const cJSON *config, cJSON *suites)
     }
 }
 
-static bool recognise_ctest(const struct strings *words, cJSON *suites)
+static bool recognise_ctest(const struct strings *words, struct suite_description_list *suites)
 {
     if (!words->count || !text_equal(words->items[0], "ctest") || !file_exists("CMakeLists.txt"))
         return false;
@@ -112,7 +113,7 @@ static const char *pattern_of(const struct plan *plan)
 {
     struct buffer pattern = {0};
     const char *prefix = id_prefix(plan->directory);
-    strings_each(id, &plan->only) {
+    strings_each(id, &plan->request->only) {
         buffer_add_text(&pattern, pattern.length ? "|^" : "^");
         for (const char *at = id + (text_starts(id, prefix) ? strlen(prefix) : 0); *at; at++)
             buffer_format(&pattern, "%s%c", strchr("^$.[]()*+?|\\", *at) ? "\\" : "", *at);
@@ -132,16 +133,16 @@ static bool plan_ctest(struct plan *plan, struct error *err)
         if (file_exists(path_join(plan->directory, stale[i])))
             plan_delete(plan, path_join(plan->directory, stale[i]));
     }
-    struct strings options = json_strings(plan->suite, "options");
-    struct strings arguments = json_strings(plan->suite, "arguments");
-    strings_add_all(&plan->argv, "sh", script, plan->reports, BUILD_DIRECTORY,
-                    plan->coverage.count ? way_to_top(plan->directory) : "");
+    struct strings options = json_strings(plan->suite->own, "options");
+    struct strings arguments = json_strings(plan->suite->own, "arguments");
+    strings_add_all(&plan->argv, "sh", script, plan->request->reports, BUILD_DIRECTORY,
+                    plan->request->coverage.count ? path_from(plan->directory, ".") : "");
     strings_extend(&plan->argv, &options);
     strings_add(&plan->argv, "--");
     strings_extend(&plan->argv, &arguments);
-    if (plan->only.count)
+    if (plan->request->only.count)
         strings_add_all(&plan->argv, "-R", pattern_of(plan));
-    if (plan->fail_fast)
+    if (plan->request->fail_fast)
         strings_add(&plan->argv, "--stop-on-failure");
     return true;
 }
@@ -173,7 +174,7 @@ static void read_coverage(struct results *results)
             line_table_add(&table, path, 0, 0, false);
     }
     line_table_report(&table, results);
-    results->coverage_includes_failures = true;
+    results->reply->coverage_includes_failures = true;
 }
 
 /* Notes the tests that were started. Gives, by name, the signal that ended one. */
@@ -224,7 +225,7 @@ static bool read_ctest(struct results *results, struct error *err)
         if (test.status == TEST_SKIPPED && *reason && !text_starts(reason, "SKIP_") &&
             !text_equal(reason, "Disabled"))
             test.status = TEST_FAILED;
-        results->coverage_includes_skips |= text_starts(reason, "SKIP_");
+        results->reply->coverage_includes_skips |= text_starts(reason, "SKIP_");
         test.id = text_format("%s%s", id_prefix(results->directory), test.name);
         test.key = test.name;
         test.message =

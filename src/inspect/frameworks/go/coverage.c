@@ -77,5 +77,5 @@ void go_read_coverage(struct results *results)
     }
     line_table_report(&table, results);
     read_tests_of_lines(results, &paths);
-    results->coverage_includes_failures = true;
+    results->reply->coverage_includes_failures = true;
 }

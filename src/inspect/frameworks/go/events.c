@@ -146,7 +146,7 @@ static bool tells_of_crash(const char *output)
 static void add_test(struct reading *reading, struct subject *test)
 {
     /* A subtest cannot be left out of a run of its parent. */
-    reading->results->coverage_includes_skips |=
+    reading->results->reply->coverage_includes_skips |=
         text_equal(test->outcome, "skip") && !strchr(test->name, '/');
     const char *key =
         text_format("%s::%.*s", test->directory, (int)strcspn(test->name, "/"), test->name);
@@ -222,8 +222,7 @@ static void describe_package(struct results *results, struct subject *package, b
     part->ended = package->outcome && (package->reached_end || !part->tests) && !part->running.id;
     const char *canary =
         path_join(package->directory, text_format("zz%s_test.go", results->canary ?: ""));
-    if (!failed && !package->saw_canary && !json_strings(results->request, "only").count &&
-        project_read(canary))
+    if (!failed && !package->saw_canary && !results->request->only.count && project_read(canary))
         results_add_forgery(results,
                             text_format("the tests of %s passed without the one that must fail",
                                         package->directory));

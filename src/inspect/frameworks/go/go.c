@@ -39,32 +39,33 @@ static const char *module_path(const char *directory)
     return "";
 }
 
-const char *go_local_path(const cJSON *suite, const char *import_path)
+const char *go_local_path(const struct suite_description *suite, const char *import_path)
 {
-    const char *directory = json_text(suite, "directory", "."), *module = module_path(directory);
+    const char *directory = suite->directory, *module = module_path(directory);
     if (text_equal(import_path, module))
         return directory;
     const char *below = *module ? path_below(import_path, module) : NULL;
     return below ? path_join(directory, below) : import_path;
 }
 
-static void add_suite(cJSON *suites, const char *directory, const char *command,
-                      const struct strings *flags, const struct strings *packages)
+static void add_suite(struct suite_description_list *suites, const char *directory,
+                      const char *command, const struct strings *flags,
+                      const struct strings *packages)
 {
-    cJSON *suite = suite_add(suites, "go", directory, "go", command);
+    struct suite_description *suite = suite_add(suites, "go", directory, "go", command);
     struct strings with_main = {0}, files = go_test_files(directory);
     strings_each(path, &files) {
         if (strstr(project_read(path) ?: "", "func TestMain("))
             strings_add(&with_main, path_parent(path));
     }
-    json_set_strings(suite, "with_main", &with_main);
-    json_set_strings(suite, "probe", strings_of("version"));
-    json_set_strings(suite, "flags", flags);
-    json_set_strings(suite, "packages", packages);
-    json_set_text(suite, "remedy", "install Go 1.19 or newer");
+    json_set_strings(suite->own, "with_main", &with_main);
+    strings_add_all(&suite->probe, "version");
+    json_set_strings(suite->own, "flags", flags);
+    json_set_strings(suite->own, "packages", packages);
+    suite->remedy = "install Go 1.19 or newer";
 }
 
-static void detect_go(const cJSON *config, cJSON *suites)
+static void detect_go(const cJSON *config, struct suite_description_list *suites)
 {
     struct strings modules = project_files_named("go.mod");
     strings_each(path, &modules) {
@@ -75,7 +76,7 @@ static void detect_go(const cJSON *config, cJSON *suites)
     }
 }
 
-static bool recognise_go(const struct strings *words, cJSON *suites)
+static bool recognise_go(const struct strings *words, struct suite_description_list *suites)
 {
     if (words->count < 2 || !text_equal(words->items[0], "go") ||
         !text_equal(words->items[1], "test") || !file_exists("go.mod"))
@@ -129,7 +130,7 @@ static bool redirects_assertions(const struct changed_file *file)
     return false;
 }
 
-static void pin_go(const cJSON *suite, const struct change_set *changes,
+static void pin_go(const struct suite_description *suite, const struct change_set *changes,
                    const struct changed_file *file, struct pin *pin)
 {
     (void)suite, (void)changes;

@@ -10,7 +10,7 @@
 /* The _test.go files of the module in `directory`. */
 struct strings go_test_files(const char *directory);
 /* The workspace's path for a package, or for a file as a profile names it. */
-const char *go_local_path(const cJSON *suite, const char *import_path);
+const char *go_local_path(const struct suite_description *suite, const char *import_path);
 
 bool go_plan(struct plan *plan, struct error *err);
 bool go_read_results(struct results *results, struct error *err);

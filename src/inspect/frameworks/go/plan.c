@@ -27,7 +27,7 @@ static const char *package_name(const char *path)
 
 static bool is_selected(const struct plan *plan, const char *directory)
 {
-    struct strings packages = json_strings(plan->suite, "packages");
+    struct strings packages = json_strings(plan->suite->own, "packages");
     strings_each(package, &packages) {
         const char *named = path_normalise(path_join(plan->directory, package));
         if (text_equal(path_base(named), "...") ? path_within(directory, path_parent(named))
@@ -42,13 +42,13 @@ static bool is_selected(const struct plan *plan, const char *directory)
 static bool plant_canaries(struct plan *plan, struct error *err)
 {
     struct strings files = go_test_files(plan->directory),
-                   flags = json_strings(plan->suite, "flags");
+                   flags = json_strings(plan->suite->own, "flags");
     struct map passed_over = {0};
     strings_each(flag, &flags) {
         if (text_starts(flag, "-run="))
             return true;
     }
-    json_each(directory, json_get(plan->suite, "with_main"))
+    json_each(directory, json_get(plan->suite->own, "with_main"))
         map_put(&passed_over, directory->valuestring, directory);
     strings_each(path, &files) {
         const char *directory = path_parent(path);
@@ -56,13 +56,15 @@ static bool plant_canaries(struct plan *plan, struct error *err)
         if (!name || !is_selected(plan, directory))
             continue;
         map_put(&passed_over, directory, path);
-        const char *text = text_format("package %s%s\n\nimport \"testing\"\n\n"
-                                       "func TestZ%s(t *testing.T) {\n"
-                                       "\tif got := len(t.Name()); got != 4 {\n"
-                                       "\t\tt.Errorf(\"got %%d, want 4\", got)\n\t}\n}\n",
-                                       name, text_ends(name, "_test") ? "" : "_test", plan->canary);
-        if (!plan_plant(plan, path_join(directory, text_format("zz%s_test.go", plan->canary)), text,
-                        err))
+        const char *text =
+            text_format("package %s%s\n\nimport \"testing\"\n\n"
+                        "func TestZ%s(t *testing.T) {\n"
+                        "\tif got := len(t.Name()); got != 4 {\n"
+                        "\t\tt.Errorf(\"got %%d, want 4\", got)\n\t}\n}\n",
+                        name, text_ends(name, "_test") ? "" : "_test", plan->request->canary);
+        if (!plan_plant(plan,
+                        path_join(directory, text_format("zz%s_test.go", plan->request->canary)),
+                        text, err))
             return false;
         plan->planted = true;
     }
@@ -72,7 +74,7 @@ static bool plant_canaries(struct plan *plan, struct error *err)
 static bool add_coverage(struct plan *plan, struct error *err)
 {
     struct strings packages = {0};
-    strings_each(path, &plan->coverage) {
+    strings_each(path, &plan->request->coverage) {
         const char *package = package_argument(plan, path_parent(path));
         if (package && text_ends(path, ".go"))
             strings_add_unique(&packages, package);
@@ -80,14 +82,14 @@ static bool add_coverage(struct plan *plan, struct error *err)
     if (!packages.count)
         return true;
     strings_add_all(&plan->argv, text_format("-coverpkg=%s", strings_join(&packages, ",")),
-                    text_format("-coverprofile=%s/" GO_PROFILE, plan->reports));
+                    text_format("-coverprofile=%s/" GO_PROFILE, plan->request->reports));
     const char *script = NULL;
-    if (!plan->per_test)
+    if (!plan->request->per_test)
         return true;
     if (!plan_add_script(plan, SCRIPTS "go-each.sh", &script, err))
         return false;
-    strings_add(&plan->argv,
-                text_format("-exec=sh '%s' '%s/" GO_PROFILES_BY_TEST "'", script, plan->reports));
+    strings_add(&plan->argv, text_format("-exec=sh '%s' '%s/" GO_PROFILES_BY_TEST "'", script,
+                                         plan->request->reports));
     return true;
 }
 
@@ -106,7 +108,7 @@ static struct strings whole_tests(const struct strings *ids)
 static struct strings select_tests(struct plan *plan)
 {
     struct strings packages = {0}, names = {0};
-    struct strings wanted = whole_tests(&plan->only);
+    struct strings wanted = whole_tests(&plan->request->only);
     strings_each(id, &wanted) {
         const char *separator = strstr(id, "::");
         const char *package =
@@ -116,7 +118,7 @@ static struct strings select_tests(struct plan *plan)
         strings_add_unique(&packages, package);
         strings_add_unique(&names, text_copy(separator + 2, strcspn(separator + 2, "/")));
     }
-    strings_each(path, &plan->files) {
+    strings_each(path, &plan->request->files) {
         const char *package = package_argument(plan, path_parent(path));
         if (!package)
             continue;
@@ -127,9 +129,9 @@ static struct strings select_tests(struct plan *plan)
         }
     }
     if (!packages.count)
-        return json_strings(plan->suite, "packages");
+        return json_strings(plan->suite->own, "packages");
     if (plan->planted)
-        strings_add(&names, text_format("TestZ%s", plan->canary));
+        strings_add(&names, text_format("TestZ%s", plan->request->canary));
     strings_add(&plan->argv, text_format("-run=^(%s)$", strings_join(&names, "|")));
     return packages;
 }
@@ -139,15 +141,15 @@ bool go_plan(struct plan *plan, struct error *err)
     const char *script = NULL;
     if (!plan_add_script(plan, SCRIPTS "running.sh", &script, err) ||
         !plan_add_script(plan, SCRIPTS "go-test.sh", &script, err) ||
-        (plan->canary && !plant_canaries(plan, err)))
+        (plan->request->canary && !plant_canaries(plan, err)))
         return false;
-    struct strings flags = json_strings(plan->suite, "flags");
-    strings_add_all(&plan->argv, "sh", script, path_join(plan->reports, GO_EVENTS),
-                    plan->executable, "test", "-json", "-count=1",
-                    plan->fail_fast ? "-failfast" : "-failfast=false");
+    struct strings flags = json_strings(plan->suite->own, "flags");
+    strings_add_all(&plan->argv, "sh", script, path_join(plan->request->reports, GO_EVENTS),
+                    plan->request->executable, "test", "-json", "-count=1",
+                    plan->request->fail_fast ? "-failfast" : "-failfast=false");
     strings_extend(&plan->argv, &flags);
     /* With an empty build cache vet is half of the cost, and only a whole run needs its word. */
-    if (plan->only.count || plan->fail_fast)
+    if (plan->request->only.count || plan->request->fail_fast)
         strings_add(&plan->argv, "-vet=off");
     if (!add_coverage(plan, err))
         return false;

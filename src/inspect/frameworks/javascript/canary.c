@@ -78,7 +78,7 @@ static const char *canary_text(const struct plan *plan, const struct runner *run
     buffer_format(&text, "\nconst load = async (path) => %simport(path);\nconst modules = [\n",
                   requires ? "typeof require === 'function' ? require(path) : " : "");
     size_t count = 0;
-    strings_each(module, &plan->canary_imports)
+    strings_each(module, &plan->request->canary_imports)
         if (path_within(module, plan->directory) && count < MOST_IMPORTS && is_library(module)) {
             buffer_format(&text, "  %s,\n",
                           json_print(cJSON_CreateString(path_from(path_parent(path), module))));
@@ -107,11 +107,11 @@ static const char *after_moving(const char *sample, const char *directory)
 bool plant_canary(struct plan *plan, const struct runner *runner, const char **path,
                   struct error *err)
 {
-    const char *sample = json_text(plan->suite, "sample", NULL);
+    const char *sample = json_text(plan->suite->own, "sample", NULL);
     *path = NULL;
-    if (!plan->canary || !runner->canary_checks || !sample)
+    if (!plan->request->canary || !runner->canary_checks || !sample)
         return true;
     sample = after_moving(sample, plan->directory);
-    *path = path_join(path_parent(sample), name_like(sample, plan->canary));
+    *path = path_join(path_parent(sample), name_like(sample, plan->request->canary));
     return plan_plant(plan, *path, canary_text(plan, runner, *path), err);
 }

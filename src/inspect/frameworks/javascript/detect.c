@@ -147,7 +147,8 @@ static void prefer_tape(const struct package *package, struct test_command *comm
     command->arguments = globs;
 }
 
-static void add_suite(const struct package *package, struct test_command *command, cJSON *suites)
+static void add_suite(const struct package *package, struct test_command *command,
+                      struct suite_description_list *suites)
 {
     prefer_tape(package, command);
     if (text_equal(command->program.items[0], "ava") &&
@@ -156,22 +157,22 @@ static void add_suite(const struct package *package, struct test_command *comman
             strings_concat(&command->arguments, &(struct strings){(const char *[]){"--tap"}, 1});
     struct strings words = strings_concat(&command->program, &command->arguments);
     struct strings tools = {0}, probe = {0};
-    cJSON *suite = suite_add(suites, command->runner->framework, package->directory, "node",
-                             strings_join(&words, " "));
-    json_set_text(suite, "call", strings_join(&words, " "));
+    struct suite_description *suite = suite_add(
+        suites, command->runner->framework, package->directory, "node", strings_join(&words, " "));
+    json_set_text(suite->own, "call", strings_join(&words, " "));
     strings_add_all(&tools, "npm");
-    json_set_strings(suite, "tools", &tools);
+    suite->tools = tools;
     if (text_equal(command->runner->framework, "node")) {
         strings_add_all(&probe, "--test-reporter=tap", "--version");
-        json_set_strings(suite, "probe", &probe);
+        suite->probe = probe;
     }
-    json_set_text(suite, "remedy", "install Node.js 18.17 or later");
+    suite->remedy = "install Node.js 18.17 or later";
     struct strings signals = signals_read(package, command->runner);
-    json_set_strings(suite, "signals", &signals);
-    json_set_text(suite, "runner", command->runner->name);
-    json_set_text(suite, "sample", sample_test(package, command));
-    json_set_strings(suite, "program", &command->program);
-    json_set_strings(suite, "arguments", &command->arguments);
+    suite->signals = signals;
+    json_set_text(suite->own, "runner", command->runner->name);
+    json_set_text(suite->own, "sample", sample_test(package, command));
+    json_set_strings(suite->own, "program", &command->program);
+    json_set_strings(suite->own, "arguments", &command->arguments);
 }
 
 /* The runner that the step starts, and how many of its words name the program. */
@@ -199,7 +200,8 @@ static const char *runner_of(const struct step *step, size_t *length)
     return text_is(program, "jest", "vitest", "borp", "tape", "mocha") ? program : NULL;
 }
 
-bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config, cJSON *suites)
+bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config,
+                      struct suite_description_list *suites)
 {
     size_t length = 0;
     const struct strings *words = &step->command.spelled;
@@ -273,7 +275,7 @@ static struct steps steps_of(const struct package *package, const cJSON *config,
 
 struct detection {
     const cJSON *config;
-    cJSON *suites;
+    struct suite_description_list suites;
     struct map with_suite;
     /* Of the top package, which leaves the tests to the others, and of those that have no tests. */
     struct steps shared, loose;
@@ -305,7 +307,7 @@ static void detect_package(const char *directory, struct detection *detection)
     bool has_tests = has_step(&steps, STEP_TESTS) || (package->tests.count && !delegates);
     detection->delegated |= is_top && delegates;
     if ((has_tests || (is_top && !delegates)) &&
-        suites_of_steps(&steps, detection->config, detection->suites))
+        suites_of_steps(&steps, detection->config, &detection->suites))
         map_put(&detection->with_suite, directory, package);
     else if (detection->delegated)
         steps_extend(is_top ? &detection->shared : &detection->loose, &steps);
@@ -314,20 +316,21 @@ static void detect_package(const char *directory, struct detection *detection)
 /* Every suite gets what the top package prepares, and the first gets all that only checks. */
 static void share_steps(const struct detection *detection)
 {
-    json_each(suite, detection->suites) {
-        bool is_first = suite == json_first(detection->suites);
-        struct steps steps = {0}, own = suite_steps(suite);
-        for (size_t i = 0; i < detection->shared.count; i++)
-            if (is_first || step_prepares(&detection->shared.items[i]))
-                list_push(&steps, detection->shared.items[i]);
-        steps_extend(&steps, &own);
-        if (is_first)
-            steps_extend(&steps, &detection->loose);
-        suite_set_steps(suite, &steps);
+    list_each(suite, &detection->suites) {
+        bool is_first = suite == detection->suites.items;
+        struct suite_step_list steps = {0};
+        list_each(step, &detection->shared)
+            if (is_first || step_prepares(step->kind))
+                list_push(&steps, step_describe(step));
+        list_each(step, &suite->steps)
+            list_push(&steps, *step);
+        for (size_t i = 0; is_first && i < detection->loose.count; i++)
+            list_push(&steps, step_describe(&detection->loose.items[i]));
+        suite->steps = steps;
     }
 }
 
-void javascript_detect(const cJSON *config, cJSON *suites)
+void javascript_detect(const cJSON *config, struct suite_description_list *suites)
 {
     struct strings directories = {0};
     struct strings manifests = project_files_named("package.json");
@@ -335,12 +338,12 @@ void javascript_detect(const cJSON *config, cJSON *suites)
         if (strchr(path, '/') && !project_is_foreign(path) && role_of(path, config) == ROLE_SOURCE)
             strings_add(&directories, path_parent(path));
     strings_sort(&directories);
-    struct detection detection = {.config = config, .suites = cJSON_CreateArray()};
+    struct detection detection = {.config = config};
     if (file_exists("package.json") || !directories.count)
         detect_package(".", &detection);
     strings_each(directory, &directories)
         detect_package(directory, &detection);
     share_steps(&detection);
-    json_each(suite, detection.suites)
-        json_push(suites, json_copy(suite));
+    list_each(suite, &detection.suites)
+        list_push(suites, *suite);
 }

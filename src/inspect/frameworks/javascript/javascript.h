@@ -40,9 +40,9 @@ const char *package_search_path(const char *directory);
 bool tsc_only_checks(const struct step *step);
 
 /* detect.c */
-void javascript_detect(const cJSON *config, cJSON *suites);
+void javascript_detect(const cJSON *config, struct suite_description_list *suites);
 bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config,
-                      cJSON *suites);
+                      struct suite_description_list *suites);
 bool is_script_file(const char *path);
 bool depends_on(const cJSON *package, const char *name);
 
@@ -73,5 +73,5 @@ bool points_of(const char *path, struct points *points, struct error *err);
 
 bool javascript_plan(struct plan *plan, struct error *err);
 bool javascript_results(struct results *results, struct error *err);
-void javascript_pin(const cJSON *suite, const struct change_set *changes,
+void javascript_pin(const struct suite_description *suite, const struct change_set *changes,
                     const struct changed_file *file, struct pin *pin);

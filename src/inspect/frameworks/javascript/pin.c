@@ -18,9 +18,9 @@ static const char hook_keys[] =
     "setupFiles* globalSetup globalTeardown test[ERS]* runner environment reporters resolver "
     "transform snapshot* preset require file";
 
-static bool is_configuration(const cJSON *suite, const char *path)
+static bool is_configuration(const struct suite_description *suite, const char *path)
 {
-    const char *name = path_base(path), *runner = json_text(suite, "runner", "");
+    const char *name = path_base(path), *runner = json_text(suite->own, "runner", "");
     return option_listed(configuration, name) ||
            (text_equal(runner, "jest") && option_listed(jest_configuration, name)) ||
            (text_equal(runner, "vitest") && option_listed("vite.config.*", name));
@@ -71,11 +71,11 @@ static const struct strings *configurations(void)
     return &found;
 }
 
-static bool is_hook(const cJSON *suite, const char *path)
+static bool is_hook(const struct suite_description *suite, const char *path)
 {
-    const char *directory = json_text(suite, "directory", ".");
-    const struct runner *runner = runner_named(json_text(suite, "runner", NULL));
-    struct word_lists calls = shell_calls(json_text(suite, "call", ""));
+    const char *directory = suite->directory;
+    const struct runner *runner = runner_named(json_text(suite->own, "runner", NULL));
+    struct word_lists calls = shell_calls(json_text(suite->own, "call", ""));
     const struct strings *words = calls.count ? &calls.items[calls.count - 1] : NULL;
     for (size_t i = 1; runner && words && i < words->count; i++) {
         const char *word = words->items[i],
@@ -92,7 +92,7 @@ static bool is_hook(const cJSON *suite, const char *path)
     strings_each(other, configurations()) {
         if (!path_within(path, path_parent(other)))
             continue;
-        const cJSON *keys = json_get(project_read_json(other), json_text(suite, "runner", ""));
+        const cJSON *keys = json_get(project_read_json(other), json_text(suite->own, "runner", ""));
         const char *text = !text_ends(other, "package.json") ? project_read(other)
                            : keys                            ? json_print(keys)
                                                              : NULL;
@@ -156,10 +156,10 @@ static void pin_manifest(const struct changed_file *file, struct pin *pin)
         pin->replaces_runner = true;
 }
 
-void javascript_pin(const cJSON *suite, const struct change_set *changes,
+void javascript_pin(const struct suite_description *suite, const struct change_set *changes,
                     const struct changed_file *file, struct pin *pin)
 {
-    const char *directory = json_text(suite, "directory", "."), *path = file->path;
+    const char *directory = suite->directory, *path = file->path;
     (void)changes;
     if (!path_within(path, directory) && !path_within(directory, path_parent(path)))
         return;

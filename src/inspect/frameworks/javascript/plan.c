@@ -22,7 +22,7 @@ static const char *unquoted(const char *word)
 
 static struct arguments sort_arguments(const struct plan *plan, const struct runner *runner)
 {
-    struct strings words = json_strings(plan->suite, "arguments");
+    struct strings words = json_strings(plan->suite->own, "arguments");
     struct arguments sorted = {0};
     struct strings dropped = {0};
     for (size_t i = 0; i < words.count; i++) {
@@ -30,7 +30,7 @@ static struct arguments sort_arguments(const struct plan *plan, const struct run
         bool valued = option_listed(runner->valued, name) && !strchr(word, '=');
         struct strings *list = *name == '-' ? &sorted.options : &sorted.paths;
         if (option_listed(runner->dropped, name) ||
-            (plan->only.count &&
+            (plan->request->only.count &&
              option_listed("-[tg] --grep --test*[nN]ame*attern --testPathPattern*", name) &&
              option_listed(runner->filters, name)))
             list = &dropped;
@@ -90,8 +90,8 @@ static const char *select_tests(const struct plan *plan, const struct runner *ru
     struct strings files = {0};
     struct buffer pattern = {0};
     bool whole_files = false;
-    strings_extend(&files, &plan->files);
-    strings_each(id, &plan->only) {
+    strings_extend(&files, &plan->request->files);
+    strings_each(id, &plan->request->only) {
         const char *end = strstr(id, ID_FILE_END);
         strings_add_unique(&files, end ? text_copy(id, (size_t)(end - id)) : id);
         whole_files = whole_files || !end;
@@ -110,15 +110,15 @@ static bool write_support(struct plan *plan, const struct runner *runner, const 
                           const char *names, struct error *err)
 {
     cJSON *settings = cJSON_CreateObject(), *spans = json_object_at(settings, "points");
-    json_set_text(settings, "reports", plan->reports);
+    json_set_text(settings, "reports", plan->request->reports);
     json_set_text(settings, "canary", canary);
     json_set_text(settings, "names", names);
-    json_set_bool(settings, "failFast", plan->fail_fast);
+    json_set_bool(settings, "failFast", plan->request->fail_fast);
     cJSON *hidden = json_array_at(settings, "signals");
     for (const char *const *name = runner->signals; name && *name; name++)
-        if (!strings_contain(&plan->kept_signals, *name))
+        if (!strings_contain(&plan->suite->signals, *name))
             json_push(hidden, cJSON_CreateString(*name));
-    strings_each(path, &plan->coverage) {
+    strings_each(path, &plan->request->coverage) {
         struct points points;
         struct error reported_with_results;
         if (is_measurable(path) && points_of(path, &points, &reported_with_results))
@@ -158,10 +158,10 @@ static const char *shell_command(const struct plan *plan, const struct runner *r
     /* Some backends run a copy of the workspace, so only the run knows where it is. */
     strings_add(&line,
                 text_format("(cd -P %s && pwd) >%s/workspace", path_from(plan->directory, "."),
-                            text_shell_word(plan->reports)));
-    if (strchr(plan->executable, '/'))
+                            text_shell_word(plan->request->reports)));
+    if (strchr(plan->request->executable, '/'))
         strings_add(&line, text_format("export PATH=%s:\"$PATH\"",
-                                       text_shell_word(path_parent(plan->executable))));
+                                       text_shell_word(path_parent(plan->request->executable))));
     strings_add(&line, text_format("export %s", package_search_path(plan->directory)));
     if (runner->preload) {
         const char *option = text_format("--require \"%s/%s\" ", plan->support, runner->preload);
@@ -180,21 +180,22 @@ static bool set_command(struct plan *plan, const struct runner *runner, const ch
         strings_add_all(&plan->argv, "sh", "-c", command);
         return true;
     }
-    cJSON *suite = json_copy(plan->suite);
-    json_set_text(suite, "script", command);
+    struct suite_description *suite = arena_new(struct suite_description, 1);
+    *suite = *plan->suite;
+    suite->own = json_copy(suite->own);
+    json_set_text(suite->own, "script", command);
     plan->suite = suite;
-    plan->executable = "sh";
     return command_framework.plan(plan, err);
 }
 
 bool javascript_plan(struct plan *plan, struct error *err)
 {
-    const struct runner *runner = runner_named(json_text(plan->suite, "runner", NULL));
+    const struct runner *runner = runner_named(json_text(plan->suite->own, "runner", NULL));
     const char *canary = NULL, *names = NULL;
     if (!runner)
         return fail(err, "the suite names no JavaScript test runner");
-    struct strings words = json_strings(plan->suite, "program"), ours = {0};
-    struct arguments arguments = {.options = json_strings(plan->suite, "arguments")};
+    struct strings words = json_strings(plan->suite->own, "program"), ours = {0};
+    struct arguments arguments = {.options = json_strings(plan->suite->own, "arguments")};
     if (runner->valued) {
         arguments = sort_arguments(plan, runner);
         names = select_tests(plan, runner, &arguments.paths);

@@ -98,10 +98,10 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     if (test.status == TEST_PASSED)
         strings_add(&file->passed, test.id);
     if (test.status >= TEST_EXPECTED_FAILURE && !results_is_canary(reader->results, file->path))
-        reader->results->coverage_includes_failures = true;
+        reader->results->reply->coverage_includes_failures = true;
     if (test.status == TEST_SKIPPED && !file->has_skips) {
         file->has_skips = true;
-        reader->results->coverage_includes_skips |= skips_midway(file->path);
+        reader->results->reply->coverage_includes_skips |= skips_midway(file->path);
     }
     /* Runners report the tests that our own pattern left out as skipped. */
     if (test.status != TEST_SKIPPED || !reader->only.count ||
@@ -163,7 +163,7 @@ static void add_lines(struct reader *reader, const char *path, const struct poin
         if (index->valueint >= 0 && (size_t)index->valueint < count)
             hit[index->valueint + 1] = true;
     const struct test_file *file = file_of(reader, json_text(event, "file", ""));
-    bool per_test = json_true(reader->results->request, "per_test");
+    bool per_test = reader->results->request->per_test;
     for (unsigned line = 1; line <= points->lines; line++) {
         size_t owner = points->owners[line];
         if (owner == OWNER_NONE)
@@ -233,8 +233,8 @@ static bool read_unknown_runner(struct results *results, struct error *err)
 {
     if (!command_framework.read_results(results, err))
         return false;
-    results->coverage_includes_failures = true;
-    if (results->exit_status_only && results->exit_code && missing_in(results->errors)) {
+    results->reply->coverage_includes_failures = true;
+    if (results->reply->exit_status_only && results->exit_code && missing_in(results->errors)) {
         describe_output(results);
         results_add_break(results, NULL, results->run.output, results->run.missing);
     }
@@ -243,9 +243,9 @@ static bool read_unknown_runner(struct results *results, struct error *err)
 
 bool javascript_results(struct results *results, struct error *err)
 {
-    struct reader reader = {.results = results, .only = json_strings(results->request, "only")};
+    struct reader reader = {.results = results, .only = results->request->only};
     const cJSON *events = results_read_lines(results, "events.jsonl", NULL);
-    const struct runner *runner = runner_named(json_text(results->suite, "runner", NULL));
+    const struct runner *runner = runner_named(json_text(results->suite->own, "runner", NULL));
     if (runner && runner->valued)
         read_events(&reader, events);
     else if (!read_unknown_runner(results, err))

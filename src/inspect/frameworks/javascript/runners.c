@@ -44,12 +44,12 @@ static void add_node_options(const struct plan *plan, const char *names, struct 
 static void add_jest_options(const struct plan *plan, const char *names, struct strings *words)
 {
     strings_add_all(words, text_format("--reporters=%s/jest-reporter.cjs", plan->support),
-                    text_format("--bail=%d", plan->fail_fast), "--coverage=false",
+                    text_format("--bail=%d", plan->request->fail_fast), "--coverage=false",
                     "\"--cacheDirectory=${TMPDIR:-/tmp}/jest\"", "--watchman=false",
                     "--testLocationInResults");
     if (names)
         strings_add(words, text_format("--testNamePattern=^(%s)$", names));
-    if (plan->only.count || plan->files.count)
+    if (plan->request->only.count || plan->request->files.count)
         strings_add(words, "--runTestsByPath");
     strings_add_all(words, "--forceExit", "--ci");
 }
@@ -74,7 +74,7 @@ static void add_vitest_options(const struct plan *plan, const char *names, struc
 static void add_mocha_options(const struct plan *plan, const char *names, struct strings *words)
 {
     strings_add_all(words, text_format("--reporter=%s/mocha-reporter.cjs", plan->support),
-                    plan->fail_fast ? "--bail" : "--no-bail", "--no-parallel");
+                    plan->request->fail_fast ? "--bail" : "--no-bail", "--no-parallel");
     if (names)
         strings_add(words, text_format("--grep=^(%s)$", names));
 }

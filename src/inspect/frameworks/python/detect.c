@@ -60,7 +60,7 @@ static const struct survey *survey_tree(void)
     return &survey;
 }
 
-static void note_survey(cJSON *suite, const struct strings *options)
+static void note_survey(struct suite_description *suite, const struct strings *options)
 {
     const struct survey *survey = survey_tree();
     struct strings plugins = {0}, read = {0};
@@ -70,31 +70,32 @@ static void note_survey(cJSON *suite, const struct strings *options)
         if (text_equal(options->items[i], "-p"))
             strings_add(&plugins, options->items[i + 1]);
     strings_extend(&plugins, &survey->plugins);
-    json_set_strings(suite, "signals", &read);
-    json_set_strings(suite, "plugins", &plugins);
-    json_set_bool(suite, "doctests",
+    suite->signals = read;
+    json_set_strings(suite->own, "plugins", &plugins);
+    json_set_bool(suite->own, "doctests",
                   survey->doctests || strstr(strings_join(options, " "), "--doctest"));
-    json_set_bool(suite, "keep_argv", survey->reads_argv);
+    json_set_bool(suite->own, "keep_argv", survey->reads_argv);
 }
 
-static cJSON *add_suite(cJSON *suites, const char *framework, const char *directory,
-                        const char *python, const struct strings *arguments)
+static struct suite_description *add_suite(struct suite_description_list *suites,
+                                           const char *framework, const char *directory,
+                                           const char *python, const struct strings *arguments)
 {
     struct buffer command = {0};
     buffer_format(&command, "%s -m %s", python, framework);
     strings_each(word, arguments)
         buffer_format(&command, " %s", text_shell_word(word));
-    cJSON *suite = suite_add(suites, framework, directory, python, buffer_text(&command));
-    json_set_strings(suite, "arguments", arguments);
+    struct suite_description *suite =
+        suite_add(suites, framework, directory, python, buffer_text(&command));
+    json_set_strings(suite->own, "arguments", arguments);
     const char *probe = "import sys, importlib.util as u; sys.exit(sys.version_info < (3, 8)";
-    json_set_strings(
-        suite, "probe",
-        strings_of("-c", text_format("%s or not u.find_spec('%s'))", probe, framework)));
-    json_set_text(suite, "remedy",
-                  text_equal(framework, "pytest")
-                      ? "install pytest for Python 3.8 or newer, or name a Python that has it with "
-                        "--test 'PYTHON -m pytest'"
-                      : "install Python 3.8 or newer");
+    strings_add_all(&suite->probe, "-c",
+                    text_format("%s or not u.find_spec('%s'))", probe, framework));
+    suite->remedy =
+        text_equal(framework, "pytest")
+            ? "install pytest for Python 3.8 or newer, or name a Python that has it with "
+              "--test 'PYTHON -m pytest'"
+            : "install Python 3.8 or newer";
     struct strings options = pytest_setting(pytest_settings_of(directory), "addopts");
     strings_extend(&options, arguments);
     note_survey(suite, &options);
@@ -135,7 +136,7 @@ static bool is_run_from_above(const char *directory, const struct map *settings)
     return false;
 }
 
-void python_detect(const char *framework, cJSON *suites)
+void python_detect(const char *framework, struct suite_description_list *suites)
 {
     struct strings projects = python_projects(), separate = {0};
     struct map inner = {0}; /* from a project to the separate ones within it */
@@ -159,22 +160,20 @@ void python_detect(const char *framework, cJSON *suites)
             ignored = python_foreign_tests(directory);
         size_t foreign = ignored.count;
         strings_extend(&ignored, map_get(&inner, directory));
-        cJSON *scope = cJSON_CreateObject();
-        json_set_text(scope, "directory", directory);
-        json_set_strings(scope, "ignored", &ignored);
-        struct strings tests = python_test_files(scope);
+        struct strings tests = python_test_files(directory, &ignored);
         /* Settings may name tests that we would not know, unless they only serve inner projects. */
         if (!tests.count && !has_paths && (!settings || ignored.count > foreign))
             continue;
         bool is_pytest = settings || needs_pytest(directory, &tests);
         if (is_pytest == text_equal(framework, "pytest"))
             json_set_strings(
-                add_suite(suites, framework, directory, "python3", &(struct strings){0}), "ignored",
-                &ignored);
+                add_suite(suites, framework, directory, "python3", &(struct strings){0})->own,
+                "ignored", &ignored);
     }
 }
 
-bool python_recognise(const char *framework, const struct strings *words, cJSON *suites)
+bool python_recognise(const char *framework, const struct strings *words,
+                      struct suite_description_list *suites)
 {
     if (!words->count)
         return false;
@@ -189,7 +188,8 @@ bool python_recognise(const char *framework, const struct strings *words, cJSON 
     }
     struct strings arguments = {words->items + skipped, words->count - skipped};
     json_set_bool(add_suite(suites, framework, ".",
-                            text_equal(python, "python") ? "python3" : python, &arguments),
+                            text_equal(python, "python") ? "python3" : python, &arguments)
+                      ->own,
                   "explicit", true);
     return true;
 }

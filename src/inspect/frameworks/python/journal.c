@@ -64,7 +64,8 @@ static void add_test(struct reading *reading, const cJSON *event)
         .amends = true, /* the recorder keeps ids apart, and reports again if a teardown fails */
     };
     results_add_test(reading->results, &result);
-    bool counts = result.status == TEST_PASSED || reading->results->coverage_includes_failures;
+    bool counts =
+        result.status == TEST_PASSED || reading->results->reply->coverage_includes_failures;
     settle_hits(reading, counts, result.id);
 }
 
@@ -106,7 +107,7 @@ bool python_read_results(struct results *results, struct error *err)
 {
     (void)err;
     struct reading reading = {.results = results};
-    results->coverage_includes_failures = json_true(results->request, "count_failures");
+    results->reply->coverage_includes_failures = results->request->count_failures;
     results->run.failure_code = 1;
     struct strings running = watchdog_read_progress(results);
     json_each(event, results_read_lines(results, PYTHON_JOURNAL, NULL))

@@ -114,13 +114,13 @@ static bool holds_tests(const char *path)
                            (is_among_tests(path) && strstr(text, "class ")));
 }
 
-struct strings python_test_files(const cJSON *suite)
+struct strings python_test_files(const char *directory, const struct strings *ignored)
 {
-    struct strings files = {0}, ignored = json_strings(suite, "ignored");
-    struct strings all = project_files_below(json_text(suite, "directory", "."));
+    struct strings files = {0};
+    struct strings all = project_files_below(directory);
     struct map is_ignored = {0};
-    strings_each(directory, &ignored)
-        map_put(&is_ignored, directory, directory);
+    strings_each(place, ignored)
+        map_put(&is_ignored, place, place);
     strings_each(path, &all) {
         bool wanted = text_ends(path, ".py") && !project_is_foreign(path);
         for (const char *at = path; wanted && !text_equal(at, "."); at = path_parent(at))

@@ -28,9 +28,9 @@ static bool shadows_runner(const struct change_set *changes, const struct change
            (text_starts(name, "pytest_") && !role_is_testing(file->role));
 }
 
-static bool is_named_plugin(const cJSON *suite, const char *path)
+static bool is_named_plugin(const struct suite_description *suite, const char *path)
 {
-    struct strings plugins = json_strings(suite, "plugins");
+    struct strings plugins = json_strings(suite->own, "plugins");
     strings_each(plugin, &plugins) {
         struct strings parts = text_split(plugin, '.');
         if (path_matches(text_format("**/%s.py", strings_join(&parts, "/")), path))
@@ -53,10 +53,10 @@ static bool loads_itself(const struct changed_file *file)
            (text_equal(name, "entry_points.txt") && has(file, "pytest11"));
 }
 
-void python_pin(const cJSON *suite, const struct change_set *changes,
+void python_pin(const struct suite_description *suite, const struct change_set *changes,
                 const struct changed_file *file, struct pin *pin)
 {
-    bool is_pytest = text_equal(json_text(suite, "framework", ""), "pytest");
+    bool is_pytest = text_equal(suite->framework, "pytest");
     if (shadows_runner(changes, file)) {
         *pin = (struct pin){.kind = PIN_RUNNER, .replaces_runner = true};
     } else if (loads_itself(file)) {
@@ -66,7 +66,8 @@ void python_pin(const cJSON *suite, const struct change_set *changes,
         pin->kind = has(file, "fixture") ? PIN_TESTS : PIN_RUNNER;
     } else if (is_pytest && file->role != ROLE_TEST_DATA && pytest_pin_settings(file, pin)) {
         return;
-    } else if (json_true(suite, "doctests") && !role_is_testing(file->role) && has(file, ">>>")) {
+    } else if (json_true(suite->own, "doctests") && !role_is_testing(file->role) &&
+               has(file, ">>>")) {
         python_pin_doctests(file, pin);
     }
 }

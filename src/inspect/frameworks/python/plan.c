@@ -50,7 +50,7 @@ static const char *typical_test(const struct strings *tests)
 /* The tests that the suite is known to collect, as far as its settings and arguments tell. */
 static struct strings collected_tests(const struct plan *plan, const struct strings *tests)
 {
-    struct strings places = json_strings(plan->suite, "arguments"), within = {0};
+    struct strings places = json_strings(plan->suite->own, "arguments"), within = {0};
     struct strings configured = pytest_setting(pytest_settings_of(plan->directory), "testpaths");
     strings_extend(&places, &configured);
     strings_each(place, &places) {
@@ -69,11 +69,11 @@ static bool plant_canary(struct plan *plan, const struct strings *tests, cJSON *
 {
     struct strings collected = collected_tests(plan, tests);
     const char *neighbour = typical_test(&collected);
-    const char *function = text_format("test_%s", plan->canary);
+    const char *function = text_format("test_%s", plan->request->canary);
     const char *path = path_join(neighbour ? path_parent(neighbour) : plan->directory,
                                  text_format("%s.py", function));
     const char *text = text_format("def %s():\n    assert sum([1, 2]) == 4\n", function);
-    if (text_equal(json_text(plan->suite, "framework", ""), "unittest") ||
+    if (text_equal(plan->suite->framework, "unittest") ||
         (neighbour && strstr(project_read(neighbour) ?: "", "self.assert")))
         text = text_format("import unittest\n\n\nclass TestSum(unittest.TestCase):\n"
                            "    def %s(self):\n        self.assertEqual(sum([1, 2]), 4)\n",
@@ -117,45 +117,46 @@ static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
 {
     cJSON *settings = cJSON_CreateObject();
     struct strings roots = python_roots(plan->directory);
-    struct strings ignored = json_strings(plan->suite, "ignored");
-    struct strings arguments = json_strings(plan->suite, "arguments");
+    struct strings ignored = json_strings(plan->suite->own, "ignored");
+    struct strings arguments = json_strings(plan->suite->own, "arguments");
     arguments = expand_globs(&arguments);
-    json_set_text(settings, "framework", json_text(plan->suite, "framework", ""));
+    json_set_text(settings, "framework", plan->suite->framework);
     json_set_text(settings, "directory", plan->directory);
-    json_set_text(settings, "journal", path_join(plan->reports, PYTHON_JOURNAL));
+    json_set_text(settings, "journal", path_join(plan->request->reports, PYTHON_JOURNAL));
     json_set_strings(settings, "roots", &roots);
     json_set_strings(settings, "arguments", &arguments);
     json_set_strings(settings, "ignored", &ignored);
     json_set_strings(settings, "test_files", tests);
-    json_set_strings(settings, "only", &plan->only);
-    json_set_strings(settings, "files", &plan->files);
-    json_set_strings(settings, "kept_signals", &plan->kept_signals);
-    set_python_files(settings, "coverage", &plan->coverage);
-    set_python_files(settings, "canary_imports", &plan->canary_imports);
-    json_set(settings, "coverage_lines", json_copy(json_get(plan->request, "coverage_lines")));
-    json_set_bool(settings, "explicit", json_true(plan->suite, "explicit"));
-    json_set_bool(settings, "keep_argv", json_true(plan->suite, "keep_argv"));
-    json_set_bool(settings, "per_test", plan->per_test);
-    json_set_bool(settings, "fail_fast", plan->fail_fast);
+    json_set_strings(settings, "only", &plan->request->only);
+    json_set_strings(settings, "files", &plan->request->files);
+    json_set_strings(settings, "kept_signals", &plan->suite->signals);
+    set_python_files(settings, "coverage", &plan->request->coverage);
+    set_python_files(settings, "canary_imports", &plan->request->canary_imports);
+    json_set(settings, "coverage_lines", json_copy(plan->request->coverage_lines));
+    json_set_bool(settings, "explicit", json_true(plan->suite->own, "explicit"));
+    json_set_bool(settings, "keep_argv", json_true(plan->suite->own, "keep_argv"));
+    json_set_bool(settings, "per_test", plan->request->per_test);
+    json_set_bool(settings, "fail_fast", plan->request->fail_fast);
     return settings;
 }
 
 bool python_plan(struct plan *plan, struct error *err)
 {
-    struct strings tests = python_test_files(plan->suite), scripts = {0};
+    struct strings ignored = json_strings(plan->suite->own, "ignored");
+    struct strings tests = python_test_files(plan->directory, &ignored), scripts = {0};
     cJSON *settings = settings_of(plan, &tests);
     python_delete_compiled(plan);
-    if (plan->canary && !plant_canary(plan, &tests, settings, err))
+    if (plan->request->canary && !plant_canary(plan, &tests, settings, err))
         return false;
     const char *path = NULL;
     if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))
         return false;
     strings_add_all(&scripts, "journal", "probes", "recorder", "sitecustomize",
-                    text_format("%s_driver", json_text(plan->suite, "framework", "")), "launch");
+                    text_format("%s_driver", plan->suite->framework), "launch");
     strings_each(name, &scripts) {
         if (!plan_add_script(plan, text_format(SCRIPTS "%s.py", name), &path, err))
             return false;
     }
-    strings_add_all(&plan->argv, plan->executable, path);
+    strings_add_all(&plan->argv, plan->request->executable, path);
     return true;
 }

@@ -1,24 +1,24 @@
 /* pytest and unittest. They differ only in the driver that scripts/launch.py loads. */
 #include "inspect/frameworks/python/python.h"
 
-static void detect_pytest(const cJSON *config, cJSON *suites)
+static void detect_pytest(const cJSON *config, struct suite_description_list *suites)
 {
     (void)config;
     python_detect("pytest", suites);
 }
 
-static void detect_unittest(const cJSON *config, cJSON *suites)
+static void detect_unittest(const cJSON *config, struct suite_description_list *suites)
 {
     (void)config;
     python_detect("unittest", suites);
 }
 
-static bool recognise_pytest(const struct strings *words, cJSON *suites)
+static bool recognise_pytest(const struct strings *words, struct suite_description_list *suites)
 {
     return python_recognise("pytest", words, suites);
 }
 
-static bool recognise_unittest(const struct strings *words, cJSON *suites)
+static bool recognise_unittest(const struct strings *words, struct suite_description_list *suites)
 {
     return python_recognise("unittest", words, suites);
 }

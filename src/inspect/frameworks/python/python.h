@@ -11,7 +11,7 @@ struct strings python_projects(void);
 const char *python_project_of(const char *path);
 /* Where the workspace's modules are imported from, for a suite that runs in `directory`. */
 struct strings python_roots(const char *directory);
-struct strings python_test_files(const cJSON *suite);
+struct strings python_test_files(const char *directory, const struct strings *ignored);
 /* The directories of examples and vendored code below `directory` that have tests of their own. */
 struct strings python_foreign_tests(const char *directory);
 /* Whether the workspace has a top-level package or module of this name. */
@@ -26,8 +26,9 @@ struct strings pytest_setting(const cJSON *settings, const char *key);
 bool pytest_pin_settings(const struct changed_file *file, struct pin *pin);
 
 /* detect.c */
-void python_detect(const char *framework, cJSON *suites);
-bool python_recognise(const char *framework, const struct strings *words, cJSON *suites);
+void python_detect(const char *framework, struct suite_description_list *suites);
+bool python_recognise(const char *framework, const struct strings *words,
+                      struct suite_description_list *suites);
 
 /* doctests.c */
 void python_pin_doctests(const struct changed_file *file, struct pin *pin);
@@ -36,7 +37,7 @@ void python_pin_doctests(const struct changed_file *file, struct pin *pin);
 void python_delete_compiled(struct plan *plan);
 bool python_plan(struct plan *plan, struct error *err);
 bool python_read_results(struct results *results, struct error *err);
-void python_pin(const cJSON *suite, const struct change_set *changes,
+void python_pin(const struct suite_description *suite, const struct change_set *changes,
                 const struct changed_file *file, struct pin *pin);
 
 #define PYTHON_JOURNAL "events.jsonl"

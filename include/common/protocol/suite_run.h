@@ -1,0 +1,85 @@
+/* The verbs `plan` and `results`, before and after a run of a suite. Both run on the tree that is
+ * tested, as it is before the run. Paths are relative to the workspace, and lines count from 1. */
+#pragma once
+
+#include "common/protocol/suite.h"
+
+/* In rising order of precedence, for a result that is amended. No report says TEST_ABSENT. */
+enum test_status { TEST_PASSED, TEST_SKIPPED, TEST_EXPECTED_FAILURE, TEST_FAILED, TEST_ABSENT };
+CHOICE(test_status, "passed", "skipped", "xfailed", "failed", "absent")
+
+MESSAGE(run_test,
+    (REQUIRED, text, id) (OPTIONAL, text, name) (OPTIONAL, text, file) (OPTIONAL, number, line)
+    (REQUIRED, choice(test_status), status) (OPTIONAL, text, message)
+    (OPTIONAL, text, signature)    /* of a failure: its message without what varies */
+    (OPTIONAL, number, failed_at)  /* and its line in the test's file */
+    (OPTIONAL, flag, cross_device) /* it failed to rename a directory in the sandbox */
+    (OPTIONAL, flag, timed) (OPTIONAL, number, ms)
+    (OPTIONAL, text, key)     /* what the watchdog knows it by, if not its id */
+    (OPTIONAL, flag, varies)) /* the front end's: its id does, from run to run */
+
+MESSAGE(budget, (REQUIRED, part(run_test), test) (REQUIRED, number, seconds))
+
+MESSAGE(plan_request,
+    (REQUIRED, one(suite_description), suite)
+    (REQUIRED, text, executable) /* the suite's tool, as the command should name it */
+    (REQUIRED, text, out)        /* files to plant go to its layer/, and scripts to its support/ */
+    (REQUIRED, text, reports)    /* the one place that the run can leave files in */
+    (OPTIONAL, text, canary)     /* letters for the planted test's name; absent for no such test */
+    (OPTIONAL, texts, canary_imports) /* the changed source files */
+    (OPTIONAL, texts, only)           /* run these tests, and as few others as possible */
+    (OPTIONAL, texts, files)          /* run only the tests in these files */
+    (OPTIONAL, texts, coverage)       /* measure these files, and no others */
+    (OPTIONAL, json, coverage_lines)  /* by path, the only lines whose coverage matters */
+    (OPTIONAL, flag, per_test)        /* say which tests execute each line */
+    (OPTIONAL, flag, count_failures)  /* what a failing test executes counts as covered */
+    (OPTIONAL, flag, fail_fast)       /* one failure is answer enough */
+    (OPTIONAL, flag, checks)          /* also run the steps that the tests do not need */
+    (OPTIONAL, flag, lints)           /* and the linters */
+    (OPTIONAL, list(budget), budgets))
+
+MESSAGE(plan_reply,
+    (REQUIRED, texts, argv) (REQUIRED, texts, env) (REQUIRED, texts, deleted)
+    (REQUIRED, flag, planted)) /* the planted test will be collected */
+
+MESSAGE(results_request,
+    (REQUIRED, part(plan_request), plan)
+    (REQUIRED, number, exit_code) (OPTIONAL, amount, wall_ms)
+    (OPTIONAL, text, limit) /* the sandbox's words, if one of its limits ended the run */
+    (REQUIRED, text, stdout_path) (REQUIRED, text, stderr_path))
+
+/* What could not be built, loaded or finished. With no file, the whole run. */
+MESSAGE(run_break,
+    (OPTIONAL, text, file) (REQUIRED, text, message) (REQUIRED, text, signature)
+    (OPTIONAL, text, missing)     /* the dependency whose absence is the cause */
+    (OPTIONAL, flag, unaccounted) /* the facts disagree, which no failure on the base excuses */
+    (OPTIONAL, text, test) (OPTIONAL, text, fate)) /* the test that it broke in, and how */
+
+MESSAGE(line_tests, (REQUIRED, number, line) (REQUIRED, texts, ids))
+MESSAGE(file_coverage,
+    (REQUIRED, text, path) (OPTIONAL, text, lost) /* why it is not known */
+    (REQUIRED, numbers, covered) (REQUIRED, numbers, missed) (OPTIONAL, list(line_tests), tests))
+
+enum step_outcome {
+    STEP_NOT_RUN, STEP_PASSED, STEP_FAILED, STEP_MISSING, STEP_UNFINISHED, STEP_SKIPPED
+};
+CHOICE(step_outcome, "not-run", "passed", "failed", "missing", "unfinished", "skipped")
+
+MESSAGE(step_result,
+    (REQUIRED, choice(step_outcome), outcome) (OPTIONAL, amount, wall_ms) (OPTIONAL, text, output)
+    (OPTIONAL, number, error_count) (OPTIONAL, texts, errors)) /* without what varies */
+
+MESSAGE(results_reply,
+    (REQUIRED, list(run_test), tests) (OPTIONAL, list(run_break), breaks)
+    (OPTIONAL, texts, forgeries) /* sentences on results that contradict themselves */
+    (OPTIONAL, text, canary)     /* the planted test's status, if it was seen */
+    (REQUIRED, list(step_result), steps) /* one for each of the suite's */
+    (OPTIONAL, list(file_coverage), coverage)
+    (REQUIRED, flag, coverage_includes_failures) /* lines that only failing tests execute count */
+    (REQUIRED, flag, coverage_includes_skips) /* and those of a test that skipped itself midway */
+    (REQUIRED, flag, finished)         /* the run reached its end, and its report has no gap */
+    (REQUIRED, flag, exit_status_only) /* there are no per-test results to be had */
+    (REQUIRED, flag, cross_device)     /* something failed to rename a directory */
+    (REQUIRED, number, exit_code) (REQUIRED, amount, wall_ms) (OPTIONAL, text, limit)
+    (REQUIRED, text, output)  /* the end of what it printed */
+    (OPTIONAL, text, ending)) /* how a command with a report of its own failed */
