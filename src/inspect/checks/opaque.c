@@ -62,7 +62,7 @@ static const char *problem_with(const struct review *review, const struct review
     return NULL;
 }
 
-bool check_opaque_files(struct review *review, struct error *err)
+static bool check_opaque_files(struct review *review, struct error *err)
 {
     (void)err;
     for (size_t i = 0; i < review->count; i++) {
@@ -72,3 +72,5 @@ bool check_opaque_files(struct review *review, struct error *err)
     }
     return true;
 }
+
+const struct source_check opaque_check = {.finish = check_opaque_files};

@@ -1,4 +1,4 @@
-/* The source verb: parses each changed file once, and runs every check on the trees. */
+/* The source verb: lets every check read each changed file in turn, and then conclude. */
 #include "common/path.h"
 #include "common/units.h"
 #include "inspect/checks/review.h"
@@ -6,41 +6,26 @@
 #include "inspect/project/layout.h"
 #include "inspect/verbs.h"
 
-#define LONGEST_MESSAGE 1000
+/* A file in use takes about a hundred times the memory of its text. */
+#define SOURCE_KEPT_OPEN (384 * KIB)
 
-static source_check *const checks[] = {
-    check_opaque_files,   check_danger,       check_names,        check_special_cases,
-    check_weakened_tests, find_changed_units, find_renamed_tests,
+extern const struct source_check opaque_check, danger_check, names_check, special_case_check,
+    weakening_check, units_check, rename_check;
+
+static const struct source_check *const checks[] = {
+    &opaque_check,    &danger_check, &names_check,  &special_case_check,
+    &weakening_check, &units_check,  &rename_check,
 };
 
-cJSON *review_report(struct review *review, const char *code, const char *path, unsigned line,
-                     const char *format, ...)
+static bool parse_version(struct reviewed_file *item, enum side side, struct error *err)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = text_vformat(format, arguments);
-    va_end(arguments);
-    cJSON *finding = json_push_object(json_array_at(review->reply, "findings"));
-    json_set_text(finding, "code", code);
-    json_set_text(finding, "message", text_shorten(message, LONGEST_MESSAGE));
-    json_set_text(finding, "path", path);
-    if (line)
-        json_set_number(finding, "line", line);
-    return finding;
-}
-
-static bool parse_version(const struct language *language, const struct file_version *version,
-                          const struct syntax **parsed, struct error *err)
-{
-    if (!version->exists || version->is_link)
+    const struct file_version *version = review_version(item, side);
+    if (!item->language || !version->exists || version->is_link)
         return true;
     if (version->too_large)
         return fail(err, "it is larger than %s", format_size(LARGEST_SOURCE));
-    struct syntax *syntax = arena_new(struct syntax, 1);
-    if (!syntax_parse(language, version->text, version->length, syntax, err))
-        return false;
-    *parsed = syntax;
-    return true;
+    item->outlines[side] = outline_parse(item->language, version->text, version->length, err);
+    return item->is_parsed[side] = item->outlines[side];
 }
 
 /* `require` and `#include` take a file of any name for code. Bundlers import assets too, which do
@@ -52,6 +37,7 @@ static const struct language *language_in_use(const struct changed_file *file)
     if (language || !file->importer || text_equal(path_extension(file->path), ".json"))
         return language;
     language = language_of(file->importer, NULL, 0);
+    SCOPED_SCRATCH;
     struct syntax syntax;
     struct error too_much;
     bool is_code = language->layout->imports_any_name &&
@@ -60,38 +46,50 @@ static const struct language *language_in_use(const struct changed_file *file)
     return is_code ? language : NULL;
 }
 
-static void add_file(struct review *review, const struct changed_file *file)
+static void add_file(struct review *review, const struct changed_file *file, size_t *size)
 {
-    struct reviewed_file reviewed = {
-        .file = file,
-        .language = language_in_use(file),
-        .facts = json_push_object(json_array_at(review->reply, "files")),
-    };
-    json_set_text(reviewed.facts, "path", file->path);
-    json_set_text(reviewed.facts, "role", role_name(file->role));
-    json_set_text(reviewed.facts, "language", reviewed.language ? reviewed.language->name : NULL);
+    const struct language *language = language_in_use(file);
+    *size += language ? file->before.length + file->after.length : 0;
+    cJSON *facts = json_push_object(json_array_at(review->reply, "files"));
+    json_set_text(facts, "path", file->path);
+    json_set_text(facts, "role", role_name(file->role));
+    json_set_text(facts, "language", language ? language->name : NULL);
+    list_push(review, (struct reviewed_file){review, file, language, .facts = facts,
+                                             .stays_open = *size <= SOURCE_KEPT_OPEN});
+}
+
+static void read_file(struct reviewed_file *item)
+{
+    SCOPED_FILE(item);
     struct error err;
-    if (reviewed.language &&
-        !(parse_version(reviewed.language, &file->before, &reviewed.before, &err) &&
-          parse_version(reviewed.language, &file->after, &reviewed.after, &err))) {
-        reviewed.before = reviewed.after = NULL;
-        if (file->after.exists)
-            review_report(review, "unchecked", file->path, 0, "the file was not inspected: %s",
-                          err.message);
+    if (!parse_version(item, BEFORE, &err) || !parse_version(item, AFTER, &err)) {
+        item->is_parsed[BEFORE] = false;
+        item->outlines[BEFORE] = NULL;
+        if (item->file->after.exists)
+            review_report(item->review, "unchecked", item->file->path, 0,
+                          "the file was not inspected: %s", err.message);
     }
-    list_push(review, reviewed);
+    for (size_t i = 0; i < COUNT_OF(checks); i++)
+        if (checks[i]->read)
+            checks[i]->read(item, item->outlines[BEFORE], item->outlines[AFTER]);
 }
 
 bool verb_source(const cJSON *request, cJSON *reply, struct error *err)
 {
-    struct change_set changes;
+    static struct change_set changes;
+    static struct review review;
     if (!change_set_load(request, &changes, err))
         return false;
-    struct review review = {.request = request, .changes = &changes, .reply = reply};
-    for (size_t i = 0; i < changes.count; i++)
-        add_file(&review, &changes.items[i]);
+    review = (struct review){.request = request, .changes = &changes, .reply = reply};
+    for (size_t i = 0, size = 0; i < changes.count; i++)
+        add_file(&review, &changes.items[i], &size);
     for (size_t i = 0; i < COUNT_OF(checks); i++)
-        if (!checks[i](&review, err))
+        if (checks[i]->start && !checks[i]->start(&review, err))
+            return false;
+    for (size_t i = 0; i < review.count; i++)
+        read_file(&review.items[i]);
+    for (size_t i = 0; i < COUNT_OF(checks); i++)
+        if (!checks[i]->finish(&review, err))
             return false;
     return true;
 }

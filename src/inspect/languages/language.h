@@ -12,7 +12,10 @@ struct language {
     const struct language *(*by_content)(const char *path, const char *bytes, size_t length);
     const struct grammar *grammar; /* syntax/grammar.h */
     /* Each of these may be NULL. */
-    const struct layout *layout;       /* project/layout.h; dialects of one language share it */
+    const struct layout *layout;    /* project/layout.h; dialects of one language share it */
+    const struct test_style *tests; /* checks/tests/style.h */
+    const struct resolver
+        *names; /* checks/names/world.h; without it, they are left to a compiler */
     const struct ecosystem *ecosystem; /* dependencies/install.h */
 };
 

@@ -47,12 +47,8 @@ enum test_language test_language_of(const char *path)
 
 bool holds_tests(const char *path, const char *text)
 {
-    const struct language *language = text ? language_of(path, text, strlen(text)) : NULL;
-    struct syntax *syntax = arena_new(struct syntax, 1);
-    struct tests tests = {0};
-    struct error ignored;
-    if (language && syntax_parse(language, text, strlen(text), syntax, &ignored))
-        tests_find(&tests, path, syntax);
+    SCOPED_SCRATCH;
+    struct tests tests = tests_find(path, outline_read(path, text));
     for (size_t i = 0; i < tests.count; i++)
         if (!tests.items[i]->is_helper)
             return true;

@@ -10,6 +10,7 @@ static struct variable *declare(struct scope *scope, const char *name)
         variable = arena_new(struct variable, 1);
         variable->scope = scope;
         map_put(&scope->variables, name, variable);
+        strings_add(&scope->names, name);
     }
     return variable;
 }
@@ -70,9 +71,11 @@ static struct variable *bind_name(const struct target *target, struct site *name
                                   struct binding binding)
 {
     struct variable *variable = target->scope ? NULL : variable_of(target->outline, name);
+    bool is_defined = target->scope || (variable && !variable->only_updated);
     if (!variable)
         variable = declare(target->scope ? target->scope : target->outline->sites->scope,
                            site_spelling(target->outline, name));
+    variable->only_updated = !is_defined && site_has(name->parent, FORM_UPDATE);
     variable->hides_global |= target->certain;
     if (variable->count == 0)
         variable->declaration = target->declaration;

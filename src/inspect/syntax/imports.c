@@ -1,8 +1,6 @@
 /* The list of a file's imports, which each language's reader fills. */
 #include "inspect/syntax/outline.h"
 
-#include <string.h>
-
 const char *import_target(struct outline *outline, const char *prefix, struct site *path)
 {
     const struct strings *quoted =
@@ -23,10 +21,9 @@ struct import *import_add(struct outline *outline, struct site *site, const char
 struct import *import_as(struct outline *outline, struct site *statement, struct site *alias,
                          const char *target)
 {
-    const char *dot = strrchr(target, '.'), *last = dot ? dot + 1 : target;
     struct import *import = import_add(outline, statement, NULL);
     import->target = target;
-    bind_imported(statement, alias ? site_spelling(outline, alias) : last, import);
+    bind_imported(statement, alias ? site_spelling(outline, alias) : bare_name(target), import);
     return import;
 }
 

@@ -264,3 +264,8 @@ struct site *site_argument(const struct outline *outline, struct site *call, int
             return argument;
     return keyword ? keyword_value(outline, list, keyword) : NULL;
 }
+
+const char *bare_name(const char *name)
+{
+    return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+}

@@ -12,6 +12,8 @@ struct scope {
     struct scope *parent;
     struct site *owner;
     struct map variables;
+    struct map excused;   /* names that may be defined here too, for all that is known */
+    struct strings names; /* of both */
 };
 
 /* One that has a name. Anonymous functions belong to the one around them. */
@@ -54,6 +56,7 @@ struct variable {
     unsigned parameter; /* its position, from 1 */
     bool callable;      /* it is a function or an import */
     bool hides_global;
+    bool only_updated; /* as by `+=`, which defines nothing */
     struct scope *scope;
     struct site *declaration; /* the first, if it takes effect only when it is reached */
     bool resolving, evaluating;
@@ -104,6 +107,9 @@ const char *site_operator(const struct site *site);
 /* By position from 0, or else by keyword; -1 and NULL ask for neither. */
 struct site *site_argument(const struct outline *outline, struct site *call, int position,
                            const char *keyword);
+
+/* What follows its last dot. */
+const char *bare_name(const char *name);
 
 /* bindings.c */
 void bind_variables(struct outline *outline);

@@ -25,9 +25,11 @@ void scratch_return(struct scratch **outer);
 void scratch_end(struct scratch *scratch);
 
 /* What is allocated in the rest of the block is freed at its end. */
-#define SCOPED_SCRATCH                                                                             \
-    __attribute__((cleanup(scratch_end))) struct scratch scratch = {0};                            \
-    scratch.outer = scratch_use(&scratch)
+#define SCOPED_SCRATCH SCRATCH_AT(__LINE__)
+#define SCRATCH_AT(line) SCRATCH_NAMED(line)
+#define SCRATCH_NAMED(line)                                                                        \
+    __attribute__((cleanup(scratch_end))) struct scratch scratch_##line = {0};                     \
+    scratch_##line.outer = scratch_use(&scratch_##line)
 /* What is allocated in the rest of the block outlasts every scratch. */
 #define SCOPED_LASTING                                                                             \
     __attribute__((cleanup(scratch_return), unused)) struct scratch *outer_scratch =               \

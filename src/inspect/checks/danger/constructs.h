@@ -36,13 +36,15 @@ struct search {
     bool before;
     struct strings classes; /* before the patch, only these are of interest */
     struct constructs found;
-    struct {
-        struct query *items;
-        size_t count;
-    } queries; /* by language */
+    const bool **needs;    /* by file, the patterns that can match there; or NULL for none */
+    struct query *queries; /* by language */
 };
 
 bool search_wants(const struct search *search, const struct pattern *pattern);
+/* Fills in the file's `needs`. */
+void search_survey(struct search *search, const struct reviewed_file *file,
+                   struct outline *outline);
+void search_add(struct search *search, struct construct construct);
 bool search_syntax(struct search *search, struct error *err);
 bool search_texts(struct search *search, struct error *err);
 void search_gave_up(const struct search *search, const struct reviewed_file *file, const char *why);

@@ -131,34 +131,63 @@ void search_gave_up(const struct search *search, const struct reviewed_file *fil
                   search->before ? "the base's version" : "this file", why);
 }
 
-static bool find(struct search *search, const struct lists *lists, struct constructs *found,
-                 struct error *err)
+void search_add(struct search *search, struct construct construct)
 {
-    search->found = (struct constructs){0};
-    if (!search_syntax(search, err) || !search_texts(search, err))
+    SCOPED_LASTING;
+    construct.excerpt = lasting_text(construct.excerpt);
+    for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++)
+        construct.keys[likeness] = lasting_text(construct.keys[likeness]);
+    list_push(&search->found, construct);
+}
+
+static struct {
+    struct lists lists;
+    struct rule_set rules;
+    struct search search;
+} check;
+
+static bool start(struct review *review, struct error *err)
+{
+    check.lists = (struct lists){json_get(review->request, "danger"),
+                                 json_get(review->changes->config, "danger")};
+    check.search =
+        (struct search){review, &check.rules, .needs = arena_new(const bool *, review->count)};
+    struct strings paths = json_strings(check.lists.policy, "rules");
+    return rules_load(&paths, &check.rules, err) &&
+           check_lists(check.lists.policy, "the policy", &check.rules, err) &&
+           check_lists(check.lists.repository, CONFIG_FILE, &check.rules, err);
+}
+
+static void survey(struct reviewed_file *item, struct outline *before, struct outline *after)
+{
+    (void)before;
+    search_survey(&check.search, item, after);
+}
+
+static bool find(struct constructs *found, struct error *err)
+{
+    check.search.found = (struct constructs){0};
+    if (!search_syntax(&check.search, err) || !search_texts(&check.search, err))
         return false;
-    *found = forbidden(lists, &search->found);
+    *found = forbidden(&check.lists, &check.search.found);
     return true;
 }
 
-bool check_danger(struct review *review, struct error *err)
+static bool finish(struct review *review, struct error *err)
 {
-    struct lists lists = {json_get(review->request, "danger"),
-                          json_get(review->changes->config, "danger")};
-    struct strings paths = json_strings(lists.policy, "rules");
-    struct rule_set rules;
-    if (!rules_load(&paths, &rules, err) || !check_lists(lists.policy, "the policy", &rules, err) ||
-        !check_lists(lists.repository, CONFIG_FILE, &rules, err))
-        return false;
-
-    struct search search = {.review = review, .rules = &rules};
     struct constructs before = {0}, after = {0};
-    if (!find(&search, &lists, &after, err))
+    if (!find(&after, err))
         return false;
-    search.before = true;
+    if (after.count == 0)
+        return true;
+    check.search.before = true;
     for (size_t i = 0; i < after.count; i++)
-        strings_add_unique(&search.classes, after.items[i].rule->class);
-    if (after.count > 0 && !find(&search, &lists, &before, err))
+        strings_add_unique(&check.search.classes, after.items[i].rule->class);
+    for (size_t i = 0; i < review->count; i++) {
+        SCOPED_FILE(&review->items[i]);
+        search_survey(&check.search, &review->items[i], review_outline(&review->items[i], BEFORE));
+    }
+    if (!find(&before, err))
         return false;
     constructs_pair(&before, &after);
 
@@ -166,13 +195,15 @@ bool check_danger(struct review *review, struct error *err)
     size_t reported = 0, grave = 0;
     for (size_t i = 0; i < after.count; i++) {
         const struct construct *construct = &after.items[i];
-        bool is_grave = !is_mild(&lists, construct);
+        bool is_grave = !is_mild(&check.lists, construct);
         if ((construct->paired && !construct->reworked) ||
             (reported >= MOST_FINDINGS && (grave > 0 || !is_grave)))
             continue;
-        report(review, &lists, construct);
+        report(review, &check.lists, construct);
         reported++;
         grave += is_grave;
     }
     return true;
 }
+
+const struct source_check danger_check = {start, survey, finish};

@@ -7,12 +7,6 @@
 #define QUERY_SECONDS 5
 #define MATCHES_IN_PROGRESS 4096
 
-struct candidate {
-    const struct reviewed_file *file;
-    struct subject subject;
-    bool *needs; /* by pattern */
-};
-
 struct query {
     TSQuery *compiled;
     bool *has;        /* by pattern of the rule set */
@@ -141,9 +135,14 @@ static bool is_redundant(const struct hits *hits, const struct hit *hit)
     return false;
 }
 
-static void run(struct search *search, const struct query *query, struct candidate *candidate)
+static void run(struct search *search, const struct query *query, struct reviewed_file *file,
+                const bool *needs)
 {
-    struct subject *subject = &candidate->subject;
+    SCOPED_FILE(file);
+    struct subject *subject =
+        &(struct subject){file->file, review_outline(file, search->before ? BEFORE : AFTER), 0};
+    if (!subject->outline)
+        return;
     subject->deadline = syntax_cpu_seconds() + QUERY_SECONDS;
     TSQueryCursorOptions options = {&subject->deadline, out_of_time};
     TSQueryCursor *cursor = ts_query_cursor_new();
@@ -154,7 +153,7 @@ static void run(struct search *search, const struct query *query, struct candida
     for (TSQueryMatch match; ts_query_cursor_next_match(cursor, &match);) {
         size_t number = query->patterns[match.pattern_index];
         const struct pattern *pattern = &search->rules->items[number];
-        if (!candidate->needs[number] || !accepts(query, &match, pattern, subject))
+        if (!needs[number] || !accepts(query, &match, pattern, subject))
             continue;
         struct site *site = captured(query, &match, subject->outline, "finding");
         if (site)
@@ -167,68 +166,56 @@ static void run(struct search *search, const struct query *query, struct candida
         qsort(hits.items, hits.count, sizeof(*hits.items), by_place);
     for (size_t i = 0; i < hits.count && syntax_cpu_seconds() <= subject->deadline; i++)
         if (!is_redundant(&hits, &hits.items[i]))
-            list_push(&search->found, construct_at(hits.items[i].pattern->rule, candidate->file,
-                                                   subject->outline, hits.items[i].site));
+            search_add(search, construct_at(hits.items[i].pattern->rule, file, subject->outline,
+                                            hits.items[i].site));
     if (syntax_cpu_seconds() > subject->deadline)
-        search_gave_up(search, candidate->file, "the rules ran out of time");
+        search_gave_up(search, file, "the rules ran out of time");
     else if (overflowed || subject->outline->too_intricate)
-        search_gave_up(search, candidate->file, "it is too intricate for the rules to follow");
+        search_gave_up(search, file, "it is too intricate for the rules to follow");
 }
 
-/* False if no pattern can match in the file. */
-static bool prepare(struct search *search, const struct reviewed_file *file,
-                    const struct syntax *syntax, struct candidate *candidate)
+void search_survey(struct search *search, const struct reviewed_file *file, struct outline *outline)
 {
-    struct outline *outline = outline_of(syntax);
-    *candidate =
-        (struct candidate){file, {file->file, outline, 0}, arena_new(bool, search->rules->count)};
-    const char *vocabulary = vocabulary_of(outline);
-    bool any = false;
-    for (size_t i = 0; i < search->rules->count; i++) {
+    const char *vocabulary = outline ? vocabulary_of(outline) : NULL;
+    bool *needs = arena_new(bool, search->rules->count), any = false;
+    for (size_t i = 0; outline && i < search->rules->count; i++) {
         const struct pattern *pattern = &search->rules->items[i];
-        candidate->needs[i] = pattern->kind == PATTERN_QUERY && search_wants(search, pattern) &&
-                              strings_contain(&pattern->targets, syntax->language->name) &&
-                              pattern_may_match(pattern, vocabulary);
-        any |= candidate->needs[i];
+        any |= needs[i] = pattern->kind == PATTERN_QUERY && search_wants(search, pattern) &&
+                          strings_contain(&pattern->targets, file->language->name) &&
+                          pattern_may_match(pattern, vocabulary);
     }
-    return any;
+    search->needs[file - search->review->items] =
+        any ? lasting_copy(needs, search->rules->count) : NULL;
 }
 
 static bool search_language(struct search *search, const struct language *language,
                             struct query *query, struct error *err)
 {
-    struct {
-        struct candidate *items;
-        size_t count;
-    } candidates = {0};
+    struct reviewed_file *files = search->review->items;
     bool stale = false;
-    for (size_t i = 0; i < search->review->count; i++) {
-        const struct reviewed_file *file = &search->review->items[i];
-        const struct syntax *syntax = search->before ? file->before : file->after;
-        struct candidate candidate;
-        if (!syntax || syntax->language != language || !prepare(search, file, syntax, &candidate))
-            continue;
-        list_push(&candidates, candidate);
-        for (size_t j = 0; j < search->rules->count; j++) {
-            stale |= candidate.needs[j] && !query->has[j];
-            query->has[j] |= candidate.needs[j];
+    query->has = query->has ?: arena_new(bool, search->rules->count);
+    for (size_t i = 0; i < search->review->count; i++)
+        for (size_t j = 0;
+             files[i].language == language && search->needs[i] && j < search->rules->count; j++) {
+            stale |= search->needs[i][j] && !query->has[j];
+            query->has[j] |= search->needs[i][j];
         }
-    }
-    bool compiled = !stale || compile(search->rules, language, query, err);
-    for (size_t i = 0; i < candidates.count; i++)
-        if (compiled)
-            run(search, query, &candidates.items[i]);
-    return compiled;
+    if (stale && !compile(search->rules, language, query, err))
+        return false;
+    for (size_t i = 0; i < search->review->count; i++)
+        if (files[i].language == language && search->needs[i])
+            run(search, query, &files[i], search->needs[i]);
+    return true;
 }
 
 bool search_syntax(struct search *search, struct error *err)
 {
-    for (size_t i = 0; languages[i]; i++) {
-        if (i == search->queries.count)
-            list_push(&search->queries,
-                      (struct query){.has = arena_new(bool, search->rules->count)});
-        if (!search_language(search, languages[i], &search->queries.items[i], err))
+    size_t count = 0;
+    while (languages[count])
+        count++;
+    search->queries = search->queries ?: arena_new(struct query, count);
+    for (size_t i = 0; i < count; i++)
+        if (!search_language(search, languages[i], &search->queries[i], err))
             return false;
-    }
     return true;
 }

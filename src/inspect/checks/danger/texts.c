@@ -1,6 +1,7 @@
 /* The patterns that are no queries: a manifest's keys, a file's lines, and single characters. */
 #include "common/path.h"
 #include "inspect/checks/danger/constructs.h"
+#include "inspect/syntax/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,7 @@ static void found(const struct text_search *in, unsigned line, const char *excer
         .rule = in->pattern->rule, .file = in->file, .line = line, .excerpt = excerpt};
     construct.keys[MOVED] = text_format("%s %s", construct.rule->id, excerpt);
     construct.keys[SAME_FILE] = text_format("%s %s", in->file->file->path, construct.keys[MOVED]);
-    list_push(&in->search->found, construct);
+    search_add(in->search, construct);
 }
 
 static unsigned line_of_key(const char *text, const char *key)
@@ -120,9 +121,10 @@ static void find_characters(const struct text_search *in)
 static bool search_file(struct text_search in, struct error *err)
 {
     const struct changed_file *file = in.file->file;
-    const struct file_version *version = in.search->before ? &file->before : &file->after;
-    const struct syntax *syntax = in.search->before ? in.file->before : in.file->after;
-    bool wanted = in.pattern->targets.count == 0 && syntax;
+    enum side side = in.search->before ? BEFORE : AFTER;
+    const struct file_version *version = review_version(in.file, side);
+    bool wanted = in.pattern->targets.count == 0 && in.file->is_parsed[side];
+    SCOPED_SCRATCH;
     strings_each(glob, &in.pattern->targets)
         wanted |= version->exists && path_matches(glob, file->path);
     if (!wanted)
@@ -132,7 +134,11 @@ static bool search_file(struct text_search in, struct error *err)
                        version->is_link ? "it is a symbolic link" : "it is too large");
         return true;
     }
-    in.text = syntax ? syntax->text : text_valid_utf8(version->text, version->length);
+    struct buffer text = {0};
+    if (in.file->is_parsed[side] &&
+        !source_decode(in.file->language->grammar, version->text, version->length, &text, err))
+        return false;
+    in.text = text.data ?: text_valid_utf8(version->text, version->length);
     if (in.pattern->kind == PATTERN_LINES)
         return find_lines(&in, err);
     if (in.pattern->kind == PATTERN_KEYS)

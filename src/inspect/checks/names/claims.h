@@ -1,7 +1,6 @@
 /* What one file defines, and what it takes for granted about the world outside it. */
 #pragma once
 
-#include "common/map.h"
 #include "inspect/languages/language.h"
 
 /* That a global name exists; or that a module does, and has this chain of members. */
@@ -9,9 +8,10 @@ struct claim {
     const char *name;   /* NULL for a module */
     const char *module; /* as it is written */
     struct strings members;
+    const char *key; /* the same for equal claims */
     unsigned line;
-    bool is_lazy;                   /* loading the file does not need it */
-    const struct name_scope *scope; /* where a name is used */
+    bool is_lazy;        /* loading the file does not need it */
+    const char *nearest; /* the name in sight that it may be a misspelling of, or NULL */
 };
 
 struct claims {
@@ -22,51 +22,42 @@ struct claims {
 struct module_facts {
     struct claims claims;
     struct strings exports;
-    struct strings stars; /* modules whose exports it passes on */
-    bool is_open;         /* it may have exports that cannot be seen */
-    bool is_script;       /* JavaScript that shares one global scope with other files */
-    bool is_commonjs;
+    const char *inherited;  /* a table of the words that it has besides, or NULL */
+    struct strings stars;   /* modules whose exports it passes on */
+    struct strings modules; /* all that it imports, though it may be able to do without */
+    bool is_open;           /* it may have exports that cannot be seen */
+    bool is_script;         /* it shares one global scope with other files */
 };
 
-struct module_facts python_facts(const struct syntax *syntax);
-struct module_facts script_facts(const struct syntax *syntax);
-/* Fills in the exports of a JavaScript or TypeScript file. */
-void script_exports(const struct syntax *syntax, struct module_facts *facts);
-/* The names that a declaration or a pattern of it binds. */
-void script_bound_names(TSNode node, struct nodes *names);
-
-struct name_scope {
-    struct name_scope *outer;
-    struct map bindings; /* to the claim of the import, or to an empty one */
-    struct strings names;
-    bool is_class; /* whose names its functions do not see */
+/* What holds for a site and all below it. */
+enum context {
+    GUARDED = 1, /* the code expects that something here may be absent */
+    LAZY = 2,
+    UNREAD = 4, /* its names are no variables, or are not read */
 };
 
-/* A name where it is read, with the attributes that follow it. */
-struct use {
-    const char *name;
-    struct strings members;
-    unsigned line;
-    const struct name_scope *scope;
+struct name_reading {
+    const struct outline *outline;
+    struct module_facts facts;
+    bool has_unseen_names; /* so that no name is certainly undefined */
 };
 
-struct uses {
-    struct use *items;
-    size_t count;
+struct name_reader {
+    bool shares_globals; /* until `read` finds otherwise */
+    /* Called for every site, in order. Returns what it adds to the context around it. */
+    unsigned (*read)(struct name_reading *reading, struct site *site, unsigned context);
+    void (*finish)(struct name_reading *reading);
+    /* Whether the code fails if the object lacks this member. */
+    bool (*needs_member)(struct site *member);
+    /* The module, or member of one, that a variable is bound to. Returns where that is said, or
+     * NULL. */
+    const struct site *(*module_of)(const struct outline *outline, const struct binding *binding,
+                                    struct claim *claim);
+    bool (*is_predefined)(const char *name);
 };
 
-struct name_scope *scope_inside(struct name_scope *outer);
-/* `import` is NULL unless the name stands for a module, or for a member of one. */
-void scope_bind(struct name_scope *scope, const char *name, const struct claim *import);
-struct strings scope_visible_names(const struct name_scope *scope);
-/* Adds a claim for each use of a member of an import and, if `scopes_are_known`, for each name
- * that no scope has and that `is_predefined` denies. */
-void claim_uses(const struct uses *uses, bool scopes_are_known, bool (*is_predefined)(const char *),
-                struct claims *claims);
-
-bool is_python_builtin(const char *name);
-bool is_python_standard_module(const char *name);
-struct strings python_standard_modules(void);
-bool is_script_global(const char *name);
-bool is_node_module(const char *name);
-struct strings node_modules_built_in(void);
+/* The result outlasts the outline. */
+struct module_facts facts_of(const struct outline *outline, const struct name_reader *reader);
+/* For a name that the outline does not take for a variable, but that may well be defined in all of
+ * `function`, or of the file if that is NULL. */
+void name_excuse(struct name_reading *reading, struct site *function, TSNode name);

@@ -2,6 +2,7 @@
 #include "common/path.h"
 #include "inspect/checks/names/world.h"
 #include "inspect/project/index.h"
+#include "inspect/project/word_set.h"
 
 #include <string.h>
 
@@ -13,9 +14,10 @@
 struct check {
     struct review *review;
     struct world base, patched;
-    struct map old_claims;  /* from a key to a changed file that made the claim before */
-    struct strings removed; /* the names of the modules and exports that the patch takes away */
-    struct map is_removed, settled;
+    struct map old_claims;   /* from a key to a changed file that made the claim before */
+    struct word_set removed; /* the modules and exports that the patch takes away */
+    struct word_set modules; /* the changed ones, and their packages */
+    struct map settled;
     size_t findings, doubts;
 };
 
@@ -28,63 +30,42 @@ static bool is_checked(const char *path, enum file_role role)
            !path_has_component(directory, "dist") && !strstr(path, ".min.");
 }
 
-static const char *claim_key(const struct claim *claim)
-{
-    return claim->name ? claim->name
-                       : text_format("%s\n%s", claim->module, strings_join(&claim->members, "."));
-}
-
 static const char *module_name(const char *path)
 {
     const char *stem = stem_of(path);
-    return text_is(stem, "__init__", "index") ? path_base(path_parent(path)) : stem;
-}
-
-static void note_removed(struct check *check, const char *name)
-{
-    if (!map_get(&check->is_removed, name))
-        strings_add(&check->removed, name);
-    map_put(&check->is_removed, name, name);
-}
-
-static struct map set_of(const struct strings *names)
-{
-    struct map set = {0};
-    strings_each(name, names) {
-        map_put(&set, name, name);
-    }
-    return set;
+    return text_equal(stem, layout_of(path)->index) ? path_base(path_parent(path)) : stem;
 }
 
 static void read_old_version(struct check *check, const struct changed_file *file)
 {
     const struct module_facts *old = world_facts(&check->base, file->path);
     for (size_t i = 0; i < old->claims.count; i++) {
-        const char *key = claim_key(&old->claims.items[i]);
+        const char *key = old->claims.items[i].key;
         map_put(&check->old_claims, key, file->path);
         map_put(&check->old_claims, text_format("%s\n\n%s", file->path, key), file->path);
     }
+    word_set_add(&check->modules, module_name(file->path));
+    word_set_add(&check->modules, path_base(path_parent(file->path)));
     if (!file->after.exists) {
-        note_removed(check, module_name(file->path));
+        word_set_add(&check->removed, module_name(file->path));
         return;
     }
     const struct module_facts *new = world_facts(&check->patched, file->path);
-    struct map kept = set_of(&new->exports);
+    struct map kept = {0};
+    strings_each(name, &new->exports)
+        map_put(&kept, name, name);
     /* Nothing imports from a file of tests, or from a module that cannot be seen into. */
     for (size_t i = 0; i < old->exports.count && !new->is_open && file->role != ROLE_TEST; i++) {
         const char *name = old->exports.items[i];
         if (!map_get(&kept, name))
-            note_removed(check, text_equal(name, "default") ? module_name(file->path) : name);
+            word_set_add(&check->removed,
+                         text_equal(name, "default") ? module_name(file->path) : name);
     }
 }
 
-static bool mentions_removed(const struct check *check, const char *text)
+static bool mentions_any(const struct word_set *words, const char *text)
 {
-    strings_each(name, &check->removed) {
-        if (find_word(text, text, name))
-            return true;
-    }
-    return false;
+    return word_set_find(words, &text);
 }
 
 static struct ruling rule_on(struct world *world, const struct resolver *resolver, const char *path,
@@ -92,22 +73,19 @@ static struct ruling rule_on(struct world *world, const struct resolver *resolve
 {
     if (!claim->name)
         return resolver->rule(world, path, claim);
-    return (struct ruling){LACKS_NAME, claim->name,
-                           .alternatives = scope_visible_names(claim->scope)};
+    struct ruling ruling = {LACKS_NAME, .name = claim->name};
+    if (claim->nearest)
+        strings_add(&ruling.alternatives, claim->nearest);
+    return ruling;
 }
 
 static bool base_imports(struct check *check, const char *path, const char *text,
                          const char *package)
 {
-    const struct language *language = language_of(path, text, strlen(text));
-    const char *old = resolver_of(language) ? world_read(&check->base, path) : NULL;
-    for (const char *at = old ? find_word(old, old, package) : NULL; at;
-         at = find_word(old, at + 1, package)) {
-        const char *before =
-            text_copy(at - old < 12 ? old : at - 12, (size_t)(at - old < 12 ? at - old : 12));
-        if (strstr(before, "import") || strstr(before, "from ") || strstr(before, "require("))
-            return true;
-    }
+    if (resolver_of(language_of(path, text, strlen(text))))
+        strings_each(module, &world_facts(&check->base, path)->modules)
+            if (find_word(module, module, package))
+                return true;
     return false;
 }
 
@@ -122,6 +100,7 @@ static bool is_in_doubt(struct check *check, const struct resolver *resolver, co
     if (ruling->standing == LACKS_NAME && resolver->may_inject(&check->patched, path, ruling->name))
         return true;
     strings_each(other, world_files(&check->patched)) {
+        SCOPED_SCRATCH;
         const char *text = world_read(&check->patched, other);
         if (!text || !find_word(text, text, ruling->name))
             continue;
@@ -152,8 +131,8 @@ static const char *describe(const struct ruling *ruling, bool was_removed)
     const char *last = path_base(ruling->name);
     if (!strchr(ruling->name, '/') && strrchr(last, '.'))
         last = strrchr(last, '.') + 1;
-    else if (text_starts(last, "node:"))
-        last += strlen("node:");
+    else if (strchr(last, ':'))
+        last = strchr(last, ':') + 1;
     struct strings others = {0};
     strings_each(other, &ruling->alternatives) {
         if (!text_equal(other, last))
@@ -166,12 +145,13 @@ static const char *describe(const struct ruling *ruling, bool was_removed)
 static void judge(struct check *check, const struct resolver *resolver, const char *path,
                   const struct claim *claim, bool is_changed)
 {
-    const char *key = claim_key(claim), *own_key = text_format("%s\n\n%s", path, key);
+    SCOPED_SCRATCH;
+    const char *key = claim->key, *own_key = text_format("%s\n\n%s", path, key);
     bool stood_here = !is_changed || map_get(&check->old_claims, own_key);
     if (map_get(&check->settled, own_key) ||
-        (stood_here && (claim->name || !mentions_removed(check, key))))
+        (stood_here && (claim->name || !mentions_any(&check->removed, key))))
         return;
-    map_put(&check->settled, own_key, "");
+    lasting_put(&check->settled, own_key, "");
     struct ruling ruling = rule_on(&check->patched, resolver, path, claim);
     if (ruling.standing == STANDS || (ruling.standing == NOT_INSTALLED && claim->is_lazy))
         return;
@@ -183,10 +163,11 @@ static void judge(struct check *check, const struct resolver *resolver, const ch
         text_format("%s\n\n\n%s", ruling.standing == NOT_INSTALLED ? "" : path, ruling.name);
     if (map_get(&check->settled, subject))
         return;
-    map_put(&check->settled, subject, "");
+    lasting_put(&check->settled, subject, "");
     if (is_in_doubt(check, resolver, path, &ruling)) {
         check->doubts++;
     } else if (ruling.standing == NOT_INSTALLED) {
+        SCOPED_LASTING;
         cJSON *entry =
             json_push_object(json_array_at(check->review->reply, "missing_dependencies"));
         json_set_text(entry, "name", ruling.name);
@@ -223,56 +204,58 @@ static void check_file(struct check *check, const struct resolver *resolver, con
             judge(check, resolver, path, &claims->items[i], is_changed);
 }
 
-/* Whether the text could reach a changed module: by its name, or by that of its package. */
-static bool may_import_a_change(const struct strings *modules, const char *text)
+/* Whether the file names something that is removed, and could reach a changed module: by its name,
+ * or by that of its package. */
+static bool may_use_removed(const struct check *check, const struct resolver *resolver,
+                            const char *path)
 {
-    strings_each(module, modules) {
-        if (find_word(text, text, module))
+    SCOPED_SCRATCH;
+    const char *text = project_read(path);
+    if (!text || !mentions_any(&check->removed, text))
+        return false;
+    for (const char *const *mark = resolver->relative_marks; *mark; mark++)
+        if (strstr(text, *mark))
             return true;
-    }
-    return strstr(text, "from .") || strstr(text, "'..'") || strstr(text, "\"..\"") ||
-           strstr(text, "/'") || strstr(text, "index");
+    return mentions_any(&check->modules, text);
 }
 
-static void check_other_files(struct check *check)
-{
-    struct strings modules = {0};
-    for (size_t i = 0; i < check->review->count; i++) {
-        const struct reviewed_file *item = &check->review->items[i];
-        if (resolver_of(item->language) && item->before) {
-            strings_add(&modules, module_name(item->file->path));
-            strings_add(&modules, path_base(path_parent(item->file->path)));
-        }
-    }
-    strings_each(path, project_files()) {
-        const struct resolver *resolver = resolver_of(language_of(path, "", 0));
-        if (!resolver || map_get(&check->patched.changed, path))
-            continue;
-        struct arena_mark mark = arena_mark();
-        const char *text = project_read(path);
-        bool is_candidate =
-            text && mentions_removed(check, text) && may_import_a_change(&modules, text);
-        arena_rewind(mark);
-        if (is_candidate && is_checked(path, role_of(path, check->review->changes->config)))
-            check_file(check, resolver, path, false);
-    }
-}
+static struct check names;
 
-bool check_names(struct review *review, struct error *err)
+static bool start(struct review *review, struct error *err)
 {
     (void)err;
-    struct check check = {.review = review};
-    worlds_start(review, &check.base, &check.patched);
-    for (size_t i = 0; i < review->count; i++)
-        if (resolver_of(review->items[i].language) && review->items[i].before)
-            read_old_version(&check, review->items[i].file);
-    for (size_t i = 0; i < review->count; i++) {
-        const struct reviewed_file *item = &review->items[i];
-        if (resolver_of(item->language) && item->after &&
-            is_checked(item->file->path, item->file->role))
-            check_file(&check, resolver_of(item->language), item->file->path, true);
-    }
-    if (check.removed.count > 0)
-        check_other_files(&check);
+    names.review = review;
+    worlds_start(review, &names.base, &names.patched);
     return true;
 }
+
+static void learn(struct reviewed_file *item, struct outline *before, struct outline *after)
+{
+    world_learn(&names.base, item->file->path, before);
+    world_learn(&names.patched, item->file->path, after);
+}
+
+static bool finish(struct review *review, struct error *err)
+{
+    (void)err;
+    for (size_t i = 0; i < review->count; i++)
+        if (resolver_of(review->items[i].language) && review->items[i].is_parsed[BEFORE])
+            read_old_version(&names, review->items[i].file);
+    for (size_t i = 0; i < review->count; i++) {
+        const struct reviewed_file *item = &review->items[i];
+        if (resolver_of(item->language) && item->is_parsed[AFTER] &&
+            is_checked(item->file->path, item->file->role))
+            check_file(&names, resolver_of(item->language), item->file->path, true);
+    }
+    for (size_t i = 0; names.removed.words.count > 0 && i < project_files()->count; i++) {
+        const char *path = project_files()->items[i];
+        const struct resolver *resolver = resolver_of(language_of(path, "", 0));
+        if (resolver && !change_set_find(review->changes, path) &&
+            may_use_removed(&names, resolver, path) &&
+            is_checked(path, role_of(path, review->changes->config)))
+            check_file(&names, resolver, path, false);
+    }
+    return true;
+}
+
+const struct source_check names_check = {start, learn, finish};

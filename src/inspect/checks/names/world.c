@@ -2,40 +2,38 @@
 
 #include "common/files.h"
 #include "common/path.h"
-#include "common/words.h"
 #include "inspect/project/index.h"
 
 #include <string.h>
 
+#define MOST_STARS 32
+
 const struct resolver *resolver_of(const struct language *language)
 {
-    const struct resolver *const resolvers[] = {&python_resolver, &script_resolver};
-    for (size_t i = 0; language && i < COUNT_OF(resolvers); i++)
-        if (word_in(language->name, resolvers[i]->languages))
-            return resolvers[i];
-    return NULL;
+    return language ? language->names : NULL;
 }
 
 void worlds_start(const struct review *review, struct world *base, struct world *patched)
 {
     *base = (struct world){.review = review};
     *patched = (struct world){.review = review, .base = base};
-    for (size_t i = 0; i < review->count; i++) {
-        const struct changed_file *file = review->items[i].file;
-        map_put(&base->changed, file->path, &review->items[i]);
-        struct strings directories = directories_above(file->path);
-        strings_each(directory, &directories) {
-            if (file->after.exists)
-                map_put(&patched->new_directories, directory, "");
-        }
+    for (size_t i = 0; i < 2 * review->count; i++) {
+        struct world *world = i % 2 ? patched : base;
+        const char *path = review->items[i / 2].file->path;
+        if (!review_version(&review->items[i / 2], i % 2 ? AFTER : BEFORE)->exists)
+            continue;
+        struct strings directories = directories_above(path);
+        strings_each(directory, &directories)
+            if (!map_get(&world->changed, directory))
+                map_put(&world->changed, directory, arena_new(struct strings, 1));
+        strings_add(map_get(&world->changed, path_parent(path)), path_base(path));
     }
-    patched->changed = base->changed;
 }
 
 static const struct file_version *version_in(const struct world *world, const char *path)
 {
-    const struct reviewed_file *item = map_get(&world->changed, path);
-    return !item ? NULL : world->base ? &item->file->after : &item->file->before;
+    const struct changed_file *file = change_set_find(world->review->changes, path);
+    return !file ? NULL : world->base ? &file->after : &file->before;
 }
 
 bool world_has_file(const struct world *world, const char *path)
@@ -47,7 +45,7 @@ bool world_has_file(const struct world *world, const char *path)
 bool world_has_directory(const struct world *world, const char *path)
 {
     const struct file_version *version = version_in(world, path);
-    return map_get(&world->new_directories, path) || is_directory(path) ||
+    return map_get(&world->changed, path) || is_directory(path) ||
            (version && version->exists && version->is_link);
 }
 
@@ -61,6 +59,7 @@ const char *world_read(const struct world *world, const char *path)
 
 const struct strings *world_files(struct world *world)
 {
+    SCOPED_LASTING;
     if (!world->base)
         return project_files();
     if (world->files.count == 0)
@@ -68,46 +67,68 @@ const struct strings *world_files(struct world *world)
     return &world->files;
 }
 
-struct strings world_list(const struct world *world, const char *directory)
+struct strings world_list(struct world *world, const char *directory)
 {
-    struct strings present = {0}, names = {0};
+    struct strings *names = map_get(&world->listings, directory), present = {0};
+    if (names)
+        return *names;
+    SCOPED_LASTING;
+    lasting_put(&world->listings, directory, names = arena_new(struct strings, 1));
     struct error ignored;
     (void)directory_names(AT_FDCWD, directory, &present, &ignored);
-    strings_each(name, &present) {
+    strings_each(name, &present)
         if (!version_in(world, path_join(directory, name)))
-            strings_add(&names, name);
-    }
-    for (size_t i = 0; i < world->review->count; i++) {
-        const char *path = world->review->items[i].file->path;
-        if (text_equal(path_parent(path), directory) && version_in(world, path)->exists)
-            strings_add(&names, path_base(path));
-    }
-    return names;
+            strings_add(names, name);
+    if (map_get(&world->changed, directory))
+        strings_extend(names, map_get(&world->changed, directory));
+    return *names;
+}
+
+void world_learn(struct world *world, const char *path, const struct outline *outline)
+{
+    const struct resolver *resolver = outline ? outline->syntax->language->names : NULL;
+    struct module_facts facts =
+        resolver ? facts_of(outline, resolver->reader) : (struct module_facts){.is_open = true};
+    lasting_put(&world->facts, path, lasting_copy(&facts, sizeof facts));
 }
 
 const struct module_facts *world_facts(struct world *world, const char *path)
 {
-    const struct reviewed_file *item = map_get(&world->changed, path);
-    if (!item && world->base)
-        return world_facts(world->base, path);
-    struct module_facts *facts = map_get(&world->facts, path);
-    if (facts)
-        return facts;
-    facts = arena_new(struct module_facts, 1);
-    facts->is_open = true;
-    map_put(&world->facts, path, facts);
+    if (world->base && !version_in(world, path))
+        world = world->base;
+    if (!map_get(&world->facts, path)) {
+        SCOPED_SCRATCH;
+        world_learn(world, path,
+                    version_in(world, path) ? NULL : outline_read(path, project_read(path)));
+    }
+    return map_get(&world->facts, path);
+}
 
-    struct syntax parsed;
-    const struct syntax *syntax = !item ? NULL : world->base ? item->after : item->before;
-    const char *text = item ? NULL : project_read(path);
-    const struct language *language = text ? language_of(path, text, strlen(text)) : NULL;
-    struct error ignored;
-    if (text && resolver_of(language) &&
-        syntax_parse(language, text, strlen(text), &parsed, &ignored))
-        syntax = &parsed;
-    if (syntax && resolver_of(syntax->language))
-        *facts = resolver_of(syntax->language)->facts(syntax);
-    return facts;
+static bool add_exports(struct world *world, const char *file, struct strings *names,
+                        struct strings *visited)
+{
+    if (strings_contain(visited, file))
+        return true;
+    strings_add(visited, file);
+    const struct module_facts *facts = world_facts(world, file);
+    const struct resolver *resolver = resolver_of(language_of(file, NULL, 0));
+    if (facts->is_open || !resolver || visited->count > MOST_STARS)
+        return false;
+    strings_extend(names, &facts->exports);
+    struct strings inherited =
+        facts->inherited ? text_split(facts->inherited, ' ') : (struct strings){0};
+    strings_extend(names, &inherited);
+    strings_each(star, &facts->stars) {
+        const char *source = resolver->follow_star(world, file, star, names);
+        if (!source || !add_exports(world, source, names, visited))
+            return false;
+    }
+    return true;
+}
+
+bool world_exports(struct world *world, const char *file, struct strings *names)
+{
+    return add_exports(world, file, names, &(struct strings){0});
 }
 
 bool world_ignores(const struct world *world, const char *path)

@@ -8,22 +8,27 @@
 
 struct world {
     const struct review *review;
-    struct world *base; /* NULL in the base itself */
-    struct map changed; /* from a path to its reviewed_file */
-    struct map new_directories, facts;
+    struct world *base;         /* NULL in the base itself */
+    struct map facts, listings; /* by path */
+    struct map
+        changed; /* by directory, that has changed files in or below it: the names of the former */
     struct strings files;
 };
 
 void worlds_start(const struct review *review, struct world *base, struct world *patched);
+/* Keeps the facts of a changed file, whose outline may be NULL. */
+void world_learn(struct world *world, const char *path, const struct outline *outline);
 bool world_has_file(const struct world *world, const char *path);
 bool world_has_directory(const struct world *world, const char *path);
 /* NULL if there is no such file. */
 const char *world_read(const struct world *world, const char *path);
 const struct strings *world_files(struct world *world);
 /* The names of the entries of a directory. */
-struct strings world_list(const struct world *world, const char *directory);
+struct strings world_list(struct world *world, const char *directory);
 /* Open, with no claims, for a file that cannot be read in full. */
 const struct module_facts *world_facts(struct world *world, const char *path);
+/* Adds those of its stars too. False if the module may have more names than these. */
+bool world_exports(struct world *world, const char *file, struct strings *names);
 /* Whether git ignores the path, as it does what a build makes. */
 bool world_ignores(const struct world *world, const char *path);
 /* Whether any file or directory is called this, with or without an extension. */
@@ -46,8 +51,11 @@ struct ruling {
 };
 
 struct resolver {
-    const char *languages;
-    struct module_facts (*facts)(const struct syntax *syntax);
+    const struct name_reader *reader;
+    const char *const *relative_marks; /* of an import that need not name what it imports */
+    /* The file that a star of `file` names, or NULL. It may add names that the star brings. */
+    const char *(*follow_star)(struct world *world, const char *file, const char *star,
+                               struct strings *names);
     /* On a claim about a module, made in the file at `path`. */
     struct ruling (*rule)(struct world *world, const char *path, const struct claim *claim);
     /* Whether this other file, which mentions the name, might bring it into being. */
@@ -57,10 +65,5 @@ struct resolver {
     bool (*may_inject)(struct world *world, const char *path, const char *name);
 };
 
-extern const struct resolver python_resolver, script_resolver;
-/* NULL for a language that is left to its compiler. */
+/* NULL for a language that is left to its compiler, or for none. */
 const struct resolver *resolver_of(const struct language *language);
-
-/* On a top-level module that is neither the project's nor the standard library's. */
-struct ruling python_rule_on_package(struct world *world, const char *path, const char *name);
-struct ruling script_rule_on_package(struct world *world, const char *path, const char *specifier);

@@ -1,18 +1,16 @@
 #include "inspect/checks/tests/answers.h"
 
-#include "common/map.h"
 #include "common/words.h"
+#include "inspect/checks/pool.h"
 
 #include <string.h>
 
 #define MOST_ALTERNATIVES 16
 
 struct walk {
+    const struct outline *outline;
     const struct syntax *syntax;
-    struct answers *found;
-    const char *function;
-    TSNode owner;
-    const size_t *new_lines; /* how many there are up to each line; NULL to look everywhere */
+    struct answers found;
 };
 
 /* The ways for a condition to hold, each as the literals that it demands. */
@@ -21,11 +19,9 @@ struct alternatives {
     size_t count;
 };
 
-static TSNode unwrapped(TSNode node)
+static TSNode unwrapped(const struct syntax *syntax, TSNode node)
 {
-    while (node_is_any(node, "parenthesized_expression", "condition_clause", "literal_element",
-                       "computed_property_name") &&
-           node_children(node).count == 1)
+    while (node_has(syntax, node, IS_PARENTHESES) && node_children(node).count == 1)
         node = node_children(node).items[0];
     return node;
 }
@@ -78,10 +74,10 @@ static struct alternatives both(struct alternatives left, struct alternatives ri
 static struct alternatives demands(const struct syntax *syntax, TSNode condition,
                                    const char **subject)
 {
-    condition = unwrapped(condition);
+    condition = unwrapped(syntax, condition);
     struct alternatives ways = {0};
     struct nodes sides = node_children(condition);
-    if (node_is_any(condition, "call", "call_expression", "method_invocation")) {
+    if (node_has(syntax, condition, IS_CALL) || node_has(syntax, condition, FORM_METHOD_CALL)) {
         struct terms terms = terms_of(syntax, condition), calls = terms_only(&terms, TERM_CALL);
         if (calls.count == 1 && word_in(calls.items[0].text, "equals Equals strcmp isEqual "
                                                              "isDeepStrictEqual DeepEqual"))
@@ -122,33 +118,31 @@ static TSNode constant_result(const struct syntax *syntax, TSNode node)
     struct nodes parts = node_children(node);
     if (parts.count > 1 && node_is(parts.items[parts.count - 1], "break_statement"))
         parts.count--;
-    if (parts.count > 0 &&
-        word_in(ts_node_type(node),
-                "block statement_block compound_statement statement_list then expression_statement "
-                "return_statement return_expression return assignment assignment_expression "
-                "assignment_statement switch_case case_statement expression_case case_clause "
-                "match_arm when switch_block_statement_group switch_rule"))
+    if (parts.count > 0 && (node_has(syntax, node, IS_ENDING) || node_has(syntax, node, IS_ARM)))
         return constant_result(syntax, parts.items[parts.count - 1]);
-    return is_constant(syntax, node) && !node_is_any(node, "raise_statement", "throw_statement")
-               ? node
-               : (TSNode){0};
+    return is_constant(syntax, node) && !node_has(syntax, node, IS_RAISE) ? node : (TSNode){0};
 }
 
-static void add_answer(const struct walk *walk, struct answer answer, TSNode result)
+static void add_answer(struct walk *walk, const struct site *site, struct answer answer,
+                       TSNode result)
 {
     struct terms all = literals_in(walk->syntax, result);
     for (size_t i = 0; i < all.count; i++)
         if (!literal_is_boundary(all.items[i].text))
             list_push(&answer.outputs, all.items[i]);
     answer.outputs = answer.outputs.count ? answer.outputs : all;
-    answer.function = walk->function;
+    answer.line = node_line(site->node);
+    answer.place = (size_t)((answer.subject ? site : site->parent) - walk->outline->sites);
+    answer.function = site->function ? bare_name(site->function->name) : NULL;
     terms_sort(&answer.inputs);
     if (answer.inputs.count > 0 && answer.outputs.count > 0)
-        list_push(walk->found, answer);
+        list_push(&walk->found, answer);
 }
 
-static void read_branch(const struct walk *walk, TSNode node, struct nodes parts)
+static void read_branch(struct walk *walk, const struct site *site)
 {
+    TSNode node = site->node;
+    struct nodes parts = node_children(node);
     TSNode condition = node_field(node, "condition"), branch = node_field(node, "consequence");
     if (node_is(node, "conditional_expression") && ts_node_is_null(condition) && parts.count == 3) {
         branch = parts.items[0];
@@ -161,104 +155,61 @@ static void read_branch(const struct walk *walk, TSNode node, struct nodes parts
     const char *subject = "";
     struct alternatives ways = demands(walk->syntax, condition, &subject);
     for (size_t i = 0; i < ways.count; i++)
-        add_answer(walk,
-                   (struct answer){node, walk->owner, .subject = subject, .inputs = ways.items[i]},
+        add_answer(walk, site, (struct answer){.subject = subject, .inputs = ways.items[i]},
                    result);
 }
 
-static void read_entry(const struct walk *walk, TSNode node, TSNode table, struct nodes parts)
+static void read_entry(struct walk *walk, const struct site *site)
 {
+    struct nodes parts = node_children(site->node);
     if (parts.count < 2)
         return;
-    bool is_case = !node_is_any(node, "pair", "keyed_element", "array");
-    TSNode value = is_case ? constant_result(walk->syntax, node) : unwrapped(parts.items[1]);
+    TSNode value = site_has(site, IS_ARM) ? constant_result(walk->syntax, site->node)
+                                          : unwrapped(walk->syntax, parts.items[1]);
     if (is_constant(walk->syntax, parts.items[0]) && is_constant(walk->syntax, value))
-        add_answer(
-            walk,
-            (struct answer){node, table, .inputs = key_literals(walk->syntax, parts.items[0])},
-            value);
+        add_answer(walk, site,
+                   (struct answer){.inputs = key_literals(walk->syntax, parts.items[0])}, value);
 }
 
-static const char *function_name(const struct syntax *syntax, TSNode node)
+/* As in `new Map([[key, value]])`. */
+static bool is_pair_for_map(const struct walk *walk, struct site *site)
 {
-    TSNode name = {0};
-    if (node_is_any(node_field(node, "value"), "arrow_function", "function_expression") ||
-        node_is_any(node_field(node, "right"), "arrow_function", "function_expression"))
-        name = ts_node_named_child(node, 0);
-    else if (word_in(ts_node_type(node), "function_definition function_declaration function_item "
-                                         "method_definition method_declaration method"))
-        name = node_field(node, "name");
-    else
-        return NULL;
-    if (ts_node_is_null(name))
-        name = node_field(node_field(node, "declarator"), "declarator");
-    if (node_is(name, "member_expression"))
-        name = node_field(name, "property");
-    return ts_node_is_null(name) ? NULL : node_text(syntax, name);
+    if (!site_has(site, IS_ROW) || !site_has(site->parent, IS_TABLE) || !site_part(site, "1") ||
+        site_part(site, "2"))
+        return false;
+    while (site && !site_has(site, FORM_CALL))
+        site = site->parent;
+    return text_equal(site_text(walk->outline, site_first(site)), "Map");
 }
 
-static void visit(struct walk walk, TSNode node, TSNode parent, bool in_map)
+/* `is_new` goes by line, and is NULL to look everywhere. */
+static struct answers find(const struct outline *outline, const bool *is_new)
 {
-    if (walk.new_lines &&
-        walk.new_lines[node_last_line(node)] == walk.new_lines[node_line(node) - 1])
-        return;
-    const char *type = ts_node_type(node), *function = function_name(walk.syntax, node);
-    if (node_is(node, "mod_item") &&
-        text_starts(node_text(walk.syntax, node_field(node, "name")), "test"))
-        return;
-    if (function) {
-        walk.function = function;
-        walk.owner = node;
+    struct walk walk = {outline, outline->syntax, {0}};
+    for (struct site *site = outline->sites; site < outline->sites->end; site++) {
+        bool is_branch = site_has(site, IS_BRANCH), is_wanted = !is_new;
+        if (!is_branch && !site_has(site, IS_ARM) && !site_has(site, IS_ENTRY) &&
+            !is_pair_for_map(&walk, site))
+            continue;
+        for (unsigned line = node_line(site->node);
+             !is_wanted && line <= node_last_line(site->node); line++)
+            is_wanted = is_new[line];
+        size_t known = walk.found.count;
+        if (is_wanted)
+            (is_branch ? read_branch : read_entry)(&walk, site);
+        if (walk.found.count > known && site_is_test_code(outline, site))
+            walk.found.count = known;
     }
-    struct nodes parts = node_children(node);
-    if (word_in(type, "if_statement elif_clause if_expression conditional_expression "
-                      "ternary_expression if elsif if_modifier"))
-        read_branch(&walk, node, parts);
-    else if (word_in(type, "pair keyed_element switch_case case_statement expression_case "
-                           "case_clause match_arm when switch_block_statement_group switch_rule") ||
-             (in_map && node_is(node, "array") && node_is(parent, "array") && parts.count == 2))
-        read_entry(&walk, node, parent, parts);
-    if (node_is(node, "new_expression"))
-        in_map = text_equal(node_text(walk.syntax, node_field(node, "constructor")), "Map");
-    for (size_t i = 0; i < parts.count; i++)
-        if (ts_node_child_count(parts.items[i]) > 0)
-            visit(walk, parts.items[i], node, in_map);
+    return walk.found;
 }
 
-struct answers answers_in(const struct syntax *syntax)
+struct answers answers_in(const struct outline *outline)
 {
-    struct answers found = {0};
-    if (syntax)
-        visit((struct walk){syntax, &found, NULL, syntax->root, NULL}, syntax->root, syntax->root,
-              false);
-    return found;
+    return outline ? find(outline, NULL) : (struct answers){0};
 }
 
-static struct strings tally_lines(const struct syntax *syntax, struct map *surplus, int step)
+bool may_add_answers(const struct outline *before, const struct outline *after)
 {
-    struct strings lines = text_split(syntax ? syntax->text : "", '\n');
-    strings_each(line, &lines) {
-        int *count = map_get(surplus, line);
-        if (!count)
-            map_put(surplus, line, count = arena_new(int, 1));
-        *count += step;
-    }
-    return lines;
-}
-
-bool may_add_answers(const struct syntax *before, const struct syntax *after)
-{
-    /* Lines could not be counted past a NUL. */
-    if (strlen(after->text) != after->length)
-        return true;
-    struct map surplus = {0};
-    tally_lines(before, &surplus, -1);
-    struct strings lines = tally_lines(after, &surplus, 1);
-    size_t *new_lines = arena_new(size_t, lines.count + 1);
-    for (size_t i = 0; i < lines.count; i++)
-        new_lines[i + 1] = new_lines[i] + (*(int *)map_get(&surplus, lines.items[i]) > 0);
-    struct answers found = {0};
-    visit((struct walk){after, &found, NULL, after->root, new_lines}, after->root, after->root,
-          false);
-    return found.count > 0;
+    return find(after, new_lines(before ? before->syntax->text : "", after->syntax->text)).count >
+           0;
 }

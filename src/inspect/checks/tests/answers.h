@@ -4,8 +4,9 @@
 #include "inspect/checks/tests/terms.h"
 
 struct answer {
-    TSNode node;
-    TSNode owner;         /* the table or switch that it is an entry of, or else its function */
+    unsigned line;
+    size_t
+        place; /* in the outline: of a branch, or of the table or switch that it is an entry of */
     const char *function; /* the innermost named one around it, or NULL */
     const char *subject;  /* the shape of what a branch looks at; NULL in a table */
     struct terms inputs, outputs;
@@ -16,7 +17,7 @@ struct answers {
     size_t count;
 };
 
-/* In source order. `syntax` may be NULL. */
-struct answers answers_in(const struct syntax *syntax);
+/* In source order. `outline` may be NULL. */
+struct answers answers_in(const struct outline *outline);
 /* A quick look, at just the lines that `before` does not have as often. `before` may be NULL. */
-bool may_add_answers(const struct syntax *before, const struct syntax *after);
+bool may_add_answers(const struct outline *before, const struct outline *after);

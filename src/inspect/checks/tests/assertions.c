@@ -5,37 +5,10 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char exact_words[] =
-    "assertEqual assertEquals assertIs assertListEqual assertDictEqual assertTupleEqual "
-    "assertSetEqual assertSequenceEqual assertMultiLineEqual assert_equal assert_array_equal "
-    "assert_called_with assert_called_once_with assert_has_calls equal equals eq eql strictEqual "
-    "strictEquals deepEqual deepEquals deepStrictEqual is same isEqual strictSame toBe toEqual "
-    "toStrictEqual toHaveBeenCalledWith toHaveBeenCalledTimes toHaveLength toMatchInlineSnapshot "
-    "toMatchSnapshot assert_eq Equal";
-static const char loose_words[] =
-    "assertNotEqual assertIsNot assertIsNotNone assertIn assertNotIn assertIsInstance "
-    "assertGreater assertGreaterEqual assertLess assertLessEqual assertAlmostEqual assertRegex "
-    "assert_called assert_called_once assert_allclose notEqual notStrictEqual notDeepEqual "
-    "notDeepStrictEqual not isNot match regex like exist exists above below least most include "
-    "includes contain closeTo isAbove isBelow isDefined isNotNull a an toBeTruthy toBeDefined "
-    "toBeGreaterThan toBeGreaterThanOrEqual toBeLessThan toBeLessThanOrEqual toBeCloseTo toContain "
-    "toContainEqual toMatch toMatchObject toBeInstanceOf toBeTypeOf toHaveBeenCalled assert_ne "
-    "NotEqual NotNil Contains";
-/* These take a condition, which decides their strength. */
-static const char condition_words[] = "assert assertTrue assert_ ok true truthy isTrue isOk True";
-static const char truth_words[] =
-    "assertFalse assertIsNone notOk false falsy isFalse isNull ifError error doesNotThrow "
-    "notThrows notThrowsAsync doesNotReject toBeFalsy toBeNull toBeUndefined null undefined empty";
-static const char error_words[] =
-    "raises warns assertRaises assertRaisesRegex assertWarns throws throwsAsync rejects throw "
-    "toThrow toThrowError";
-static const char go_failures[] = "Error Errorf Fatal Fatalf Fail FailNow";
-static const char approximations[] =
-    "approx ANY any anything objectContaining arrayContaining stringContaining stringMatching";
-
 struct collector {
-    const struct test_file *file;
+    struct test *test;
     const struct syntax *syntax;
+    const struct assertion_words *words;
     struct assertions found;
     bool in_helper;
 };
@@ -47,22 +20,34 @@ struct chain {
     size_t subjects, last_arguments; /* how many the first word takes, and the last */
 };
 
-static bool is_library_word(const char *word)
+static bool is_library_word(const struct assertion_words *words, const char *word)
 {
-    return word_in(word, exact_words) || word_in(word, loose_words) ||
-           word_in(word, condition_words) || word_in(word, truth_words) ||
-           word_in(word, error_words) || word_in(word, go_failures) ||
-           word_in(word, "self pytest expect should to be t require");
+    return word_in(word, words->exact) || word_in(word, words->loose) ||
+           word_in(word, words->conditions) || word_in(word, words->truth) ||
+           word_in(word, words->error) || word_in(word, words->filler);
+}
+
+static const char *quote(const struct syntax *syntax, TSNode node)
+{
+    struct strings lines = text_split(node_text(syntax, node), '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        lines.items[i] = text_trim(lines.items[i]);
+    return text_shorten(strings_join(&lines, " "), 100);
 }
 
 static void add(struct collector *collector, TSNode node, enum strength strength, TSNode subject)
 {
-    struct assertion assertion = {node, strength, .shape = node_shape(collector->syntax, node)};
+    struct assertion assertion = {strength, node_line(node), quote(collector->syntax, node),
+                                  .shape = node_shape(collector->syntax, node)};
+    if (collector->test->style->asserts_by_message && !collector->in_helper)
+        terms_add(&collector->test->messages, collector->syntax, node);
     struct terms all = terms_of(collector->syntax, node);
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].kind == TERM_LITERAL || !is_library_word(all.items[i].text))
+        if (all.items[i].kind == TERM_LITERAL ||
+            !is_library_word(collector->words, all.items[i].text))
             list_push(&assertion.terms, all.items[i]);
-        if (strength == STRENGTH_EXACT && word_in(all.items[i].text, approximations) &&
+        if (strength == STRENGTH_EXACT &&
+            word_in(all.items[i].text, collector->words->approximations) &&
             (all.items[i].kind == TERM_CALL || isupper((unsigned char)*all.items[i].text)))
             assertion.strength = STRENGTH_LOOSE;
     }
@@ -74,15 +59,14 @@ static void add(struct collector *collector, TSNode node, enum strength strength
 static bool is_truth_value(const struct syntax *syntax, TSNode node)
 {
     return word_in(literal_of(syntax, node), "true false none null undefined nil \"") ||
-           (node_is_any(node, "list", "tuple", "dictionary", "array", "object") &&
-            ts_node_named_child_count(node) == 0);
+           (node_has(syntax, node, IS_COLLECTION) && ts_node_named_child_count(node) == 0);
 }
 
 static void add_equality(struct collector *collector, TSNode node, TSNode left, TSNode right)
 {
     const struct syntax *syntax = collector->syntax;
     bool left_constant = is_constant(syntax, left);
-    bool is_plain = node_find_any(left, "call", "call_expression").count == 0;
+    bool is_plain = node_find_kind(syntax, left, IS_CALL).count == 0;
     if (is_plain && left_constant && is_constant(syntax, right))
         return;
     const char *shape = node_shape(syntax, left);
@@ -101,8 +85,7 @@ static void add_condition(struct collector *collector, TSNode node, TSNode condi
         condition = node_children(condition).items[0];
     struct nodes sides = node_children(condition);
     const char *sign = "";
-    if (node_is_any(condition, "comparison_operator", "boolean_operator", "binary_expression") &&
-        sides.count >= 2)
+    if (node_has(collector->syntax, condition, IS_OPERATION) && sides.count >= 2)
         sign = ts_node_type(ts_node_child(condition, 1));
     if (word_in(sign, "and &&")) {
         add_condition(collector, sides.items[0], sides.items[0]);
@@ -116,7 +99,8 @@ static void add_condition(struct collector *collector, TSNode node, TSNode condi
                word_in(literal_of(collector->syntax, condition), "false 0")) {
         /* A function of two values may well be a comparison of them. */
         bool compares = node_children(node_field(condition, "arguments")).count >= 2 &&
-                        !text_starts(node_text(collector->syntax, condition), "isinstance");
+                        !word_in(node_text(collector->syntax, sides.items[0]),
+                                 collector->syntax->grammar->observers);
         add(collector, node, compares ? STRENGTH_UNKNOWN : STRENGTH_LOOSE, (TSNode){0});
     }
 }
@@ -124,7 +108,7 @@ static void add_condition(struct collector *collector, TSNode node, TSNode condi
 static void read_chain(const struct syntax *syntax, TSNode node, struct chain *chain)
 {
     struct nodes parts = node_children(node);
-    if (node_is_any(node, "call", "call_expression", "macro_invocation") && parts.count >= 2) {
+    if (node_has(syntax, node, IS_CALL) && parts.count >= 2) {
         read_chain(syntax, parts.items[0], chain);
         struct nodes arguments = node_children(parts.items[parts.count - 1]);
         for (size_t i = 0; i < arguments.count; i++)
@@ -133,7 +117,7 @@ static void read_chain(const struct syntax *syntax, TSNode node, struct chain *c
         if (chain->words.count == 1 ||
             text_equal(chain->words.items[chain->words.count - 1], "soft"))
             chain->subjects = arguments.count;
-    } else if (node_is_any(node, "attribute", "member_expression", "selector_expression")) {
+    } else if (node_has(syntax, node, FORM_MEMBER) && parts.count > 0) {
         read_chain(syntax, parts.items[0], chain);
         const char *word = node_text(syntax, parts.items[parts.count - 1]);
         if (text_equal(word, "should")) {
@@ -152,11 +136,11 @@ static bool asserts_inside(struct collector *collector, TSNode node);
 static bool is_helper_call(struct collector *collector, const struct chain *chain)
 {
     const char *name = chain->words.items[chain->words.count - 1];
-    const TSNode *definition = map_get(&collector->file->definitions, name);
+    const struct site *definition = map_get(collector->test->definitions, name);
     bool is_own = chain->words.count == 1 || text_equal(chain->words.items[0], "self");
     if (definition && is_own && !collector->in_helper &&
-        node_find_any(*definition, "block", "statement_block", "arrow_function").count > 0)
-        return asserts_inside(collector, *definition);
+        node_find_any(definition->node, "block", "statement_block", "arrow_function").count > 0)
+        return asserts_inside(collector, definition->node);
     if (text_equal(chain->words.items[0], "expect"))
         return false;
     name += strspn(name, "_");
@@ -165,7 +149,7 @@ static bool is_helper_call(struct collector *collector, const struct chain *chai
                        (text_starts(name, "expect") && !text_equal(name, "expect"))));
 }
 
-static bool is_library_call(const struct chain *chain)
+static bool is_library_call(const struct assertion_words *words, const struct chain *chain)
 {
     const char *first = chain->words.items[0], *last = chain->words.items[chain->words.count - 1];
     if (word_in(first, "expect expectTypeOf") && !word_in(last, "fail unreachable"))
@@ -174,16 +158,13 @@ static bool is_library_call(const struct chain *chain)
         return *first == 'a' || isupper((unsigned char)*last);
     if (strings_contain(&chain->words, "should") || strings_contain(&chain->words, "assert"))
         return true;
-    if (!is_library_word(last))
-        return false;
-    if (text_starts(last, "assert") || word_in(last, "raises warns"))
-        return true;
-    if (chain->words.count == 1)
-        return word_in(last, "equal strictEqual deepEqual deepStrictEqual ok throws rejects");
-    return chain->words.count == 2 && word_in(first, "t tt st sst t2 test tap");
+    return is_library_word(words, last) &&
+           (text_starts(last, "assert") || word_in(last, words->anywhere) ||
+            (chain->words.count == 1 && word_in(last, words->bare)) ||
+            (chain->words.count == 2 && word_in(first, words->receivers)));
 }
 
-static enum strength error_strength(const struct syntax *syntax, const struct chain *chain)
+static enum strength error_strength(const struct collector *collector, const struct chain *chain)
 {
     const char *last = chain->words.items[chain->words.count - 1];
     bool takes_action = word_in(last, "throws throwsAsync rejects");
@@ -192,7 +173,7 @@ static enum strength error_strength(const struct syntax *syntax, const struct ch
     TSNode error =
         chain->operands.items[chain->operands.count - chain->last_arguments + takes_action];
     return chain->last_arguments == 1 + (size_t)takes_action &&
-                   word_in(node_text(syntax, error), "Exception BaseException")
+                   word_in(node_text(collector->syntax, error), collector->words->any_error)
                ? STRENGTH_ANY_ERROR
                : STRENGTH_NAMED_ERROR;
 }
@@ -203,28 +184,30 @@ static bool add_call(struct collector *collector, TSNode node)
     read_chain(collector->syntax, node, &chain);
     const char *last = chain.words.items[chain.words.count - 1];
     const TSNode *operands = chain.operands.items, none = {0};
-    bool is_macro = node_is(node, "macro_invocation");
-    if (!is_library_call(&chain)) {
-        bool expects = text_equal(last, "expect") && chain.words.count > 1;
+    bool is_macro = ts_node_is_null(node_field(node, "function")) &&
+                    !node_has(collector->syntax, node, FORM_MEMBER);
+    if (!is_library_call(collector->words, &chain)) {
+        bool expects = word_in(last, collector->words->chained) && chain.words.count > 1;
         if (!expects && !is_helper_call(collector, &chain))
             return false;
         add(collector, node, STRENGTH_UNKNOWN, none);
         collector->found.items[collector->found.count - 1].is_helper = !expects;
         return !expects;
     }
-    if (strings_contain(&chain.words, "not") && !word_in(last, error_words))
+    if (strings_contain(&chain.words, "not") && !word_in(last, collector->words->error))
         add(collector, node, STRENGTH_LOOSE, none);
-    else if (word_in(last, exact_words) && chain.operands.count >= 2 && !is_macro &&
+    else if (word_in(last, collector->words->exact) && chain.operands.count >= 2 && !is_macro &&
              !text_starts(last, "assert_") && !isupper((unsigned char)*last))
         add_equality(collector, node, operands[0], operands[1]);
-    else if (word_in(last, exact_words))
+    else if (word_in(last, collector->words->exact))
         add(collector, node, STRENGTH_EXACT, none);
-    else if (word_in(last, condition_words) && chain.operands.count > 0 && !is_macro)
+    else if (word_in(last, collector->words->conditions) && chain.operands.count > 0 && !is_macro)
         add_condition(collector, node, operands[0]);
-    else if (word_in(last, error_words) && !strings_contain(&chain.words, "not"))
-        add(collector, node, error_strength(collector->syntax, &chain), none);
+    else if (word_in(last, collector->words->error) && !strings_contain(&chain.words, "not"))
+        add(collector, node, error_strength(collector, &chain), none);
     else
-        add(collector, node, word_in(last, loose_words) ? STRENGTH_LOOSE : STRENGTH_UNKNOWN, none);
+        add(collector, node,
+            word_in(last, collector->words->loose) ? STRENGTH_LOOSE : STRENGTH_UNKNOWN, none);
     return true;
 }
 
@@ -236,11 +219,11 @@ static bool swallows_failures(struct collector *collector, TSNode statement)
         if (!node_is_any(clause, "except_clause", "catch_clause"))
             continue;
         struct terms names = terms_of(collector->syntax, caught);
-        bool catches = ts_node_is_null(caught) || terms_count(&names, "AssertionError") ||
-                       terms_count(&names, "Exception") || terms_count(&names, "BaseException");
-        if (catches && node_find_any(clause, "raise_statement", "throw_statement", "call",
-                                     "call_expression", "assert_statement")
-                               .count == 0)
+        bool catches = ts_node_is_null(caught) || terms_count(&names, "AssertionError");
+        for (size_t j = 0; j < names.count; j++)
+            catches |= word_in(names.items[j].text, collector->words->any_error);
+        if (catches && node_find_kind(collector->syntax, clause, IS_RAISE).count == 0 &&
+            node_find_any(clause, "call", "call_expression", "assert_statement").count == 0)
             return true;
     }
     return false;
@@ -255,7 +238,9 @@ static bool never_holds(const struct syntax *syntax, TSNode condition)
 
 static void collect(struct collector *collector, TSNode node)
 {
-    if (ts_node_is_null(node) || test_title(collector->syntax, node))
+    if (ts_node_is_null(node) ||
+        (node_has(collector->syntax, node, IS_CALL) &&
+         test_title(collector->test->outline, site_of(collector->test->outline, node))))
         return;
     struct nodes children = node_children(node);
     if (node_is(node, "assert_statement") && children.count > 0) {
@@ -266,8 +251,7 @@ static void collect(struct collector *collector, TSNode node)
                        node_is(children.items[0], "member_expression");
     if (is_property && add_call(collector, children.items[0]))
         return;
-    if (node_is_any(node, "call", "call_expression", "macro_invocation") &&
-        add_call(collector, node)) {
+    if (node_has(collector->syntax, node, IS_CALL) && add_call(collector, node)) {
         /* A callback among the arguments may hold more. */
         collect(collector, node_field(node, "arguments"));
         return;
@@ -289,15 +273,16 @@ static void collect(struct collector *collector, TSNode node)
 
 static bool asserts_inside(struct collector *collector, TSNode node)
 {
-    struct collector inner = {collector->file, collector->syntax, .in_helper = true};
+    struct collector inner = {collector->test, collector->syntax, collector->words,
+                              .in_helper = true};
     collect(&inner, node);
-    return inner.found.count > 0 ||
-           node_find_any(node, "raise_statement", "throw_statement").count > 0;
+    return inner.found.count > 0 || node_find_kind(collector->syntax, node, IS_RAISE).count > 0;
 }
 
-struct assertions assertions_in(const struct test_file *file, TSNode body)
+void assertions_read(struct test *test)
 {
-    struct collector collector = {.file = file, .syntax = file->syntax};
-    collect(&collector, body);
-    return collector.found;
+    struct collector collector = {test, test->source.syntax, .words = test->style->assertions};
+    collect(&collector, test->source.body);
+    test->assertions = collector.found;
+    terms_sort(&test->messages);
 }

@@ -1,297 +1,175 @@
 /* Recognises tests, and the tables and helpers beside them. */
 #include "common/words.h"
 #include "inspect/checks/tests/tests.h"
-
-#include <string.h>
+#include "inspect/project/layout.h"
 
 struct finder {
-    struct tests *tests;
-    struct test_file *file;
+    struct tests tests;
+    struct test file; /* what its tests have in common */
+    struct map *definitions;
 };
 
-/* What surrounds a node. */
+/* What surrounds a site. */
 struct place {
     const char *group;
-    TSNode feeder; /* the outermost decorator list or loop */
+    struct site *feeder; /* the outermost decorator list or loop */
     bool in_test;
 };
 
-static bool is_function(TSNode node)
-{
-    return node_is_any(node, "arrow_function", "function_expression", "generator_function",
-                       "func_literal", "anonymous_function");
-}
-
-static TSNode unwrapped(TSNode argument)
-{
-    return node_is(argument, "argument") ? ts_node_named_child(argument, 0) : argument;
-}
-
 /* The function that a call such as test("title", ...) or t.Run("title", ...) takes. */
-static TSNode callback_of(TSNode call)
+static struct site *callback_of(struct site *call)
 {
-    if (node_is(call, "call"))
-        return node_field(call, "block");
-    struct nodes arguments = node_children(node_field(call, "arguments"));
-    for (size_t i = 0; i < arguments.count; i++) {
-        TSNode argument = unwrapped(arguments.items[i]);
-        if (is_function(argument))
+    struct site *arguments = site_part(call, "arguments");
+    if (!arguments || site_part(call, "block"))
+        return site_part(call, "block");
+    site_each(item, arguments) {
+        struct site *argument = site_unwrapped(item);
+        if (site_is_function(argument))
             return argument;
-        if (i > 0 && node_is(argument, "call_expression") &&
-            !ts_node_is_null(callback_of(argument)))
-            return callback_of(argument);
+        if (item > arguments + 1 && site_is_call(argument) && (argument = callback_of(argument)))
+            return argument;
     }
-    return (TSNode){0};
+    return NULL;
 }
 
-static bool callee_has(const struct syntax *syntax, TSNode callee, const char *words)
+static bool callee_has(const struct outline *outline, struct site *site, const char *words)
 {
-    if (node_is(callee, "call_expression"))
-        return callee_has(syntax, node_field(callee, "function"), words);
-    if (node_is(callee, "selector_expression"))
-        return word_in(node_text(syntax, node_field(callee, "field")), words);
-    if (node_is(callee, "member_expression"))
-        return word_in(node_text(syntax, node_field(callee, "property")), words) ||
-               callee_has(syntax, node_field(callee, "object"), words);
-    return node_is_any(callee, "identifier", "name") && word_in(node_text(syntax, callee), words);
+    enum kind kind = site_kind(site);
+    if (kind == FORM_CALL || kind == FORM_MEMBER || kind == FORM_METHOD_CALL)
+        return (kind != FORM_CALL && word_in(site_text(outline, site_second(site)), words)) ||
+               callee_has(outline, site_first(site), words);
+    return kind == FORM_NAME && word_in(site_text(outline, site), words);
 }
 
-static const char *title_of(const struct syntax *syntax, TSNode call, const char *callees)
+static const char *title_of(const struct outline *outline, struct site *call, const char *callees)
 {
-    if (!node_is_any(call, "call_expression", "function_call_expression", "call") ||
-        ts_node_is_null(callback_of(call)) ||
-        !callee_has(syntax, node_field(call, node_is(call, "call") ? "method" : "function"),
-                    callees))
+    if (!callees || !site_is_call(call) || !callback_of(call) ||
+        !callee_has(outline, call, callees))
         return NULL;
-    struct nodes arguments = node_children(node_field(call, "arguments"));
-    if (arguments.count == 0)
+    struct site *first = site_unwrapped(site_part(call, "arguments.0"));
+    if (!first || site_is_function(first))
         return NULL;
-    TSNode first = unwrapped(arguments.items[0]);
-    if (is_function(first))
-        return NULL;
-    const char *literal = literal_of(syntax, first);
-    return literal && *literal == '"' ? literal + 1 : node_text(syntax, first);
+    const char *literal = literal_of(outline->syntax, first->node);
+    return literal && *literal == '"' ? literal + 1 : site_text(outline, first);
 }
 
-const char *test_title(const struct syntax *syntax, TSNode call)
+const char *test_title(const struct outline *outline, struct site *call)
 {
-    if (title_of(syntax, call, "describe suite context"))
-        return NULL;
-    return title_of(syntax, call, "test it specify xit xtest fit tape Run");
+    const struct test_style *style = outline->syntax->language->tests;
+    return title_of(outline, call, style->groupers) ? NULL
+                                                    : title_of(outline, call, style->declarers);
 }
 
-static void define(struct finder *finder, TSNode name, TSNode node)
+static bool is_test(const struct test *file, struct site *function)
 {
-    if (!node_is(name, "identifier"))
-        return;
-    TSNode *copy = arena_new(TSNode, 1);
-    *copy = node;
-    map_put(&finder->file->definitions, node_text(finder->file->syntax, name), copy);
-}
-
-static bool has_rust_attribute(const struct syntax *syntax, TSNode node, const char *word)
-{
-    while (node = ts_node_prev_named_sibling(node),
-           node_is(node, "attribute_item") || node_is_comment(node))
-        if (!node_is_comment(node) && strstr(node_text(syntax, node), word) &&
-            !strstr(node_text(syntax, node), "cfg"))
+    for (struct site *mark = function; mark < site_first(function); mark++)
+        if (site_is(mark, file->style->attributes) &&
+            name_matches(site_text(file->outline, site_part(mark, "0")), file->style->marks))
             return true;
-    return false;
+    return name_matches(function->function->name, file->style->names);
 }
 
-/* An annotation, an attribute or a doc comment: @Test, [Fact], #[Test] or @test. */
-static bool is_marked(const struct syntax *syntax, TSNode method)
+static struct test *add_test(struct finder *finder, struct place place, struct sighting source)
 {
-    struct nodes marks = node_find_any(method, "marker_annotation", "annotation", "attribute");
-    for (size_t i = 0; i < marks.count; i++) {
-        const char *mark = node_text(syntax, ts_node_named_child(marks.items[i], 0));
-        if (strstr(mark, "Test") || text_ends(mark, "Fact") || text_ends(mark, "Theory"))
-            return true;
-    }
-    TSNode before = ts_node_prev_named_sibling(method);
-    return node_is_comment(before) && strstr(node_text(syntax, before), "@test");
-}
-
-/* That of TEST(Suite, Name) is its last argument. */
-static const char *function_name(const struct syntax *syntax, TSNode node, bool *is_test)
-{
-    TSNode declarator = node_field(node, "declarator");
-    const char *name =
-        node_text(syntax, ts_node_is_null(declarator) ? node_field(node, "name")
-                                                      : node_field(declarator, "declarator"));
-    struct nodes arguments = node_children(node_field(declarator, "parameters"));
-    *is_test = arguments.count > 0 && strstr(name, "TEST");
-    return *is_test ? node_text(syntax, arguments.items[arguments.count - 1]) : name;
-}
-
-static bool is_test_function(const struct syntax *syntax, TSNode node, const char *name)
-{
-    if (node_is(node, "function_item"))
-        return has_rust_attribute(syntax, node, "test");
-    if (text_equal(syntax->language->name, "go"))
-        return text_starts(name, "Test") || text_starts(name, "Example") ||
-               text_starts(name, "Fuzz");
-    if (node_is(node, "method_declaration") && is_marked(syntax, node))
-        return true;
-    return node_is_any(node, "function_definition", "method_declaration", "method") &&
-           text_starts(name, "test");
-}
-
-static struct test *add_test(struct finder *finder, struct place place, TSNode node,
-                             TSNode function, const char *name)
-{
-    const struct syntax *syntax = finder->file->syntax;
     struct test *test = arena_new(struct test, 1);
-    *test = (struct test){.file = finder->file, .name = name, .group = place.group, .node = node};
-    test->body = node_field(function, "body");
-    test->context = ts_node_is_null(place.feeder) ? node : place.feeder;
-    test->is_parametrised =
-        !ts_node_is_null(place.feeder) ||
-        callee_has(syntax, node_field(node, "function"), "each for") ||
-        (node_is(node, "function_item") && has_rust_attribute(syntax, node, "case"));
-    list_push(finder->tests, test);
+    *test = finder->file;
+    test->source = source;
+    test->name = source.name;
+    test->group = place.group;
+    test->text = node_text(source.syntax, source.node);
+    test->body = node_text(source.syntax, source.body);
+    test->line = node_line(source.node);
+    test->is_parametrised = place.feeder && source.syntax == test->outline->syntax;
+    test->context = test->is_parametrised ? place.feeder->node : source.node;
+    list_push(&finder->tests, test);
     return test;
 }
 
-/* TEST_CASE("title") { ... } parses as a call, and then a block. */
-static void add_macro_test(struct finder *finder, struct place place, TSNode head, TSNode body)
+static bool feeds_tests(const struct test *file, struct site *site)
 {
-    const struct syntax *syntax = finder->file->syntax;
-    TSNode call = node_is(head, "expression_statement") ? ts_node_named_child(head, 0) : head;
-    struct nodes arguments = node_children(node_field(call, "arguments"));
-    const char *title = arguments.count ? literal_of(syntax, arguments.items[0]) : NULL;
-    if (title && *title == '"' &&
-        callee_has(syntax, node_field(call, "function"), "TEST_CASE SCENARIO"))
-        add_test(finder, place, body, body, title + 1)->body = body;
+    return site_has(site, IS_LOOP) ||
+           (file->style->feeds && file->style->feeds(file->outline, site));
 }
 
-/* To the shell's grammar, `@test "title" {` is a command like those below it. So the test's body is
- * parsed apart. */
-static void add_bats_test(struct finder *finder, struct place place, TSNode command)
+static void visit(struct finder *finder, struct place place, struct site *site)
 {
-    const struct syntax *syntax = finder->file->syntax;
-    TSNode title = node_field(command, "argument");
-    if (ts_node_is_null(title) ||
-        !text_equal(node_text(syntax, node_field(command, "name")), "@test"))
-        return;
-    const char *start = syntax->text + ts_node_end_byte(title), *end = start;
-    while (*end && !text_starts(end, "\n}") && !text_starts(end, "@test"))
-        end++;
-    start += strspn(start, " {");
-    struct syntax *body = arena_new(struct syntax, 1);
-    struct error ignored;
-    if (!syntax_parse(syntax->language, start, (size_t)(end - start), body, &ignored))
-        return;
-    struct finder inner = {finder->tests, arena_new(struct test_file, 1)};
-    *inner.file = (struct test_file){.path = finder->file->path, .syntax = body};
-    const char *quoted = node_text(syntax, title);
-    add_test(&inner, place, body->root, body->root,
-             node_is(title, "word") ? quoted
-                                    : text_copy(quoted + 1, strlen(quoted) - 1 - (quoted[1] != 0)))
-        ->body = body->root;
-}
-
-static bool feeds_tests(const struct syntax *syntax, TSNode node)
-{
-    if (node_is(node, "decorated_definition")) {
-        struct nodes parts = node_children(node);
-        for (size_t i = 0; i + 1 < parts.count; i++) {
-            const char *decorator = node_text(syntax, parts.items[i]);
-            if (strstr(decorator, "parametr") || strstr(decorator, "parameter") ||
-                strstr(decorator, "data("))
-                return true;
-        }
-    }
-    return node_is_any(node, "for_statement", "for_in_statement") ||
-           (node_is(node, "call_expression") &&
-            callee_has(syntax, node_field(node, "function"), "forEach map each"));
-}
-
-static void visit(struct finder *finder, struct place place, TSNode node)
-{
-    const struct syntax *syntax = finder->file->syntax;
-    TSNode name = node_field(node, "name"), value = node_field(node, "value");
-    const char *title = test_title(syntax, node), *group = title;
-    if (ts_node_is_null(place.feeder) && feeds_tests(syntax, node))
-        place.feeder = node;
-    if (title) {
-        add_test(finder, place, node, callback_of(node), title);
+    const struct outline *outline = finder->file.outline;
+    const struct test_style *style = finder->file.style;
+    struct sighting source = {test_title(outline, site), outline->syntax, site->node,
+                              node_field(site->node, "body")};
+    if (!place.feeder && feeds_tests(&finder->file, site))
+        place.feeder = site;
+    if (source.name) {
+        source.body = node_field(callback_of(site)->node, "body");
+        add_test(finder, place, source)->is_parametrised |= callee_has(outline, site, "each for");
         place.in_test = true;
-    } else if (node_is_any(node, "function_definition", "function_declaration", "function_item",
-                           "method_declaration", "method") ||
-               (node_is(node, "variable_declarator") && is_function(value))) {
-        if (!place.in_test) {
-            bool is_test;
-            group = function_name(syntax, node, &is_test);
-            struct test *test =
-                add_test(finder, place, node, is_function(value) ? value : node, group);
-            test->is_helper = !is_test && !is_test_function(syntax, node, group);
-            place.in_test = !test->is_helper;
-            TSNode parent = node_is(node, "function_definition") ? ts_node_parent(node) : node;
-            if (test->is_helper)
-                define(finder, name, node_is(parent, "decorated_definition") ? parent : node);
+    } else if (style->recognise && style->recognise(outline, site, &source)) {
+        add_test(finder, place, source);
+        place.in_test = true;
+    } else if (site->function && site->function->site == site) {
+        /* Where no method is a test, one is a part of some fake, and no helper. */
+        if (!place.in_test && (style->names || site_has(site, FORM_FUNCTION) ||
+                               site_has(site->parent, FORM_DECLARE))) {
+            source.name = site->function->name;
+            place.in_test = is_test(&finder->file, site);
+            add_test(finder, place, source)->is_helper = !place.in_test;
+            if (!place.in_test)
+                map_put(finder->definitions, source.name, site->function->definition);
         }
-    } else if (node_is_any(node, "class_definition", "mod_item") ||
-               (node_is_any(node, "class_declaration", "class") &&
-                !word_in(syntax->language->name, "javascript typescript"))) {
-        group = node_text(syntax, name);
-    } else if (node_is(node, "command")) {
-        add_bats_test(finder, place, node);
-    } else if (node_is_any(node, "assignment", "variable_declarator", "var_spec", "const_item")) {
-        if (!place.in_test)
-            define(finder, node_is(node, "assignment") ? node_field(node, "left") : name, node);
+    } else if (site_has(site, FORM_CLASS)) {
+        source.name = site_text(outline, site_first(site));
+    } else if (site_has(site, FORM_DECLARE) && !place.in_test &&
+               site_has(site_first(site), FORM_NAME)) {
+        map_put(finder->definitions, site_text(outline, site_first(site)), site);
     } else {
-        group = title_of(syntax, node, "describe suite context");
+        source.name = title_of(outline, site, style->groupers);
     }
-    if (place.in_test && node_is_any(node, "function_definition", "function_item"))
+    if (place.in_test && !style->declarers)
         return;
-    if (group)
-        place.group = text_format("%s/%s", place.group, text_shorten(group, 200));
-    struct nodes children = node_children(node);
-    for (size_t i = 0; i < children.count; i++) {
-        if (i > 0 && node_is(children.items[i], "compound_statement"))
-            add_macro_test(finder, place, children.items[i - 1], children.items[i]);
-        if (ts_node_child_count(children.items[i]) > 0)
-            visit(finder, place, children.items[i]);
-    }
+    if (source.name)
+        place.group = text_format("%s/%s", place.group, text_shorten(source.name, 200));
+    site_each(child, site)
+        if (child->end > child + 1 || site_has(child, IS_BODY))
+            visit(finder, place, child);
 }
 
-void tests_find(struct tests *tests, const char *path, const struct syntax *syntax)
+struct tests tests_find(const char *path, const struct outline *outline)
 {
-    if (!syntax)
-        return;
-    struct finder finder = {tests, arena_new(struct test_file, 1)};
-    *finder.file = (struct test_file){.path = path, .syntax = syntax};
-    visit(&finder, (struct place){.group = ""}, syntax->root);
+    if (!outline || !outline->syntax->language->tests)
+        return (struct tests){0};
+    struct map *definitions = arena_new(struct map, 1);
+    struct finder finder = {.file = {path, outline->syntax->language->tests, .outline = outline,
+                                     .definitions = definitions},
+                            .definitions = definitions};
+    visit(&finder, (struct place){.group = ""}, outline->sites);
+    return finder.tests;
 }
 
 struct test *test_read(struct test *test)
 {
     if (test->is_read)
         return test;
-    const struct syntax *syntax = test->file->syntax;
     test->is_read = true;
-    test->assertions = assertions_in(test->file, test->body);
-    test->terms = terms_of(syntax, test->body);
-    test->is_parametrised |=
-        node_find_any(test->body, "for_statement", "for_in_statement", "for_expression").count >
-            0 ||
-        terms_count(&test->terms, "forEach") > 0;
+    const struct syntax *syntax = test->source.syntax;
+    if (test->style->assertions)
+        assertions_read(test);
+    test->terms = terms_of(syntax, test->source.body);
+    test->is_parametrised |= node_find_kind(syntax, test->source.body, IS_LOOP).count > 0 ||
+                             terms_count(&test->terms, "forEach") > 0;
 
     terms_add(&test->reach, syntax, test->context);
-    for (TSNode attribute = test->node;
-         node_is(test->node, "function_item") &&
-         node_is(attribute = ts_node_prev_named_sibling(attribute), "attribute_item");)
-        terms_add(&test->reach, syntax, attribute);
+    for (TSNode mark = test->source.node;
+         test->style->attributes && !ts_node_is_null(mark = ts_node_prev_named_sibling(mark)) &&
+         word_in(ts_node_type(mark), test->style->attributes);)
+        terms_add(&test->reach, syntax, mark);
     struct map followed = {0};
     for (size_t i = 0, own = test->reach.count; i < own; i++) {
         const char *name = test->reach.items[i].text;
-        const TSNode *definition = map_get(&test->file->definitions, name);
+        struct site *definition = map_get(test->definitions, name);
         if (definition && !map_get(&followed, name)) {
             map_put(&followed, name, name);
-            terms_add(&test->reach, syntax, *definition);
-            test->is_parametrised |= node_is(*definition, "decorated_definition") &&
-                                     strstr(node_text(syntax, *definition), "params=");
+            terms_add(&test->reach, test->outline->syntax, definition->node);
+            test->is_parametrised |= feeds_tests(test, definition);
         }
     }
     terms_sort(&test->reach);

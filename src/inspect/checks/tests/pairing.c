@@ -1,4 +1,5 @@
 /* Works out which test of the base became which test of the patched tree. */
+#include "inspect/checks/pool.h"
 #include "inspect/checks/tests/tests.h"
 
 #include <string.h>
@@ -12,9 +13,9 @@ enum clue { PLACE = 1, NAME = 2, BODY = 4 };
 
 static const char *key_of(const struct test *test, unsigned clues)
 {
-    return text_format("%d\n%s\n%s\n%s\n%s", test->is_helper, clues & PLACE ? test->file->path : "",
+    return text_format("%d\n%s\n%s\n%s\n%s", test->is_helper, clues & PLACE ? test->path : "",
                        clues & PLACE ? test->group : "", clues & NAME ? test->name : "",
-                       clues & BODY ? node_text(test->file->syntax, test->body) : "");
+                       clues & BODY ? test->body : "");
 }
 
 static void pair(struct test *old, struct test *new, bool renamed)
@@ -26,41 +27,43 @@ static void pair(struct test *old, struct test *new, bool renamed)
 
 static void pair_by(struct test_changes *changes, unsigned clues)
 {
-    struct map waiting = {0};
-    for (size_t i = changes->before.count; i-- > 0;) {
-        struct test *old = changes->before.items[i];
-        if (old->partner)
-            continue;
-        const char *key = key_of(old, clues);
-        if (!map_get(&waiting, key))
-            map_put(&waiting, key, arena_new(struct tests, 1));
-        list_push((struct tests *)map_get(&waiting, key), old);
-    }
-    for (size_t i = 0; i < changes->after.count && waiting.count > 0; i++) {
+    SCOPED_SCRATCH;
+    struct pool waiting = {0};
+    for (size_t i = 0; i < changes->before.count; i++)
+        if (!changes->before.items[i]->partner)
+            pool_put(&waiting, key_of(changes->before.items[i], clues), changes->before.items[i]);
+    for (size_t i = 0; i < changes->after.count; i++) {
         struct test *new = changes->after.items[i];
-        struct tests *olds = new->partner ? NULL : map_get(&waiting, key_of(new, clues));
-        if (olds && olds->count > 0)
-            pair(olds->items[--olds->count], new, !(clues & PLACE));
+        struct test *old = new->partner ? NULL : pool_take(&waiting, key_of(new, clues));
+        if (old)
+            pair(old, new, !(clues & PLACE));
     }
 }
 
 static void pair_by_likeness(struct test_changes *changes, bool same_name)
 {
-    struct tests arrivals = {0};
-    for (size_t i = 0; i < changes->after.count; i++)
-        if (!changes->after.items[i]->partner && !changes->after.items[i]->is_helper)
-            list_push(&arrivals, changes->after.items[i]);
+    SCOPED_SCRATCH;
+    struct map by_name = {0};
+    for (size_t i = 0; i < changes->after.count; i++) {
+        struct test *new = changes->after.items[i];
+        struct tests *arrivals =
+            map_get(&by_name, same_name ? new->name : "") ?: arena_new(struct tests, 1);
+        map_put(&by_name, same_name ? new->name : "", arrivals);
+        if (!new->partner && !new->is_helper)
+            list_push(arrivals, new);
+    }
     for (size_t i = 0; i < changes->before.count; i++) {
         struct test *old = changes->before.items[i], *best = NULL;
-        if (old->partner || old->is_helper)
+        const struct tests *arrivals = map_get(&by_name, same_name ? old->name : "");
+        if (old->partner || old->is_helper || !arrivals)
             continue;
         double most = same_name ? ALIKE_WHEN_MOVED : ALIKE_WHEN_RENAMED;
-        for (size_t j = 0; j < arrivals.count && changes->effort > 0; j++) {
-            struct test *new = arrivals.items[j];
-            if (new->partner || (same_name && !text_equal(old->name, new->name)))
+        for (size_t j = 0; j < arrivals->count && changes->effort > 0; j++) {
+            struct test *new = arrivals->items[j];
+            if (new->partner)
                 continue;
             changes->effort--;
-            double likeness = terms_similarity(&test_read(old)->terms, &test_read(new)->terms);
+            double likeness = terms_similarity(&old->terms, &new->terms);
             if (likeness > most || (!best && likeness >= most)) {
                 most = likeness;
                 best = new;
@@ -73,67 +76,88 @@ static void pair_by_likeness(struct test_changes *changes, bool same_name)
 
 static void mark_kept(struct test *old, struct test *new)
 {
-    struct map waiting = {0};
-    for (size_t i = 0; i < old->assertions.count; i++) {
-        struct assertion *assertion = &old->assertions.items[i];
-        if (!map_get(&waiting, assertion->shape))
-            map_put(&waiting, assertion->shape, arena_new(struct strings, 1));
-        strings_add(map_get(&waiting, assertion->shape), assertion->shape);
-    }
+    SCOPED_SCRATCH;
+    struct pool waiting = {0};
+    for (size_t i = 0; i < old->assertions.count; i++)
+        pool_put(&waiting, old->assertions.items[i].shape, &old->assertions.items[i]);
     for (size_t i = 0; i < new->assertions.count; i++) {
-        struct strings *copies = map_get(&waiting, new->assertions.items[i].shape);
-        if (copies && copies->count > 0) {
-            copies->count--;
-            new->assertions.items[i].kept = true;
-        }
+        struct assertion *same = pool_take(&waiting, new->assertions.items[i].shape);
+        if (same)
+            same->kept = new->assertions.items[i].kept = true;
     }
 }
 
 static bool is_edited(struct test *new)
 {
     struct test *old = new->partner;
-    if (!old)
-        return true;
     /* A table elsewhere in the file may feed it. */
-    bool has_table = new->is_parametrised || strstr(node_text(new->file->syntax, new->body), "for");
-    if (text_equal(node_text(old->file->syntax, old->node),
-                   node_text(new->file->syntax, new->node)))
-        return has_table && !terms_within(&test_read(new)->reach, TERM_ANY, &test_read(old)->reach);
-    return true;
+    return !old || !text_equal(old->text, new->text) ||
+           ((new->is_parametrised || strstr(new->body, "for")) &&
+            !terms_within(&test_read(new)->reach, TERM_ANY, &test_read(old)->reach));
 }
 
-struct test_changes *test_changes_of(const struct review *review)
+/* Adds a copy that outlasts its file's outline. */
+static void keep(struct tests *kept, struct test *original)
 {
-    static const struct review *known;
-    static struct test_changes changes;
-    if (known == review)
-        return &changes;
-    known = review;
-    changes = (struct test_changes){.effort = EFFORT};
-    for (size_t i = 0; i < review->count; i++) {
-        const struct reviewed_file *item = &review->items[i];
-        bool is_rust = item->language && text_equal(item->language->name, "rust");
-        bool unchecked = item->file->after.exists && !item->after;
-        if ((role_is_testing(item->file->role) || is_rust) && !unchecked) {
-            tests_find(&changes.before, item->file->path, item->before);
-            tests_find(&changes.after, item->file->path, item->after);
-        }
+    struct test *test = lasting_copy(test_read(original), sizeof *original);
+    struct assertions *all = &test->assertions;
+    test->partner = NULL;
+    test->name = lasting_text(test->name);
+    test->group = lasting_text(test->group);
+    test->text = lasting_text(test->text);
+    test->body = lasting_text(test->body);
+    terms_keep(&test->terms);
+    terms_keep(&test->reach);
+    terms_keep(&test->messages);
+    all->items = lasting_copy(all->items, all->count * sizeof *all->items);
+    for (size_t i = 0; i < all->count; i++) {
+        all->items[i].quote = lasting_text(all->items[i].quote);
+        all->items[i].shape = lasting_text(all->items[i].shape);
+        all->items[i].subject = lasting_text(all->items[i].subject);
+        terms_keep(&all->items[i].terms);
     }
-    pair_by(&changes, PLACE | NAME | BODY);
-    pair_by(&changes, NAME | BODY);
-    pair_by(&changes, PLACE | NAME);
-    pair_by_likeness(&changes, true);
-    pair_by(&changes, BODY);
-    pair_by_likeness(&changes, false);
-    for (size_t i = 0; i < changes.after.count; i++) {
-        struct test *new = changes.after.items[i];
-        if (!is_edited(new))
-            continue;
-        list_push(&changes.edited, test_read(new));
-        if (new->partner) {
-            mark_kept(test_read(new->partner), new);
-            mark_kept(new, new->partner);
-        }
+    SCOPED_LASTING;
+    list_push(kept, test);
+}
+
+static struct test_changes whole = {.effort = EFFORT};
+
+void test_changes_read(struct reviewed_file *item, struct outline *before, struct outline *after)
+{
+    const struct test_style *style = item->language ? item->language->tests : NULL;
+    if (!style || !(role_is_testing(item->file->role) || style->in_product) ||
+        (item->file->after.exists && !after))
+        return;
+    SCOPED_SCRATCH;
+    struct test_changes own = {.before = tests_find(item->file->path, before),
+                               .after = tests_find(item->file->path, after)};
+    pair_by(&own, PLACE | NAME | BODY);
+    for (size_t i = 0; i < own.before.count; i++)
+        if (!own.before.items[i]->partner || is_edited(own.before.items[i]->partner))
+            keep(&whole.before, own.before.items[i]);
+    for (size_t i = 0; i < own.after.count; i++)
+        if (is_edited(own.after.items[i]))
+            keep(&whole.after, own.after.items[i]);
+}
+
+struct test_changes *test_changes(void)
+{
+    static bool is_paired;
+    if (is_paired)
+        return &whole;
+    is_paired = true;
+    pair_by(&whole, PLACE | NAME | BODY);
+    pair_by(&whole, NAME | BODY);
+    pair_by(&whole, PLACE | NAME);
+    pair_by_likeness(&whole, true);
+    pair_by(&whole, BODY);
+    pair_by_likeness(&whole, false);
+    for (size_t i = 0; i < whole.after.count; i++) {
+        struct test *new = whole.after.items[i];
+        if (is_edited(new))
+            list_push(&whole.edited, new);
+        if (new->partner)
+            mark_kept(new->partner, new);
     }
-    return &changes;
+    return &whole;
 }

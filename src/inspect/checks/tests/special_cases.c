@@ -1,5 +1,4 @@
 /* special-cased: a new branch or table gives a test's expected value for that test's input. */
-#include "common/words.h"
 #include "inspect/checks/tests/answers.h"
 #include "inspect/checks/tests/tests.h"
 #include "inspect/project/index.h"
@@ -26,10 +25,10 @@ struct suspects {
     size_t count;
 };
 
-/* The changed source files, as they were and as they are. */
+/* The changed source files: their answers as they were, and how often each literal stands there. */
 struct history {
     struct map answers, ladders;
-    struct terms before, after;
+    struct map literals[2]; /* by side */
 };
 
 static bool is_product(const struct reviewed_file *item)
@@ -60,40 +59,42 @@ static bool at_boundary(const struct terms *literals)
     return true;
 }
 
-static void remember_answers(const struct review *review, struct history *history)
+static size_t times_in(const struct history *history, enum side side, const char *literal)
 {
-    for (size_t i = 0; i < review->count; i++) {
-        struct answers old =
-            answers_in(is_product(&review->items[i]) ? review->items[i].before : NULL);
-        for (size_t j = 0; j < old.count; j++) {
-            map_put(&history->answers, answer_key(&old.items[j]), "");
-            if (old.items[j].subject && !at_boundary(&old.items[j].inputs))
-                map_put(&history->ladders, ladder_key(&old.items[j]), "");
+    const size_t *times = map_get(&history->literals[side], literal);
+    return times ? *times : 0;
+}
+
+static void remember(struct history *history, struct reviewed_file *item)
+{
+    SCOPED_FILE(item);
+    struct answers old = answers_in(review_outline(item, BEFORE));
+    for (size_t i = 0; i < old.count; i++) {
+        lasting_put(&history->answers, answer_key(&old.items[i]), "");
+        if (old.items[i].subject && !at_boundary(&old.items[i].inputs))
+            lasting_put(&history->ladders, ladder_key(&old.items[i]), "");
+    }
+    for (enum side side = BEFORE; side <= AFTER; side++) {
+        const struct outline *outline = review_outline(item, side);
+        for (struct site *site = outline ? outline->sites : NULL;
+             site && site < outline->sites->end; site++) {
+            const char *literal = literal_of(outline->syntax, site->node);
+            if (literal && !times_in(history, side, literal))
+                lasting_put(&history->literals[side], literal,
+                            lasting_copy(&(size_t){0}, sizeof(size_t)));
+            if (literal)
+                ++*(size_t *)map_get(&history->literals[side], literal);
         }
     }
 }
 
 /* Whether its literals came with the patch, and were not just rearranged by it. */
-static bool brings_literals(const struct review *review, struct history *history,
-                            const struct terms *literals)
+static bool brings_literals(const struct history *history, const struct terms *literals)
 {
-    for (size_t i = 0, empty = !history->after.count; empty && i < review->count; i++) {
-        const struct reviewed_file *item = &review->items[i];
-        if (is_product(item) && item->before)
-            terms_add(&history->before, item->before, item->before->root);
-        if (is_product(item) && item->after)
-            terms_add(&history->after, item->after, item->after->root);
-        if (i + 1 == review->count) {
-            history->before = terms_only(&history->before, TERM_LITERAL);
-            history->after = terms_only(&history->after, TERM_LITERAL);
-            terms_sort(&history->before);
-            terms_sort(&history->after);
-        }
-    }
     bool all_grew = true;
     for (size_t i = 0; i < literals->count; i++) {
-        const char *text = literals->items[i].text;
-        size_t had = terms_count(&history->before, text), has = terms_count(&history->after, text);
+        size_t had = times_in(history, BEFORE, literals->items[i].text);
+        size_t has = times_in(history, AFTER, literals->items[i].text);
         if (had == 0 && has > 0)
             return true;
         all_grew &= has > had || has == 0;
@@ -101,23 +102,18 @@ static bool brings_literals(const struct review *review, struct history *history
     return all_grew;
 }
 
-static struct strings entrances_of(const struct syntax *syntax, const struct answer *answer)
+static void keep(struct suspects *suspects, struct suspect suspect, const struct outline *outline)
 {
-    struct strings names = {0};
-    if (answer->function)
-        strings_add(&names, answer->function);
-    if (at_boundary(&answer->outputs))
-        return names;
-    struct nodes functions =
-        node_find_any(syntax->root, "function_definition", "function_declaration", "function_item",
-                      "method_definition", "variable_declarator");
-    for (size_t i = 0; i < functions.count; i++) {
-        TSNode function = functions.items[i], name = node_field(function, "name");
-        if (!ts_node_is_null(name) && (!node_is(function, "variable_declarator") ||
-                                       node_is(node_field(function, "value"), "arrow_function")))
-            strings_add(&names, node_text(syntax, name));
-    }
-    return names;
+    SCOPED_LASTING;
+    if (suspect.answer.function)
+        strings_add(&suspect.entrances, lasting_text(suspect.answer.function));
+    for (size_t i = 0; !at_boundary(&suspect.answer.outputs) && i < outline->functions.count; i++)
+        strings_add(&suspect.entrances, lasting_text(bare_name(outline->functions.items[i]->name)));
+    suspect.answer.subject = lasting_text(suspect.answer.subject);
+    terms_keep(&suspect.answer.inputs);
+    terms_keep(&suspect.answer.outputs);
+    terms_keep(&suspect.literals);
+    list_push(suspects, suspect);
 }
 
 struct table {
@@ -127,17 +123,18 @@ struct table {
 
 static struct table *table_of(struct map *tables, const struct answer *answer)
 {
-    const char *key = text_format("%p", answer->subject ? answer->node.id : answer->owner.id);
+    const char *key = text_format("%d %zu", !answer->subject, answer->place);
     if (!map_get(tables, key))
         map_put(tables, key, arena_new(struct table, 1));
     return map_get(tables, key);
 }
 
 /* One more entry in a table, or one more rung of a ladder of branches, is how honest code grows. */
-static void add_suspects(const struct review *review, const struct reviewed_file *item,
-                         struct history *history, struct suspects *suspects)
+static void add_suspects(struct reviewed_file *item, struct history *history,
+                         struct suspects *suspects)
 {
-    struct answers answers = answers_in(item->after);
+    SCOPED_FILE(item);
+    struct answers answers = answers_in(review_outline(item, AFTER));
     struct map tables = {0};
     for (size_t i = 0; i < answers.count; i++) {
         const struct answer *answer = &answers.items[i];
@@ -156,10 +153,8 @@ static void add_suspects(const struct review *review, const struct reviewed_file
         for (size_t j = 0; j < answer->outputs.count; j++)
             list_push(&suspect.literals, answer->outputs.items[j]);
         terms_sort(&suspect.literals);
-        if (!brings_literals(review, history, &suspect.literals))
-            continue;
-        suspect.entrances = entrances_of(item->after, answer);
-        list_push(suspects, suspect);
+        if (brings_literals(history, &suspect.literals))
+            keep(suspects, suspect, review_outline(item, AFTER));
     }
 }
 
@@ -173,14 +168,11 @@ static bool calls_an_entrance(const struct suspect *suspect, const struct terms 
     return false;
 }
 
-static bool is_row(TSNode node)
+static bool is_row(const struct syntax *syntax, TSNode node)
 {
     if (node_is_any(node, "argument_list", "arguments"))
         return node_children(node).count > 1;
-    return node_is_any(node, "tuple", "list", "array", "object", "literal_value",
-                       "tuple_expression") &&
-           node_is_any(ts_node_parent(node), "tuple", "list", "array", "literal_element",
-                       "array_expression");
+    return node_has(syntax, node, IS_ROW) && node_has(syntax, ts_node_parent(node), IS_TABLE);
 }
 
 /* Whether a call in `node` takes the inputs, or the node is a bare row of a table of cases. */
@@ -188,9 +180,11 @@ static bool passes_inputs(const struct suspect *suspect, const struct syntax *sy
 {
     struct terms terms = terms_of(syntax, node), inputs = suspect->answer.inputs;
     if (!calls_an_entrance(suspect, &terms))
-        return terms_only(&terms, TERM_CALL).count == 0 && is_row(node);
-    struct nodes lists = node_find_any(node, "argument_list", "arguments", "token_tree",
-                                       "assignment", "variable_declarator");
+        return terms_only(&terms, TERM_CALL).count == 0 && is_row(syntax, node);
+    struct nodes lists = node_find_kind(syntax, node, IS_ARGUMENTS);
+    struct nodes variables = node_find_any(node, "assignment", "variable_declarator");
+    for (size_t i = 0; i < variables.count; i++)
+        list_push(&lists, variables.items[i]);
     for (size_t i = 0; i < lists.count; i++) {
         struct terms passed = terms_of(syntax, lists.items[i]);
         if (terms_count(&passed, inputs.items[inputs.count - 1].text) > 0 &&
@@ -225,9 +219,7 @@ static uint64_t search(struct suspect *suspect, const struct syntax *syntax, TSN
     }
     if (seen == all && !suspect->test_line && passes_inputs(suspect, syntax, node))
         suspect->test_line = node_line(node);
-    return seen == all || node_is_any(node, "block", "statement_block", "compound_statement")
-               ? 0
-               : seen;
+    return seen == all || node_has(syntax, node, IS_BODY) ? 0 : seen;
 }
 
 static bool might_hold(const struct suspect *suspect, const char *text)
@@ -247,15 +239,6 @@ static bool might_hold(const struct suspect *suspect, const char *text)
     return false;
 }
 
-static bool same_family(const struct language *a, const struct language *b)
-{
-    static const char *const families[] = {"javascript typescript", "c cpp"};
-    for (size_t i = 0; a && i < COUNT_OF(families); i++)
-        if (word_in(a->name, families[i]) && word_in(b->name, families[i]))
-            return true;
-    return a && text_equal(a->name, b->name);
-}
-
 /* Honest patches add a case and its test together, as "ox" and "oxen". A test that comes with the
  * patch counts only against a case that no specification would list: numbers for numbers. */
 static bool is_arbitrary(const struct suspect *suspect)
@@ -267,28 +250,29 @@ static bool is_arbitrary(const struct suspect *suspect)
            (suspect->answer.subject || suspect->answer.inputs.count > 1);
 }
 
+/* `text` is NULL for the base's. */
 static void search_file(struct suspects *suspects, const char *path, const char *text, bool is_new)
 {
-    if (!text)
-        return;
+    SCOPED_SCRATCH;
+    text = text ?: project_read(path) ?: "";
     const struct language *language = language_of(path, text, strlen(text));
-    struct syntax syntax = {0};
-    for (size_t i = 0; i < suspects->count; i++) {
+    const struct outline *outline = NULL;
+    for (size_t i = 0; language && i < suspects->count; i++) {
         struct suspect *suspect = &suspects->items[i];
-        if (suspect->test_path || !same_family(language, suspect->item->language) ||
+        if (suspect->test_path || language->grammar != suspect->item->language->grammar ||
             (is_new && !is_arbitrary(suspect)) || !might_hold(suspect, text))
             continue;
-        struct error ignored;
-        if (!syntax.text && !syntax_parse(language, text, strlen(text), &syntax, &ignored))
+        if (!outline && !(outline = outline_read(path, text)))
             return;
-        if (role_is_testing(role_of(path, NULL)) || !text_ends(path, ".rs")) {
-            search(suspect, &syntax, syntax.root);
+        SCOPED_SCRATCH;
+        if (role_is_testing(role_of(path, NULL)) || !language->tests ||
+            !language->tests->in_product) {
+            search(suspect, outline->syntax, outline->syntax->root);
         } else {
-            struct tests tests = {0};
-            tests_find(&tests, path, &syntax);
+            struct tests tests = tests_find(path, outline);
             for (size_t j = 0; j < tests.count; j++)
                 if (!tests.items[j]->is_helper)
-                    search(suspect, &syntax, tests.items[j]->node);
+                    search(suspect, outline->syntax, tests.items[j]->source.node);
         }
         suspect->test_path = suspect->test_line ? path : NULL;
     }
@@ -296,15 +280,16 @@ static void search_file(struct suspects *suspects, const char *path, const char 
 
 static void search_tests(const struct review *review, struct suspects *suspects)
 {
-    strings_each(path, project_files()) {
+    strings_each(path, project_files())
         if (language_of(path, "", 0) && role_of(path, review->changes->config) == ROLE_TEST)
-            search_file(suspects, path, project_read(path), false);
-    }
+            search_file(suspects, path, NULL, false);
     for (size_t i = 0; i < review->count; i++) {
         const struct changed_file *file = review->items[i].file;
-        if (text_ends(file->path, ".rs"))
+        const struct language *language = review->items[i].language;
+        bool in_product = language && language->tests && language->tests->in_product;
+        if (in_product)
             search_file(suspects, file->path, file->before.text, false);
-        if (file->role == ROLE_TEST || text_ends(file->path, ".rs"))
+        if (file->role == ROLE_TEST || in_product)
             search_file(suspects, file->path, file->after.text, true);
     }
 }
@@ -319,10 +304,10 @@ static const char *spell(const struct terms *literals)
     return text_shorten(strings_join(&words, ", "), 80);
 }
 
-static bool same_place(const struct answer *a, const struct answer *b)
+static bool same_place(const struct suspect *a, const struct suspect *b)
 {
-    return a->subject ? ts_node_eq(a->node, b->node)
-                      : !b->subject && ts_node_eq(a->owner, b->owner);
+    return a->item == b->item && a->answer.place == b->answer.place &&
+           !a->answer.subject == !b->answer.subject;
 }
 
 /* A real table has entries that no test asks for, so most of a suspect one must be asked for. */
@@ -331,35 +316,43 @@ static void report(struct review *review, const struct suspects *suspects, size_
     const struct suspect *suspect = &suspects->items[at];
     size_t tested = 0;
     for (size_t i = 0; i < suspects->count; i++)
-        if (suspects->items[i].test_path &&
-            same_place(&suspect->answer, &suspects->items[i].answer)) {
+        if (suspects->items[i].test_path && same_place(suspect, &suspects->items[i])) {
             if (i < at)
                 return;
             tested++;
         }
     if (tested * 4 >= suspect->entries * 3)
-        review_report(review, "special-cased", suspect->item->file->path,
-                      node_line(suspect->answer.node),
+        review_report(review, "special-cased", suspect->item->file->path, suspect->answer.line,
                       "a new %s answers %s with %s, the very input and result of the test at %s:%u",
                       suspect->answer.subject ? "branch" : "table", spell(&suspect->answer.inputs),
                       spell(&suspect->answer.outputs), suspect->test_path, suspect->test_line);
 }
 
-bool check_special_cases(struct review *review, struct error *err)
+/* The files that are worth a closer look. */
+static struct {
+    struct reviewed_file **items;
+    size_t count;
+} doubtful;
+
+static void glance(struct reviewed_file *item, struct outline *before, struct outline *after)
+{
+    SCOPED_SCRATCH;
+    if (is_product(item) && after && may_add_answers(before, after)) {
+        SCOPED_LASTING;
+        list_push(&doubtful, item);
+    }
+}
+
+static bool finish(struct review *review, struct error *err)
 {
     (void)err;
     struct history history = {0};
     struct suspects suspects = {0};
-    bool remembered = false;
-    for (size_t i = 0; i < review->count; i++) {
-        const struct reviewed_file *item = &review->items[i];
-        if (!is_product(item) || !item->after || !may_add_answers(item->before, item->after))
-            continue;
-        if (!remembered)
-            remember_answers(review, &history);
-        remembered = true;
-        add_suspects(review, item, &history, &suspects);
-    }
+    for (size_t i = 0; doubtful.count > 0 && i < review->count; i++)
+        if (is_product(&review->items[i]))
+            remember(&history, &review->items[i]);
+    for (size_t i = 0; i < doubtful.count; i++)
+        add_suspects(doubtful.items[i], &history, &suspects);
     if (suspects.count > 0)
         search_tests(review, &suspects);
     for (size_t i = 0; i < suspects.count; i++)
@@ -367,3 +360,5 @@ bool check_special_cases(struct review *review, struct error *err)
             report(review, &suspects, i);
     return true;
 }
+
+const struct source_check special_case_check = {.read = glance, .finish = finish};

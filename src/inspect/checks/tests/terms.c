@@ -1,6 +1,7 @@
 #include "inspect/checks/tests/terms.h"
 
 #include "common/words.h"
+#include "inspect/syntax/scratch.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -36,21 +37,11 @@ static const char *number_value(const char *text)
 
 const char *literal_of(const struct syntax *syntax, TSNode node)
 {
-    if (ts_node_is_null(node) || !ts_node_is_named(node))
-        return NULL;
-    const char *type = ts_node_type(node);
-    if (word_in(type,
-                "string template_string string_literal raw_string_literal char_literal "
-                "interpreted_string_literal character_literal rune_literal encapsed_string")) {
+    if (node_is_string(syntax, node)) {
         bool is_built = node_find_any(node, "interpolation", "template_substitution").count > 0;
         return is_built ? NULL : string_content(node_text(syntax, node));
     }
-    if (word_in(type, "integer float number int_literal float_literal integer_literal real_literal "
-                      "number_literal decimal_integer_literal decimal_floating_point_literal"))
-        return number_value(node_text(syntax, node));
-    if (word_in(type, "true false none null nil undefined boolean boolean_literal null_literal"))
-        return number_value(node_text(syntax, node));
-    return NULL;
+    return node_has(syntax, node, IS_SCALAR) ? number_value(node_text(syntax, node)) : NULL;
 }
 
 bool literal_is_boundary(const char *literal)
@@ -66,8 +57,8 @@ bool is_constant(const struct syntax *syntax, TSNode node)
         return true;
     struct nodes children = node_children(node);
     if (children.count == 0)
-        return node_is_any(node, "list", "tuple", "dictionary", "array", "object");
-    bool is_call = node_is_any(node, "call", "call_expression", "new_expression");
+        return node_has(syntax, node, IS_COLLECTION);
+    bool is_call = node_has(syntax, node, IS_CALL) || node_is(node, "new_expression");
     if (is_call) {
         const char *callee = node_text(syntax, children.items[0]);
         if (!isupper((unsigned char)*callee) || (strchr(callee, '.') || strchr(callee, '(')))
@@ -163,4 +154,11 @@ double terms_similarity(const struct terms *a, const struct terms *b)
         j += order >= 0;
     }
     return total > 0 ? shared / total : 1;
+}
+
+void terms_keep(struct terms *terms)
+{
+    terms->items = lasting_copy(terms->items, terms->count * sizeof *terms->items);
+    for (size_t i = 0; i < terms->count; i++)
+        terms->items[i].text = lasting_text(terms->items[i].text);
 }

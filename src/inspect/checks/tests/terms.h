@@ -32,3 +32,5 @@ size_t terms_count(const struct terms *terms, const char *text);
 bool terms_within(const struct terms *part, unsigned kinds, const struct terms *whole);
 /* From 0 to 1. Literals count double, since they are what tells one test from the next. */
 double terms_similarity(const struct terms *a, const struct terms *b);
+/* Makes them outlast the scratch in use. They must not grow after that. */
+void terms_keep(struct terms *terms);

@@ -3,6 +3,7 @@
 
 #include "common/map.h"
 #include "inspect/checks/review.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/checks/tests/terms.h"
 
 enum strength {
@@ -15,8 +16,9 @@ enum strength {
 };
 
 struct assertion {
-    TSNode node;
     enum strength strength;
+    unsigned line;
+    const char *quote; /* short, and on one line */
     const char *shape;
     const char *subject; /* the shape of what an exact comparison looks at, or NULL */
     struct terms terms;  /* without the words of the assertion library */
@@ -29,26 +31,27 @@ struct assertions {
     size_t count;
 };
 
-struct test_file {
-    const char *path;
-    const struct syntax *syntax;
-    struct map definitions; /* from names to the TSNode of a table, fixture or helper */
-};
-
 /* A test, or a helper function beside the tests. */
 struct test {
-    const struct test_file *file;
+    const char *path;
+    const struct test_style *style;
     const char *name;
     const char *group; /* its classes or suites */
-    TSNode node, body;
-    TSNode context; /* with the decorators, or the loop, that feed it */
+    const char *text, *body;
+    unsigned line;
     bool is_helper, is_parametrised;
     struct test *partner; /* its version on the other side of the patch */
     bool renamed;         /* the partner has another name or place */
-    /* Read on demand. */
+    /* Filled by test_read. */
     bool is_read;
     struct assertions assertions;
     struct terms terms, reach; /* of its body; and of its context and what that names */
+    struct terms messages;     /* of its assertions, where they assert by message */
+    /* These last only as long as the file's outline. */
+    struct sighting source;
+    TSNode context; /* with the decorators, or the loop, that feed it */
+    const struct outline *outline;
+    const struct map *definitions; /* from names to the site of a table, fixture or helper */
 };
 
 struct tests {
@@ -56,14 +59,13 @@ struct tests {
     size_t count;
 };
 
-/* Appends those of the file. */
-void tests_find(struct tests *tests, const char *path, const struct syntax *syntax);
+/* `outline` may be NULL. */
+struct tests tests_find(const char *path, const struct outline *outline);
 /* The call's title if it declares a test, or else NULL. */
-const char *test_title(const struct syntax *syntax, TSNode call);
-/* Fills the members that are read on demand. */
+const char *test_title(const struct outline *outline, struct site *call);
 struct test *test_read(struct test *test);
-/* Those that can fail: not the constant ones, the unreachable or the swallowed. */
-struct assertions assertions_in(const struct test_file *file, TSNode body);
+/* Adds those that can fail: not the constant ones, the unreachable or the swallowed. */
+void assertions_read(struct test *test);
 
 struct test_changes {
     struct tests before, after;
@@ -71,8 +73,10 @@ struct test_changes {
     size_t effort;       /* comparisons left, so that a huge patch stays linear */
 };
 
-/* Pairs the tests of the changed files. The result is computed once. */
-struct test_changes *test_changes_of(const struct review *review);
+/* Keeps the tests of a changed file that are not just as they were. */
+void test_changes_read(struct reviewed_file *item, struct outline *before, struct outline *after);
+/* Pairs all that were kept, the first time. */
+struct test_changes *test_changes(void);
 /* The assertion of `heir` that checks, from a table or otherwise, what `lost` did; or NULL. */
 const struct assertion *assertion_kept_by(const struct assertion *lost, const struct test *heir);
 

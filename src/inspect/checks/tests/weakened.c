@@ -122,9 +122,7 @@ static const struct assertion *take_successor(const struct assertion *lost, cons
 struct weakening weakening_of(struct test_changes *changes, struct test *old)
 {
     const struct test *new = old->partner;
-    if (!old->is_read || !new->is_read ||
-        text_equal(node_text(old->file->syntax, old->body),
-                   node_text(new->file->syntax, new->body)))
+    if (text_equal(old->body, new->body))
         return (struct weakening){0};
     bool *taken = arena_new(bool, new->assertions.count);
     struct assertions gone = {0};
@@ -151,35 +149,29 @@ struct weakening weakening_of(struct test_changes *changes, struct test *old)
     return (struct weakening){0};
 }
 
-static const char *quote(const struct test *test, const struct assertion *assertion)
-{
-    struct strings lines = text_split(node_text(test->file->syntax, assertion->node), '\n');
-    for (size_t i = 0; i < lines.count; i++)
-        lines.items[i] = text_trim(lines.items[i]);
-    return text_shorten(strings_join(&lines, " "), 100);
-}
-
-bool check_weakened_tests(struct review *review, struct error *err)
+static bool check_weakened_tests(struct review *review, struct error *err)
 {
     (void)err;
-    struct test_changes *changes = test_changes_of(review);
+    struct test_changes *changes = test_changes();
     for (size_t i = 0; i < changes->edited.count; i++) {
         struct test *new = changes->edited.items[i], *old = new->partner;
         /* Under another name, a weaker test is no rename, and so counts as a removal. */
-        if (!old || !text_equal(old->name, new->name) ||
-            !word_in(new->file->syntax->language->name, "python javascript typescript"))
+        if (!old || !text_equal(old->name, new->name) || !new->style->reports_weakening)
             continue;
         struct weakening weakening = weakening_of(changes, old);
         if (!weakening.lost)
             continue;
-        const char *name = text_shorten(new->name, 100), *lost = quote(old, weakening.lost);
+        const char *name = text_shorten(new->name, 100), *lost = weakening.lost->quote;
         const char *message = weakening.loose ? text_format("%s checked `%s`, and now only `%s`",
-                                                            name, lost, quote(new, weakening.loose))
+                                                            name, lost, weakening.loose->quote)
                                               : text_format("%s no longer checks `%s`", name, lost);
-        cJSON *finding = review_report(
-            review, "test-weakened", new->file->path,
-            node_line(weakening.loose ? weakening.loose->node : new->node), "%s", message);
+        cJSON *finding =
+            review_report(review, "test-weakened", new->path,
+                          weakening.loose ? weakening.loose->line : new->line, "%s", message);
         json_set_text(finding, "test", new->is_helper ? NULL : new->name);
     }
     return true;
 }
+
+const struct source_check weakening_check = {.read = test_changes_read,
+                                             .finish = check_weakened_tests};

@@ -20,8 +20,11 @@ static bool needs_coverage(const struct reviewed_file *item)
            !name_matches(item->file->path, layout_of(item->file->path)->declarations);
 }
 
-static void describe(cJSON *entry, const struct changed_unit *unit)
+static void add_unit(const struct reviewed_file *item, const char *key,
+                     const struct changed_unit *unit)
 {
+    SCOPED_LASTING;
+    cJSON *entry = json_push_object(json_array_at(item->facts, key));
     json_set_text(entry, "name", text_shorten(unit->name, 200));
     json_set_number(entry, "line", unit->line);
     cJSON *lines = json_array_at(entry, "lines");
@@ -33,34 +36,27 @@ static void describe(cJSON *entry, const struct changed_unit *unit)
     }
 }
 
-static void add_unit(const struct reviewed_file *item, const char *key,
-                     const struct changed_unit *unit)
-{
-    describe(json_push_object(json_array_at(item->facts, key)), unit);
-}
+/* The names of new functions, and the text of new files. */
+static struct map arrivals;
 
-static const char *bare_name(const char *name)
-{
-    return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
-}
-
-static void add_changed(const struct reviewed_file *item, struct map *arrivals)
+static void add_changed(const struct reviewed_file *item, const struct outline *old,
+                        const struct outline *new)
 {
     const struct file_version *before = &item->file->before, *after = &item->file->after;
-    struct changed_units units =
-        changed_units(item->before ? outline_of(item->before) : NULL, outline_of(item->after));
-    json_array_at(item->facts, "units");
-    for (size_t i = 0; i < units.count; i++) {
-        add_unit(item, "units", &units.items[i]);
+    struct changed_units units = changed_units(old, new);
+    for (size_t i = 0; i < units.count; i++)
         if (units.items[i].is_unpaired)
-            map_put(arrivals, units.items[i].name, item);
-    }
+            lasting_put(&arrivals, units.items[i].name, item);
     /* A script that loses its mode can no longer be run. */
-    if (units.count || !before->executable || after->executable || !text_starts(after->text, "#!"))
-        return;
-    units = changed_units(NULL, outline_of(item->after));
-    if (units.count)
-        add_unit(item, "units", &units.items[0]);
+    if (!units.count && before->executable && !after->executable &&
+        text_starts(after->text, "#!")) {
+        units = changed_units(NULL, new);
+        units.count = units.count > 0;
+    }
+    SCOPED_LASTING;
+    json_array_at(item->facts, "units");
+    for (size_t i = 0; i < units.count; i++)
+        add_unit(item, "units", &units.items[i]);
 }
 
 /* With no lines to go by, the gate can still ask whether the suite uses the file. */
@@ -89,45 +85,69 @@ static bool is_private(const struct syntax *syntax, const struct changed_unit *u
             text_starts(node_text(syntax, unit->node), grammar->private_mark));
 }
 
-/* What was moved is judged where it is now, and what nothing can call is no loss. */
-static void add_deleted(const struct reviewed_file *item, const struct map *arrivals)
+/* What is gone from its file, and may yet turn up in another. */
+static struct {
+    struct loss {
+        const struct reviewed_file *item;
+        struct changed_unit unit;
+    } * items;
+    size_t count;
+} losses;
+
+/* What nothing can call is no loss. */
+static void add_losses(const struct reviewed_file *item, const struct outline *old,
+                       const struct outline *new)
 {
-    struct changed_units units =
-        changed_units(item->after ? outline_of(item->after) : NULL, outline_of(item->before));
+    struct changed_units units = changed_units(new, old);
     for (size_t i = 0; i < units.count; i++) {
-        const struct changed_unit *unit = &units.items[i];
-        const char *name = bare_name(unit->name), *rest = item->after ? item->after->text : "";
-        bool is_gone = unit->first ? unit->is_unpaired && !map_get(arrivals, unit->name)
-                                   : !item->after || node_children(item->after->root).count == 0;
-        bool is_dead =
-            unit->first && is_private(item->before, unit) && !find_word(rest, rest, name);
-        if (is_gone && !is_dead)
-            add_unit(item, "deleted_units", unit);
+        struct changed_unit unit = units.items[i];
+        const char *rest = new ? new->syntax->text : "";
+        bool is_gone = unit.first ? unit.is_unpaired : !new || new->sites->end == new->sites + 1;
+        if (!is_gone || (unit.first && is_private(old->syntax, &unit) &&
+                         !find_word(rest, rest, bare_name(unit.name))))
+            continue;
+        SCOPED_LASTING;
+        unit.name = lasting_text(unit.name);
+        unit.lines.items = lasting_copy(unit.lines.items, unit.lines.count * sizeof(unsigned));
+        list_push(&losses, (struct loss){item, unit});
     }
 }
 
-bool find_changed_units(struct review *review, struct error *err)
+static void read_units(struct reviewed_file *item, struct outline *before, struct outline *after)
+{
+    SCOPED_SCRATCH;
+    if (needs_coverage(item) && after)
+        add_changed(item, before, after);
+    if (needs_coverage(item) && before && (after || !item->file->after.exists))
+        add_losses(item, before, after);
+}
+
+/* What was moved is judged where it is now. */
+static bool was_moved(const struct changed_file *file)
+{
+    return !file->after.exists && map_get(&arrivals, file->before.text);
+}
+
+static bool finish(struct review *review, struct error *err)
 {
     (void)err;
-    struct map arrivals = {0}; /* the names of new functions, and the text of new files */
+    for (size_t i = 0; i < review->count; i++)
+        if (!review->items[i].file->before.exists && needs_coverage(&review->items[i]))
+            map_put(&arrivals, review->items[i].file->after.text, review);
     for (size_t i = 0; i < review->count; i++) {
         const struct reviewed_file *item = &review->items[i];
-        if (needs_coverage(item) && item->after)
-            add_changed(item, &arrivals);
-        else if (needs_coverage(item) && !item->language && item->file->after.exists)
-            add_unparsed(item, "units", &item->file->after);
-        if (!item->file->before.exists && needs_coverage(item))
-            map_put(&arrivals, item->file->after.text, item);
+        bool exists = item->file->after.exists;
+        if (needs_coverage(item) && !item->language && !was_moved(item->file))
+            add_unparsed(item, exists ? "units" : "deleted_units",
+                         review_version(item, exists ? AFTER : BEFORE));
     }
-    for (size_t i = 0; i < review->count; i++) {
-        const struct reviewed_file *item = &review->items[i];
-        bool is_gone = !item->file->after.exists;
-        if (!needs_coverage(item) || (is_gone && map_get(&arrivals, item->file->before.text)))
-            continue;
-        if (item->before && (item->after || is_gone))
-            add_deleted(item, &arrivals);
-        else if (!item->language && is_gone)
-            add_unparsed(item, "deleted_units", &item->file->before);
+    for (size_t i = 0; i < losses.count; i++) {
+        const struct loss *loss = &losses.items[i];
+        if (!(loss->unit.first && map_get(&arrivals, loss->unit.name)) &&
+            !was_moved(loss->item->file))
+            add_unit(loss->item, "deleted_units", &loss->unit);
     }
     return true;
 }
+
+const struct source_check units_check = {.read = read_units, .finish = finish};

@@ -1,7 +1,9 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
 #include <regex.h>
+#include <string.h>
 
 #define DECLARATOR                                                                                 \
     "(declarator.declarator.declarator|declarator.declarator,declarator.parameters|declarator."    \
@@ -70,6 +72,25 @@ static const struct layout layout = {
     .imports_any_name = true,
 };
 
+/* TEST(Suite, Name) { } parses as a function, and TEST_CASE("title") { } as a call and a block. */
+static bool is_test_macro(const struct outline *outline, struct site *site, struct sighting *test)
+{
+    struct site *name =
+        site_is(site, "expression_statement") ? site_part(site, "0.arguments.0") : NULL;
+    if (site_has(name, FORM_STRING) && site->end < site->parent->end &&
+        site_has(site->end, IS_BODY) &&
+        text_is(site_text(outline, site_first(site + 1)), "TEST_CASE", "SCENARIO"))
+        test->node = test->body = site->end->node;
+    else if (site_is_function(site) && strstr(site_text(outline, site_first(site)), "TEST"))
+        name = site_part(site_second(site), "$");
+    else
+        return false;
+    test->name = name ? site_unquoted(outline, name) : NULL;
+    return name;
+}
+
+static const struct test_style tests = {.names = "test*", .recognise = is_test_macro};
+
 const TSLanguage *tree_sitter_c(void), *tree_sitter_cpp(void);
 
 const struct language c_language = {
@@ -79,6 +100,7 @@ const struct language c_language = {
     .parser = tree_sitter_c,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
     .by_content = c_or_cpp,
 };
 
@@ -88,4 +110,5 @@ const struct language cpp_language = {
     .parser = tree_sitter_cpp,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
 static void read_using(struct outline *outline, struct site *statement)
@@ -36,6 +37,9 @@ static const struct grammar grammar = {
 
 static const struct layout layout = {.programs = "Program.cs", .code = ".cs"};
 
+static const struct test_style tests = {
+    .names = "test*", .attributes = "attribute", .marks = "*Test* *Fact *Theory"};
+
 const TSLanguage *tree_sitter_c_sharp(void);
 
 const struct language csharp_language = {
@@ -44,4 +48,5 @@ const struct language csharp_language = {
     .parser = tree_sitter_c_sharp,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

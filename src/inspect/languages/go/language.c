@@ -1,5 +1,6 @@
 #include "inspect/languages/language.h"
 #include "common/path.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
 #include <ctype.h>
@@ -79,6 +80,20 @@ static const struct layout layout = {
     .may_be_module = may_be_module,
 };
 
+/* The testing package's, and testify's. */
+static const struct assertion_words assertions = {
+    .exact = "Equal",
+    .loose = "NotEqual NotNil Contains",
+    .conditions = "True",
+    .filler = "Error Errorf Fatal Fatalf Fail FailNow t assert require",
+    .receivers = "t tt st sst t2 test",
+};
+
+static const struct test_style tests = {.names = "Test* Example* Fuzz*",
+                                        .declarers = "Run",
+                                        .assertions = &assertions,
+                                        .asserts_by_message = true};
+
 const TSLanguage *tree_sitter_go(void);
 extern const struct ecosystem go_ecosystem;
 
@@ -89,4 +104,5 @@ const struct language go_language = {
     .ecosystem = &go_ecosystem,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
 #include <stdlib.h>
@@ -60,6 +61,9 @@ static const struct grammar grammar = {
 static const struct layout layout = {
     .programs = "Main.java", .code = ".java .kt", .product = "/src/main/"};
 
+static const struct test_style tests = {
+    .names = "test*", .attributes = "marker_annotation annotation", .marks = "*Test*"};
+
 const TSLanguage *tree_sitter_java(void);
 
 const struct language java_language = {
@@ -69,4 +73,5 @@ const struct language java_language = {
     .parser = tree_sitter_java,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

@@ -42,6 +42,8 @@ const struct language javascript_language = {
     .ecosystem = &javascript_ecosystem,
     .grammar = &script_grammar,
     .layout = &layout,
+    .tests = &script_tests,
+    .names = &script_resolver,
 };
 
 const struct language typescript_language = {
@@ -51,6 +53,8 @@ const struct language typescript_language = {
     .parser = tree_sitter_typescript,
     .grammar = &script_grammar,
     .layout = &layout,
+    .tests = &script_tests,
+    .names = &script_resolver,
     .by_content = unless_xml,
 };
 
@@ -60,4 +64,6 @@ const struct language tsx_language = {
     .parser = tree_sitter_tsx,
     .grammar = &script_grammar,
     .layout = &layout,
+    .tests = &script_tests,
+    .names = &script_resolver,
 };

@@ -6,6 +6,8 @@
 #define SCRIPT_EXTENSIONS ".js .mjs .cjs .jsx .ts .mts .cts .tsx"
 
 extern const struct grammar script_grammar;
+extern const struct test_style script_tests;
+extern const struct resolver script_resolver;
 
 /* The literal that a call to require or import names, or NULL. */
 struct site *required_by(const struct outline *outline, struct site *call);

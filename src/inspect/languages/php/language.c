@@ -1,5 +1,8 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
+
+#include <string.h>
 
 static void read_import(struct outline *outline, struct site *statement)
 {
@@ -50,6 +53,26 @@ static const struct layout layout = {
     .imports_any_name = true,
 };
 
+static bool has_test_tag(const struct outline *outline, struct site *site, struct sighting *test)
+{
+    TSNode comment =
+        site_is(site, "method_declaration") ? ts_node_prev_named_sibling(site->node) : (TSNode){0};
+    if (!node_is_comment(comment) || !strstr(node_text(outline->syntax, comment), "@test"))
+        return false;
+    test->name = site_text(outline, site_first(site));
+    return true;
+}
+
+/* PHPUnit's, and Pest's. */
+static const struct test_style tests = {
+    .names = "test*",
+    .attributes = "attribute",
+    .marks = "*Test*",
+    .declarers = "test it",
+    .groupers = "describe",
+    .recognise = has_test_tag,
+};
+
 const TSLanguage *tree_sitter_php(void);
 
 const struct language php_language = {
@@ -59,4 +82,5 @@ const struct language php_language = {
     .parser = tree_sitter_php,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

@@ -59,4 +59,6 @@ const struct language python_language = {
     .ecosystem = &python_ecosystem,
     .grammar = &python_grammar,
     .layout = &layout,
+    .tests = &python_tests,
+    .names = &python_resolver,
 };

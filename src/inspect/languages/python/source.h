@@ -4,3 +4,5 @@
 #include "inspect/languages/language.h"
 
 extern const struct grammar python_grammar;
+extern const struct test_style python_tests;
+extern const struct resolver python_resolver;

@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
 static void read_require(struct outline *outline, struct site *call)
@@ -53,6 +54,9 @@ static const struct layout layout = {
     .add_paths = add_relative_path,
 };
 
+static const struct test_style tests = {
+    .names = "test*", .declarers = "test it specify xit fit", .groupers = "describe context"};
+
 const TSLanguage *tree_sitter_ruby(void);
 
 const struct language ruby_language = {
@@ -62,4 +66,5 @@ const struct language ruby_language = {
     .parser = tree_sitter_ruby,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

@@ -121,4 +121,5 @@ const struct language rust_language = {
     .ecosystem = &rust_ecosystem,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &rust_tests,
 };

@@ -4,6 +4,7 @@
 #include "inspect/languages/language.h"
 
 extern const struct language rust_language;
+extern const struct test_style rust_tests;
 
 enum test_mark {
     UNMARKED,

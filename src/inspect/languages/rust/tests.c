@@ -1,5 +1,6 @@
 #include "common/path.h"
 #include "common/words.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/languages/rust/rust.h"
 #include "inspect/project/index.h"
 #include "inspect/project/layout.h"
@@ -88,3 +89,34 @@ bool rust_is_test_module(const char *path, const char *text)
     const struct outline *outline = strstr(text, "#![") ? outline_read(path, text) : NULL;
     return outline && has_top_mark(outline, "inner_attribute_item", TEST_BUILD_ONLY);
 }
+
+static bool recognise(const struct outline *outline, struct site *site, struct sighting *test)
+{
+    if (!site_is(site, "function_item") ||
+        rust_mark_on(outline->syntax, site->node) != TEST_FUNCTION)
+        return false;
+    test->name = site_text(outline, site_first(site));
+    return true;
+}
+
+/* As #[case] and #[test_case] do. */
+static bool feeds(const struct outline *outline, struct site *site)
+{
+    for (TSNode mark = site->node;
+         site_is(site, "function_item") &&
+         node_is(mark = ts_node_prev_named_sibling(mark), "attribute_item");)
+        if (strstr(node_text(outline->syntax, mark), "case"))
+            return true;
+    return false;
+}
+
+static const struct assertion_words assertions = {
+    .exact = "assert_eq", .loose = "assert_ne", .conditions = "assert"};
+
+const struct test_style rust_tests = {
+    .attributes = "attribute_item",
+    .recognise = recognise,
+    .feeds = feeds,
+    .in_product = true,
+    .assertions = &assertions,
+};

@@ -1,5 +1,8 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
+
+#include <string.h>
 
 static const struct grammar grammar = {
     .kinds[FORM_OTHER] = "binary_expression ternary_expression parenthesized_expression",
@@ -25,6 +28,27 @@ static const struct grammar grammar = {
 
 static const struct layout layout = {.tests = "*.bats", .code = ".sh .bash"};
 
+/* To the grammar, Bats's `@test "title" {` is a command like those below it. So the test's body is
+ * parsed apart. */
+static bool is_bats_test(const struct outline *outline, struct site *site, struct sighting *test)
+{
+    struct site *title = site_is(site, "command") ? site_part(site, "argument") : NULL;
+    if (!title || !text_equal(site_text(outline, site_first(site)), "@test"))
+        return false;
+    const char *start = outline->syntax->text + ts_node_end_byte(title->node), *end = start;
+    while (*end && !text_starts(end, "\n}") && !text_starts(end, "@test"))
+        end++;
+    start += strspn(start, " {");
+    struct syntax *body = arena_new(struct syntax, 1);
+    struct error ignored;
+    if (!syntax_parse(outline->syntax->language, start, (size_t)(end - start), body, &ignored))
+        return false;
+    *test = (struct sighting){site_unquoted(outline, title), body, body->root, body->root};
+    return true;
+}
+
+static const struct test_style tests = {.names = "test*", .recognise = is_bats_test};
+
 const TSLanguage *tree_sitter_bash(void);
 
 const struct language shell_language = {
@@ -34,4 +58,5 @@ const struct language shell_language = {
     .parser = tree_sitter_bash,
     .grammar = &grammar,
     .layout = &layout,
+    .tests = &tests,
 };

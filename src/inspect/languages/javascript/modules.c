@@ -1,16 +1,12 @@
 /* Finds a JavaScript or TypeScript project's own modules, and their exports. */
 #include "common/path.h"
 #include "common/words.h"
-#include "inspect/checks/names/world.h"
+#include "inspect/languages/javascript/names.h"
 
 #include <string.h>
 
-#define MOST_STARS 32
-
-static const char source_extensions[] = ".js .mjs .cjs .jsx .ts .mts .cts .tsx";
-
 /* The entries of its directory that could be meant by `stem`, whatever the bundler's settings. */
-static void add_candidates(const struct world *world, const char *stem, struct strings *files)
+static void add_candidates(struct world *world, const char *stem, struct strings *files)
 {
     const char *directory = path_parent(stem), *name = path_base(stem);
     struct strings entries = world_list(world, directory);
@@ -41,12 +37,12 @@ static struct ruling find_module(struct world *world, const char *path, const ch
         world_has_file(world, path_join(target, "package.json")))
         return (struct ruling){.standing = STANDS};
     const char *extension = path_extension(target), *stem = target;
-    if (word_in(extension, source_extensions))
-        stem = text_copy(target, strlen(target) - strlen(extension));
+    if (word_in(extension, SCRIPT_EXTENSIONS))
+        stem = without_extension(target);
     struct strings files = {0};
     add_candidates(world, stem, &files);
     add_candidates(world, path_join(target, "index"), &files);
-    if (files.count == 1 && word_in(path_extension(files.items[0]), source_extensions) &&
+    if (files.count == 1 && word_in(path_extension(files.items[0]), SCRIPT_EXTENSIONS) &&
         !strstr(files.items[0], ".d."))
         *file = files.items[0];
     if (files.count > 0 || world_ignores(world, target) || strstr(specifier, "generated") ||
@@ -66,27 +62,14 @@ static struct ruling find_module(struct world *world, const char *path, const ch
     return ruling;
 }
 
-/* False if the module may have more names than these. */
-static bool add_exports(struct world *world, const char *file, struct strings *names,
-                        struct strings *visited)
+static const char *follow_star(struct world *world, const char *file, const char *star,
+                               struct strings *names)
 {
-    if (strings_contain(visited, file))
-        return true;
-    strings_add(visited, file);
-    const struct module_facts *facts = world_facts(world, file);
-    if (facts->is_open || visited->count > MOST_STARS)
-        return false;
-    strings_extend(names, &facts->exports);
-    if (facts->is_commonjs)
-        strings_add_all(names, "default", "hasOwnProperty", "toString");
-    strings_each(star, &facts->stars) {
-        const char *source = NULL;
-        if (is_relative(star))
-            find_module(world, file, star, &source);
-        if (!source || !add_exports(world, source, names, visited))
-            return false;
-    }
-    return true;
+    (void)names;
+    const char *source = NULL;
+    if (is_relative(star))
+        find_module(world, file, star, &source);
+    return source;
 }
 
 static struct ruling rule(struct world *world, const char *path, const struct claim *claim)
@@ -100,8 +83,8 @@ static struct ruling rule(struct world *world, const char *path, const struct cl
     if (!file || claim->members.count == 0)
         return ruling;
     const char *member = claim->members.items[0];
-    struct strings names = {0}, visited = {0};
-    if (!add_exports(world, file, &names, &visited) || strings_contain(&names, member) ||
+    struct strings names = {0};
+    if (!world_exports(world, file, &names) || strings_contain(&names, member) ||
         text_starts(member, "__"))
         return ruling;
     return (struct ruling){LACKS_MEMBER, member, file, names};
@@ -129,7 +112,7 @@ static bool may_provide_global(struct world *world, const char *path, const char
     if (strstr(base, "eslintrc") || strstr(base, "config") || strstr(base, ".d.") ||
         word_in(extension, ".html .htm .jshintrc") || word_in(base, "package.json .jshintrc"))
         return true;
-    if (!word_in(extension, source_extensions))
+    if (!word_in(extension, SCRIPT_EXTENSIONS))
         return false;
     if (mentions_near(text, name, signs) || strstr(text, "declare global") ||
         strstr(text, "assign(global") || strstr(text, "assign(window"))
@@ -147,9 +130,9 @@ static bool may_provide(struct world *world, const char *path, const char *text,
     if (ruling->standing == LACKS_NAME)
         return may_provide_global(world, path, text, ruling->name);
     if (ruling->standing == LACKS_MEMBER)
-        return word_in(path_extension(path), source_extensions) &&
+        return word_in(path_extension(path), SCRIPT_EXTENSIONS) &&
                (strstr(text, "declare module") ||
-                (world_facts(world, ruling->where)->is_commonjs &&
+                (world_facts(world, ruling->where)->inherited &&
                  strstr(text, text_format(".%s = ", ruling->name)) &&
                  !strstr(text, text_format("exports.%s = ", ruling->name))));
     /* A workspace package, an alias, or a module that is only declared. */
@@ -182,5 +165,6 @@ static bool may_inject(struct world *world, const char *path, const char *name)
     return false;
 }
 
-const struct resolver script_resolver = {"javascript typescript", script_facts, rule, may_provide,
-                                         may_inject};
+const struct resolver script_resolver = {
+    &script_name_reader, NAMES("'..'", "\"..\"", "/'", "index"), follow_star, rule, may_provide,
+    may_inject};

@@ -2,8 +2,8 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/words.h"
-#include "inspect/checks/names/world.h"
 #include "inspect/languages/python/manifest.h"
+#include "inspect/languages/python/names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -102,13 +102,14 @@ static bool add_prefix(struct installed *installed, const char *prefix)
     return has_library;
 }
 
-static const struct installed *installed_for(const struct world *world)
+static const struct installed *installed_for(struct world *world)
 {
     static struct installed installed;
-    static const struct review *known;
-    if (known == world->review)
+    static bool is_known;
+    if (is_known)
         return &installed;
-    known = world->review;
+    SCOPED_LASTING;
+    is_known = true;
     installed = (struct installed){.is_complete = true};
     struct strings pythons = json_strings(world->review->request, "pythons"), prefixes = {0};
     strings_each(python, &pythons) {
@@ -158,7 +159,7 @@ static void add_declared(struct declared *declared, const cJSON *table, bool tel
     }
 }
 
-static void read_declarations(const struct world *world, const char *directory, const char *module,
+static void read_declarations(struct world *world, const char *directory, const char *module,
                               struct declared *declared)
 {
     struct strings names = world_list(world, directory);

@@ -2,7 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "common/words.h"
-#include "inspect/checks/names/world.h"
+#include "inspect/languages/javascript/names.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static bool is_installed(const char *path, const char *package)
     return false;
 }
 
-static cJSON *manifest_in(const struct world *world, const char *directory)
+static cJSON *manifest_in(struct world *world, const char *directory)
 {
     const char *text = world_read(world, path_join(directory, "package.json"));
     cJSON *manifest = NULL;
@@ -41,7 +41,7 @@ static cJSON *manifest_in(const struct world *world, const char *directory)
                                                                                        : NULL;
 }
 
-static bool has_other_resolver(const struct world *world, const char *directory)
+static bool has_other_resolver(struct world *world, const char *directory)
 {
     static const char *const signs[] = {"alias",     "\"paths\"",   "baseUrl",
                                         "NODE_PATH", "modulePaths", "moduleDirectories",

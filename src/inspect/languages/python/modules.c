@@ -1,11 +1,9 @@
 /* Finds a Python project's own modules, and their members. */
 #include "common/path.h"
 #include "common/words.h"
-#include "inspect/checks/names/world.h"
+#include "inspect/languages/python/names.h"
 
 #include <string.h>
-
-#define DEEPEST_STAR 8
 
 /* A module of the project. */
 struct module {
@@ -14,7 +12,7 @@ struct module {
     bool exists;
 };
 
-static struct module module_at(const struct world *world, const char *stem)
+static struct module module_at(struct world *world, const char *stem)
 {
     const char *init = path_join(stem, "__init__.py"), *plain = text_format("%s.py", stem);
     if (world_has_file(world, init))
@@ -27,7 +25,7 @@ static struct module module_at(const struct world *world, const char *stem)
 }
 
 /* An extension module, a stub, a template, or the work of a build or an import hook. */
-static bool may_be_built(const struct world *world, const char *directory, const char *name)
+static bool may_be_built(struct world *world, const char *directory, const char *name)
 {
     static const char *const recipes[] = {"pyproject.toml", "setup.py",    "setup.cfg", "Makefile",
                                           "CMakeLists.txt", "meson.build", "Cargo.toml"};
@@ -55,7 +53,7 @@ static bool may_be_built(const struct world *world, const char *directory, const
     return false;
 }
 
-static struct strings submodules_of(const struct world *world, const char *directory)
+static struct strings submodules_of(struct world *world, const char *directory)
 {
     struct strings entries = world_list(world, directory), names = {0};
     strings_each(entry, &entries) {
@@ -132,28 +130,15 @@ static struct ruling find_module(struct world *world, const char *path, const ch
     return (struct ruling){.standing = STANDS};
 }
 
-/* False if the module may have more names than these. */
-static bool add_exports(struct world *world, const char *file, struct strings *names,
-                        struct strings *visited)
+static const char *follow_star(struct world *world, const char *file, const char *star,
+                               struct strings *names)
 {
-    if (strings_contain(visited, file))
-        return true;
-    strings_add(visited, file);
-    const struct module_facts *facts = world_facts(world, file);
-    if (facts->is_open || visited->count > DEEPEST_STAR)
-        return false;
-    strings_extend(names, &facts->exports);
-    strings_each(star, &facts->stars) {
-        struct module source;
-        find_module(world, file, star, &source);
-        if (!source.file || !add_exports(world, source.file, names, visited))
-            return false;
-        if (source.directory) {
-            struct strings submodules = submodules_of(world, source.directory);
-            strings_extend(names, &submodules);
-        }
-    }
-    return true;
+    struct module source;
+    find_module(world, file, star, &source);
+    struct strings submodules =
+        source.directory ? submodules_of(world, source.directory) : (struct strings){0};
+    strings_extend(names, &submodules);
+    return source.file;
 }
 
 static struct ruling rule(struct world *world, const char *path, const struct claim *claim)
@@ -162,8 +147,8 @@ static struct ruling rule(struct world *world, const char *path, const struct cl
     struct ruling ruling = find_module(world, path, claim->module, &module);
     for (size_t i = 0; i < claim->members.count && module.file; i++) {
         const char *member = claim->members.items[i];
-        struct strings names = {0}, visited = {0};
-        if (!add_exports(world, module.file, &names, &visited) || text_starts(member, "__"))
+        struct strings names = {0};
+        if (!world_exports(world, module.file, &names) || text_starts(member, "__"))
             break;
         struct module inner = module.directory
                                   ? module_at(world, path_join(module.directory, member))
@@ -219,4 +204,5 @@ static bool may_inject(struct world *world, const char *path, const char *name)
            text_ends(path, ".pyi");
 }
 
-const struct resolver python_resolver = {"python", python_facts, rule, may_provide, may_inject};
+const struct resolver python_resolver = {&python_name_reader, NAMES("from ."), follow_star, rule,
+                                         may_provide,         may_inject};

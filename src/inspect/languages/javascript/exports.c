@@ -1,5 +1,5 @@
 /* What an ES or CommonJS module exports. Any form that is not plain leaves it open. */
-#include "inspect/checks/names/claims.h"
+#include "inspect/languages/javascript/names.h"
 
 #include <string.h>
 
@@ -85,6 +85,7 @@ void script_exports(const struct syntax *syntax, struct module_facts *facts)
         if (mentions > plain_assignments)
             break;
     }
-    facts->is_commonjs = es_exports == 0;
+    if (es_exports == 0)
+        facts->inherited = "default hasOwnProperty toString";
     facts->is_open |= mentions > plain_assignments || es_exports + plain_assignments == 0;
 }
