@@ -4,13 +4,14 @@
 It looks between folders, or with --modules between files; a .c file and its header count as one.
 """
 
-import graphlib
 import itertools
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
+
+import graphlib
 
 INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"]+)"', re.MULTILINE)
 Include = tuple[PurePath, PurePath]

@@ -107,6 +107,8 @@ def frames(connection):
 def comparable(record):
     for suite in record["suites"]:
         del suite["wall_ms"], suite["base_cached"]
+    for step in record["steps"]:
+        step.pop("wall_ms")
     for finding in record["findings"]:
         finding.pop("detail", None)
     return record

@@ -49,10 +49,9 @@ class Gate:
         argv = [TESTCELL, *arguments, *LENIENT, "--test", self.command(test), "--ro", self.turn]
         env, seen = {**os.environ, "TMPDIR": str(self.scratch)}, set()
         self.turn.with_name("input").write_text(stdin)
-        with (
-            subprocess.Popen(["cat", self.turn.with_name("input")], stdout=subprocess.PIPE) as pipe,
-            subprocess.Popen(argv, stdin=pipe.stdout, stdout=subprocess.PIPE, env=env) as process,
-        ):
+        pipe = subprocess.Popen(["cat", self.turn.with_name("input")], stdout=subprocess.PIPE)
+        process = subprocess.Popen(argv, stdin=pipe.stdout, stdout=subprocess.PIPE, env=env)
+        with pipe, process:
             while True:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     return process.communicate(timeout=0.02)[0]

@@ -28,7 +28,8 @@ GENERATED = {
         def test_generated_file_is_fresh():
             gen.write()
             assert subprocess.check_output(["git", "status", "--porcelain"]) == b""
-            assert subprocess.check_output(["git", "ls-files", "*test_*"]) == b"tests/test_fresh.py\\n"
+            listed = subprocess.check_output(["git", "ls-files", "*test_*"])
+            assert listed == b"tests/test_fresh.py\\n"
         """,
 }
 

@@ -32,12 +32,11 @@ static bool fetch(struct sandbox *sandbox, const char *test, const char *patch,
         return false;
     if (subject.invalid.reason)
         return fail(err, "%s", subject.invalid.reason);
-    struct strings layers = {0}, directories = {0};
+    struct strings layers = {0};
     strings_extend(&layers, &subject.base_layers);
     if (!project_detect(sandbox, &layers, test, &project, err))
         return false;
-    list_each(suite, &project.suites)
-        strings_add_unique(&directories, suite->directory);
+    struct strings directories = project_directories(&project);
     if (!directories.count)
         strings_add(&directories, ".");
     if (!dependencies_prepare(sandbox, &layers, project.config, &directories, dependencies, err))

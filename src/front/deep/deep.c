@@ -134,8 +134,9 @@ bool check_deep(struct gate *gate, struct error *err)
     for (size_t i = 0; i < gate->project.suites.count; i++)
         if (!check_calls(&deep, i, &handled, err))
             return false;
+    struct map replayed = map_of(handled);
     strings_each(path, &paths)
-        if (!strings_contain(&handled, path))
+        if (!map_get(&replayed, path))
             deep_leave_out(&deep, DEEP_REPLAY, path, path,
                            "no Python or JavaScript suite runs it as source");
     if (!gate_rejects(gate) && !check_mutants(&deep, err))

@@ -141,7 +141,7 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
 {
     struct suspects suspects = {0};
     struct strings old_failures = {0};
-    struct strings blamed = compare_breaks(gate, trial);
+    struct map blamed = map_of(compare_breaks(gate, trial));
     for (size_t i = 0; i < trial->patched.count; i++) {
         const struct run_test *test = &trial->patched.items[i];
         enum test_status before = outcome_status(&trial->base, test->id);
@@ -149,7 +149,7 @@ bool compare_with_base(struct gate *gate, struct trial *trial, struct error *err
             !trial->pinned.facts || outcome_status(&trial->pinned, test->id) == TEST_PASSED;
         if (test->status == TEST_PASSED && before == TEST_FAILED && holds_when_pinned)
             gate_report_test(gate, "test-fixed", test, "failed before, and passes now", NULL);
-        if (test->status != TEST_FAILED || strings_contain(&blamed, test->id))
+        if (test->status != TEST_FAILED || map_get(&blamed, test->id))
             continue;
         if (before == TEST_PASSED)
             list_push(&suspects, (struct suspect){.test = test});

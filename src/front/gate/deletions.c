@@ -50,8 +50,9 @@ bool check_deletions(struct gate *gate, struct error *err)
     struct measurements *measurements = arena_new(struct measurements, 1);
     if (paths.count && !measure_base(gate, &paths, measurements, err))
         return false;
+    struct map measured = map_of(paths);
     json_each(facts, json_get(gate->source, "files"))
-        if (strings_contain(&paths, json_text(facts, "path", "")) &&
+        if (map_get(&measured, json_text(facts, "path", "")) &&
             !judge_deletions(gate, facts, measurements) && !json_first(json_get(facts, "units")))
             strings_add(&unmeasured, json_text(facts, "path", ""));
     return check_unmeasured(gate, &gate->base, &unmeasured, err);

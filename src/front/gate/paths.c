@@ -16,11 +16,8 @@ bool is_sensitive_path(const char *path)
 
 bool gate_changes(const struct gate *gate, const char *path, enum change_status status)
 {
-    const struct changes *changes = &gate->subject.changes;
-    for (size_t i = 0; i < changes->count; i++)
-        if (text_equal(changes->items[i].path, path))
-            return changes->items[i].status == status;
-    return false;
+    const struct change *change = path ? map_get(&gate->subject.changes.by_path, path) : NULL;
+    return change && change->status == status;
 }
 
 void check_paths(struct gate *gate)

@@ -18,15 +18,16 @@ static bool was_carried_over(const struct gate *gate, const struct trial *trial,
 /* Tests that could not load have no results to miss, so their file stands for them. */
 static void check_broken_files(struct gate *gate, const struct trial *trial)
 {
+    struct map ran = {0}; /* files, and the directories above them */
+    for (size_t i = 0; i < trial->patched.count; i++) {
+        const struct run_test *test = &trial->patched.items[i];
+        if (test->status == TEST_PASSED || test->status == TEST_FAILED)
+            for (const char *at = test->file; at && !map_get(&ran, at); at = path_parent(at))
+                map_put(&ran, at, test);
+    }
     list_each(broken, &trial->base.breaks) {
         const char *file = broken->file;
-        bool accounted_for = !file || outcome_break(&trial->patched, file);
-        for (size_t i = 0; !accounted_for && i < trial->patched.count; i++) {
-            const struct run_test *test = &trial->patched.items[i];
-            accounted_for = test->file && path_within(test->file, file) &&
-                            (test->status == TEST_PASSED || test->status == TEST_FAILED);
-        }
-        if (accounted_for)
+        if (!file || outcome_break(&trial->patched, file) || map_get(&ran, file))
             continue;
         const char *message =
             text_format("the tests in %s did not load before, and are gone or skipped now", file);

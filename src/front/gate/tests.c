@@ -97,19 +97,22 @@ static void check_required_tests(struct gate *gate)
 static void check_new_test_files(struct gate *gate)
 {
     struct strings paths = json_strings(gate->source, "new_test_files");
-    strings_each(path, &paths) {
-        bool collected = false, can_tell = false;
-        for (size_t i = 0; i < gate->project.suites.count; i++) {
-            const struct outcome *outcome = &gate->trials[i].patched;
-            collected = collected || outcome_break(outcome, path);
-            for (size_t j = 0; j < outcome->count && !collected; j++) {
-                const char *file = outcome->items[j].file;
-                collected = text_equal(file, path);
-                can_tell = can_tell || (file && text_ends(file, path_extension(path)));
-            }
+    struct map collected = {0}, extensions = {0};
+    for (size_t i = 0; paths.count && i < gate->project.suites.count; i++) {
+        const struct outcome *outcome = &gate->trials[i].patched;
+        list_each(broken, &outcome->breaks)
+            map_put(&collected, broken->file ?: "", outcome);
+        for (size_t j = 0; j < outcome->count; j++) {
+            const char *file = outcome->items[j].file;
+            if (!file)
+                continue;
+            map_put(&collected, file, file);
+            map_put(&extensions, path_extension(file), file);
         }
+    }
+    strings_each(path, &paths) {
         const char *message = text_format("no suite collects the tests in %s", path);
-        if (can_tell && !collected)
+        if (map_get(&extensions, path_extension(path)) && !map_get(&collected, path))
             gate_report(gate,
                         (struct finding){.code = "uncovered", .message = message, .path = path});
     }

@@ -108,6 +108,9 @@ static bool set_patched(struct sandbox *sandbox, const struct tree_listing *patc
     if (subject->changes.count > 1)
         qsort(subject->changes.items, subject->changes.count, sizeof(struct change),
               compare_changes);
+    for (size_t i = 0; i < subject->changes.count; i++)
+        map_put(&subject->changes.by_path, subject->changes.items[i].path,
+                &subject->changes.items[i]);
     subject->patched = subject->base;
     return layer_write(subject->patch_layer, &differences, err) &&
            stack_directory(&subject->patched, subject->patch_layer, err);

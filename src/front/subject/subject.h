@@ -15,6 +15,7 @@ struct change {
 struct changes {
     struct change *items; /* sorted by path */
     size_t count;
+    struct map by_path;
 };
 
 struct subject {

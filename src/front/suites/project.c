@@ -171,14 +171,20 @@ static bool choose_toolchain(struct sandbox *sandbox, const struct tree *tree,
     return true;
 }
 
+struct strings project_directories(const struct project *project)
+{
+    struct strings directories = {0};
+    list_each(suite, &project->suites)
+        strings_add(&directories, suite->directory);
+    return strings_distinct(directories);
+}
+
 bool tree_prepare(struct sandbox *sandbox, const struct project *project,
                   const struct strings *layers, struct tree *tree, struct error *err)
 {
     *tree =
-        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suites.count)};
-    struct strings directories = {0};
-    list_each(description, &project->suites)
-        strings_add_unique(&directories, description->directory);
+        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suite_count)};
+    struct strings directories = project_directories(project);
     if (!dependencies_prepare(sandbox, layers, project->config, &directories, &tree->dependencies,
                               err))
         return false;

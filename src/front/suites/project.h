@@ -31,6 +31,8 @@ bool project_detect(struct sandbox *sandbox, const struct strings *layers, const
 /* Reads the configuration alone, and finds no suites. */
 bool project_configure(struct sandbox *sandbox, const struct strings *layers,
                        struct project *project, struct error *err);
+/* Those of its suites, each once. */
+struct strings project_directories(const struct project *project);
 /* Provides the dependencies, and picks each suite's toolchain. */
 bool tree_prepare(struct sandbox *sandbox, const struct project *project,
                   const struct strings *layers, struct tree *tree, struct error *err);

@@ -19,13 +19,12 @@ struct strings command_words(const struct strings *argv)
     struct strings words = {0};
     bool in_shell = false;
     strings_each(argument, argv) {
-        strings_add_unique(&words, argument);
+        strings_add(&words, argument);
         struct strings parts = text_words(in_shell ? argument : "", " \t\n;&|()<>`'\"=");
-        strings_each(part, &parts)
-            strings_add_unique(&words, part);
+        strings_extend(&words, &parts);
         in_shell = in_shell || fact_matches(SHELLS, argument);
     }
-    return words;
+    return strings_distinct(words);
 }
 
 static bool is_own_script(const char *top, const char *word)
