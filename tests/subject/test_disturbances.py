@@ -34,11 +34,12 @@ class Gate:
 
     def command(self, test):
         # The base may be cached, so the patched tree's run is the one that waits.
-        turn = self.turn
-        return (
+        turn, script = self.turn, self.turn.with_name("test.sh")
+        script.write_text(
             f"if grep A a; then was=$(cat {turn}); echo waiting; "
             f'while test "$was" = "$(cat {turn})"; do sleep 0.02; done; fi; {test}'
         )
+        return ["--test", f"sh {script}", "--ro", turn.parent, "--timeout", "60s"]
 
     def waiting(self):
         with contextlib.suppress(OSError):
@@ -46,7 +47,7 @@ class Gate:
         return set()
 
     def run(self, arguments, meanwhile, test=TEST, stdin=""):
-        argv = [TESTCELL, *arguments, *LENIENT, "--test", self.command(test), "--ro", self.turn]
+        argv = [TESTCELL, *arguments, *LENIENT, *self.command(test)]
         env, seen = {**os.environ, "TMPDIR": str(self.scratch)}, set()
         self.turn.with_name("input").write_text(stdin)
         pipe = subprocess.Popen(["cat", self.turn.with_name("input")], stdout=subprocess.PIPE)
@@ -84,7 +85,7 @@ def test_a_file_that_is_saved_once_gives_a_fresh_run(repo, gate):
             (repo.path / "draft").write_text("new\n")
             (repo.path / "draft").replace(repo.path / "data")
 
-    record = gate.judge(repo, save_once, test=f"cat data; {TEST}")
+    record = gate.judge(repo, save_once)
     assert (record.verdict, len(gate.attempts)) == ("REJECT", 2)
 
 
