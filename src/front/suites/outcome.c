@@ -22,8 +22,11 @@ void outcome_load(struct outcome *outcome, struct results_reply *facts)
         test.signature = test.signature ?: "";
         list_push(outcome, test);
     }
-    list_each(broken, &facts->breaks)
+    list_each(broken, &facts->breaks) {
         list_push(&outcome->breaks, *broken);
+        if (broken->file && !outcome_break(outcome, broken->file))
+            map_put(&outcome->broken_files, broken->file, broken);
+    }
     list_each(file, &facts->coverage)
         map_put(&outcome->coverage, file->path, file);
     outcome_index(outcome);
@@ -64,8 +67,10 @@ size_t outcome_count(const struct outcome *outcome, enum test_status status)
 
 const struct run_break *outcome_break(const struct outcome *outcome, const char *file)
 {
+    if (file)
+        return map_get(&outcome->broken_files, file);
     list_each(entry, &outcome->breaks)
-        if (text_equal(entry->file, file))
+        if (!entry->file)
             return entry;
     return NULL;
 }

@@ -11,7 +11,7 @@ struct outcome {
     struct run_test *items;
     size_t count;
     struct run_break_list breaks;
-    struct map by_id, coverage;
+    struct map by_id, broken_files, coverage;
 };
 
 void outcome_load(struct outcome *outcome, struct results_reply *facts);

@@ -183,7 +183,7 @@ bool tree_prepare(struct sandbox *sandbox, const struct project *project,
                   const struct strings *layers, struct tree *tree, struct error *err)
 {
     *tree =
-        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suite_count)};
+        (struct tree){.layers = *layers, .suites = arena_new(struct suite, project->suites.count)};
     struct strings directories = project_directories(project);
     if (!dependencies_prepare(sandbox, layers, project->config, &directories, &tree->dependencies,
                               err))
