@@ -22,19 +22,20 @@
         return true;                                                                               \
     }
 
-SERVE(detect)
-SERVE(plan)
-SERVE(results)
+EACH_VERB(SERVE)
+
+#define ROW(verb) {#verb, serve_##verb},
 static const struct {
     const char *name;
     inspect_verb *run;
 } verbs[] = {
-    {"links", verb_links},       {"tracked", verb_tracked}, {"ignored", verb_ignored},
-    {"commit", verb_commit},     {"apply", verb_apply},     {"checkout", verb_checkout},
-    {"history", verb_history},   {"detect", serve_detect},  {"dependencies", verb_dependencies},
-    {"source", verb_source},     {"pin", verb_pin},         {"plan", serve_plan},
-    {"results", serve_results},  {"diff", verb_diff},       {"context", verb_context},
-    {"proposal", verb_proposal}, {"mutants", verb_mutants}, {"calls", verb_calls},
+    EACH_VERB(ROW){"source", verb_source},
+    {"pin", verb_pin},
+    {"diff", verb_diff},
+    {"context", verb_context},
+    {"proposal", verb_proposal},
+    {"mutants", verb_mutants},
+    {"calls", verb_calls},
 };
 
 static bool answer(const char *name, cJSON *reply, struct error *err)

@@ -48,7 +48,7 @@ static bool load_changes(struct proof *proof, struct error *err)
 static bool find_change(struct proof *proof, struct error *err)
 {
     const struct changes *changes = &proof->gate.subject.changes;
-    cJSON *history = NULL;
+    struct history_reply history;
     progress("finding the changes");
     if (!proof->against && !load_changes(proof, err))
         return false;
@@ -56,10 +56,9 @@ static bool find_change(struct proof *proof, struct error *err)
         return true;
     if (!subject_history(&proof->gate.sandbox, proof->against, &history, err))
         return false;
-    proof->against = proof->against ?: json_text(history, "default_branch", NULL);
-    struct strings messages = json_strings(history, "messages");
-    if (!proof->intent && messages.count)
-        proof->intent = strings_join(&messages, "\n\n");
+    proof->against = proof->against ?: history.default_branch;
+    if (!proof->intent && history.messages.count)
+        proof->intent = strings_join(&history.messages, "\n\n");
     if (proof->against && !load_changes(proof, err))
         return false;
     return changes->count ||

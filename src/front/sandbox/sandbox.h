@@ -39,12 +39,12 @@ struct sandbox {
     struct sandbox_options options; /* with the policy's defaults filled in */
     cJSON *policy;
     const struct backend *backend;
-    const char *workspace;     /* resolved */
-    const char *scratch;       /* private, outside the workspace, and gone once closed */
-    struct strings hide, show; /* credentials in the workspace */
-    struct strings frozen;     /* ignored files that keep changing, so jobs get one copy of them */
-    cJSON *git;                /* what `commit` needs to know; NULL where there is no repository */
-    struct exposure links;     /* git directories that the workspace points to */
+    const char *workspace;      /* resolved */
+    const char *scratch;        /* private, outside the workspace, and gone once closed */
+    struct strings hide, show;  /* credentials in the workspace */
+    struct strings frozen;      /* ignored files that keep changing, so jobs get one copy of them */
+    struct commit_request *git; /* what is known of it so far; NULL where there is no repository */
+    struct exposure links;      /* git directories that the workspace points to */
     struct network *network;
     struct limits limits; /* in force: the operator's flags over the policy's */
     struct map link_answers;

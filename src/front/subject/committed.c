@@ -2,6 +2,7 @@
 #include "common/files.h"
 #include "common/listing.h"
 #include "common/path.h"
+#include "front/sandbox/inspect.h"
 #include "front/subject/subject.h"
 
 static bool add_leaves(const char *layer, struct strings *paths, struct error *err)
@@ -29,13 +30,13 @@ static bool add_new_names(const struct sandbox *sandbox, const char *layer, stru
 }
 
 /* The workspace is searched once. Where a layer covered it then, it may hold more. */
-static void remember_scan(cJSON *known, const cJSON *reply, struct strings *paths)
+static void remember_scan(struct commit_request *known, struct strings paths,
+                          const struct commit_reply *reply)
 {
-    struct strings uncommitted = json_strings(reply, "uncommitted");
-    strings_extend(paths, &uncommitted);
-    json_set_strings(known, "paths", paths);
-    json_set(known, "passing", json_copy(json_get(reply, "bulky")));
-    json_set_bool(known, "scan", false);
+    strings_extend(&paths, &reply->uncommitted);
+    known->paths = paths;
+    known->passing = reply->bulky;
+    known->scan = false;
 }
 
 bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
@@ -44,26 +45,23 @@ bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
 {
     if (!sandbox->git)
         return true;
-    struct strings paths = json_strings(sandbox->git, "paths");
-    struct strings passing = json_strings(sandbox->git, "passing");
+    struct commit_request request = *sandbox->git;
     strings_each(layer, layers)
-        if (!add_leaves(layer, &paths, err))
+        if (!add_leaves(layer, &request.paths, err))
             return false;
     strings_each(layer, installed)
-        if (!add_new_names(sandbox, layer, &passing, err))
+        if (!add_new_names(sandbox, layer, &request.passing, err))
             return false;
     struct job committer = {.layers = *layers};
-    if (!add_leaves(planted, &passing, err) ||
+    if (!add_leaves(planted, &request.passing, err) ||
         !sandbox_new_directory(sandbox, &committer.collect, err))
         return false;
-    cJSON *request = json_copy(sandbox->git), *reply = NULL;
-    json_set_strings(request, "paths", &paths);
-    json_set_strings(request, "passing", &passing);
-    json_set_text(request, "out", committer.collect);
-    if (!inspect(sandbox, &committer, "commit", request, &reply, err))
+    request.out = committer.collect;
+    struct commit_reply reply;
+    if (!ask_inspector(sandbox, &committer, commit, &request, &reply, err))
         return false;
-    if (json_true(request, "scan"))
-        remember_scan(sandbox->git, reply, &paths);
+    if (request.scan)
+        remember_scan(sandbox->git, request.paths, &reply);
     strings_add(&job->layers, committer.collect);
     return true;
 }

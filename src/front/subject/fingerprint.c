@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "front/layers/layer.h"
+#include "front/sandbox/inspect.h"
 #include "front/subject/generated.h"
 #include "front/subject/subject.h"
 
@@ -123,16 +124,14 @@ static bool is_growing_log(const struct difference *pair)
 static struct map ask_ignored(struct sandbox *sandbox, const struct subject *subject,
                               const struct differences *moved)
 {
-    struct strings paths = {0};
-    for (size_t i = 0; i < moved->count; i++)
-        strings_add(&paths, moved->items[i].path);
-    cJSON *request = git_request(subject), *reply = NULL;
-    json_set_strings(request, "paths", &paths);
+    struct ignored_request request = {.git = git_settings_of(subject)};
+    list_each(difference, moved)
+        strings_add(&request.paths, difference->path);
+    struct ignored_reply reply;
     struct error unknown;
-    if (!sandbox->backend ||
-        !inspect(sandbox, &(struct job){0}, "ignored", request, &reply, &unknown))
-        reply = NULL;
-    return map_of(json_strings(reply, "ignored"));
+    bool answered = sandbox->backend &&
+                    ask_inspector(sandbox, &(struct job){0}, ignored, &request, &reply, &unknown);
+    return answered ? map_of(reply.ignored) : (struct map){0};
 }
 
 bool subject_undisturbed(struct sandbox *sandbox, struct subject *subject, struct error *err)

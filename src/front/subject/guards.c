@@ -3,8 +3,10 @@
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
+#include "common/protocol/git.h"
 #include "common/secrets.h"
 #include "front/layers/layer.h"
+#include "front/sandbox/inspect.h"
 #include "front/subject/generated.h"
 
 #include <string.h>
@@ -13,11 +15,11 @@
 bool ask_tracked(struct sandbox *sandbox, const struct strings *paths, struct map *tracked,
                  struct error *err)
 {
-    cJSON *request = cJSON_CreateObject(), *reply = NULL;
-    json_set_strings(request, "paths", paths);
-    if (paths->count && !inspect(sandbox, &(struct job){0}, "tracked", request, &reply, err))
+    struct tracked_reply reply = {0};
+    if (paths->count && !ask_inspector(sandbox, &(struct job){0}, tracked,
+                                       &(struct tracked_request){*paths}, &reply, err))
         return false;
-    *tracked = map_of(json_strings(reply, "tracked"));
+    *tracked = map_of(reply.tracked);
     return true;
 }
 

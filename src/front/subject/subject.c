@@ -6,6 +6,7 @@
 #include "front/cache/cache.h"
 #include "front/journal/journal.h"
 #include "front/layers/layer.h"
+#include "front/sandbox/inspect.h"
 #include "front/subject/generated.h"
 
 #include <stdlib.h>
@@ -59,8 +60,8 @@ bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, stru
         !freeze(sandbox, subject, err))
         return false;
     if (listing_find(subject->listing, ".git")) {
-        sandbox->git = git_request(subject);
-        json_set_bool(sandbox->git, "scan", true);
+        sandbox->git = arena_new(struct commit_request, 1);
+        *sandbox->git = (struct commit_request){.git = git_settings_of(subject), .scan = true};
     }
     strings_each(layer, &sandbox->options.run.layers)
         if (!stack_directory(&subject->base, layer, err))
@@ -73,16 +74,6 @@ bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, stru
         return false;
     subject->patch_layer = path_join(holder, "tree");
     return make_directories(subject->patch_layer, 0755, err);
-}
-
-/* Runs a verb that edits the tree, and lists the layer that it leaves. */
-static bool run_editing(struct sandbox *sandbox, struct job *job, const char *verb,
-                        const cJSON *request, cJSON **reply, struct tree_listing *layer,
-                        struct error *err)
-{
-    return sandbox_new_directory(sandbox, &job->keep_changes, err) &&
-           inspect(sandbox, job, verb, request, reply, err) &&
-           listing_read(job->keep_changes, true, layer, err);
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -124,36 +115,40 @@ const char *personal_ignores(void)
     return file_read(path, MIB, &text, &absent) ? buffer_text(&text) : NULL;
 }
 
-cJSON *git_request(const struct subject *subject)
+struct git_settings git_settings_of(const struct subject *subject)
 {
-    cJSON *request = cJSON_CreateObject();
-    struct strings ignored = generated_patterns(subject->listing);
-    strings_add_all(&ignored, personal_ignores());
-    json_set_strings(request, "ignored", &ignored);
-    return request;
+    struct git_settings settings = {.ignored = generated_patterns(subject->listing)};
+    strings_add_all(&settings.ignored, personal_ignores());
+    return settings;
 }
 
 /* The working tree as it would be with a commit, or the index, checked out. */
-static bool check_out(struct sandbox *sandbox, const struct subject *subject, const cJSON *request,
-                      const struct tree_listing **tree, struct error *err)
+static bool check_out(struct sandbox *sandbox, const struct subject *subject,
+                      const struct checkout_request *request, const struct tree_listing **tree,
+                      struct error *err)
 {
-    cJSON *reply = NULL;
+    struct job job = {0};
+    struct checkout_reply reply;
     struct tree_listing layer;
-    if (!run_editing(sandbox, &(struct job){0}, "checkout", request, &reply, &layer, err))
+    if (!sandbox_new_directory(sandbox, &job.keep_changes, err) ||
+        !ask_inspector(sandbox, &job, checkout, request, &reply, err) ||
+        !listing_read(job.keep_changes, true, &layer, err))
         return false;
-    struct map kept = map_of(json_strings(reply, "kept"));
+    struct map kept = map_of(reply.kept);
     struct tree_listing written = {0};
     for (size_t i = 0; i < layer.count; i++)
         if (!map_get(&kept, layer.items[i]->path))
             list_push(&written, layer.items[i]);
     *tree = layer_stack(subject->base, &written);
-    json_set_text(sandbox->git, "base", json_text(reply, "commit", NULL));
-    json_set_bool(sandbox->git, "on_base", json_get(request, "commit"));
+    if (sandbox->git) {
+        sandbox->git->base = reply.commit;
+        sandbox->git->on_base = request->commit;
+    }
     return true;
 }
 
-static bool set_base(struct sandbox *sandbox, const cJSON *request, struct subject *subject,
-                     struct error *err)
+static bool set_base(struct sandbox *sandbox, const struct checkout_request *request,
+                     struct subject *subject, struct error *err)
 {
     const struct tree_listing *committed = NULL;
     if (!check_out(sandbox, subject, request, &committed, err))
@@ -171,7 +166,7 @@ static bool set_base(struct sandbox *sandbox, const cJSON *request, struct subje
 }
 
 /* git names a temporary index to the hooks of `commit -a` and `commit PATH`. */
-static bool name_index(const char *workspace, cJSON *request, struct error *err)
+static bool name_index(const char *workspace, const char **index, struct error *err)
 {
     const char *chosen = getenv("GIT_INDEX_FILE");
     if (!chosen || !*chosen)
@@ -181,8 +176,7 @@ static bool name_index(const char *workspace, cJSON *request, struct error *err)
     if (!directory)
         return fail_errno(err, "cannot use GIT_INDEX_FILE=%s", chosen);
     path = path_join(directory, path_base(path));
-    json_set_text(request, "index",
-                  path_within(path, workspace) ? path_below(path, workspace) : path);
+    *index = path_within(path, workspace) ? path_below(path, workspace) : path;
     return true;
 }
 
@@ -192,15 +186,13 @@ bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *again
     if (!subject_of_workspace(sandbox, subject, err))
         return false;
     const struct tree_listing *patched = subject->base;
-    cJSON *request = git_request(subject);
-    json_set_bool(request, "staged", staged);
-    json_set_text(request, "against", against);
-    json_set_text(request, "target", "index");
-    if (!name_index(sandbox->workspace, request, err) ||
-        (staged && !check_out(sandbox, subject, request, &patched, err)))
+    struct checkout_request request = {
+        .git = git_settings_of(subject), .against = against, .staged = staged, .to_index = true};
+    if (!name_index(sandbox->workspace, &request.git.index, err) ||
+        (staged && !check_out(sandbox, subject, &request, &patched, err)))
         return false;
-    json_set_text(request, "target", "base");
-    return set_base(sandbox, request, subject, err) && set_patched(sandbox, patched, subject, err);
+    request.to_index = false;
+    return set_base(sandbox, &request, subject, err) && set_patched(sandbox, patched, subject, err);
 }
 
 bool patch_read(const char *path, struct buffer *patch, struct error *err)
@@ -222,15 +214,16 @@ static bool apply_patch(struct sandbox *sandbox, const struct buffer *patch,
     const char *copy = path_join(directory, "patch");
     struct job job = {.layers = subject->base_layers};
     strings_add(&job.exposure.ro, directory);
-    cJSON *request = cJSON_CreateObject(), *reply = NULL;
-    json_set_text(request, "patch", copy);
+    struct apply_reply reply;
     struct tree_listing layer;
     if (!file_write(copy, patch->data, patch->length, 0644, err) ||
-        !run_editing(sandbox, &job, "apply", request, &reply, &layer, err))
+        !sandbox_new_directory(sandbox, &job.keep_changes, err) ||
+        !ask_inspector(sandbox, &job, apply, &(struct apply_request){copy}, &reply, err) ||
+        !listing_read(job.keep_changes, true, &layer, err))
         return false;
-    subject->repairs = json_strings(reply, "repairs");
-    subject->invalid.reason = json_text(reply, "invalid", NULL);
-    subject->invalid.path = json_text(reply, "path", NULL);
+    subject->repairs = reply.repairs;
+    subject->invalid.reason = reply.invalid;
+    subject->invalid.path = reply.path;
     if (subject->invalid.reason) {
         /* To git, a hidden file is merely missing. */
         if (subject->invalid.path)
@@ -252,23 +245,21 @@ bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const
     if (!subject_of_workspace(sandbox, subject, err))
         return false;
     if (base_ref) {
-        cJSON *request = git_request(subject);
-        json_set_text(request, "commit", base_ref);
-        if (!set_base(sandbox, request, subject, err))
+        struct checkout_request request = {.git = git_settings_of(subject), .commit = base_ref};
+        if (!set_base(sandbox, &request, subject, err))
             return false;
     }
     return apply_patch(sandbox, patch, subject, err);
 }
 
-bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,
+bool subject_history(struct sandbox *sandbox, const char *against, struct history_reply *history,
                      struct error *err)
 {
     struct subject subject;
     if (!subject_of_workspace(sandbox, &subject, err))
         return false;
-    cJSON *request = git_request(&subject);
-    json_set_text(request, "against", against);
-    return inspect(sandbox, &(struct job){0}, "history", request, history, err);
+    struct history_request request = {git_settings_of(&subject), against};
+    return ask_inspector(sandbox, &(struct job){0}, history, &request, history, err);
 }
 
 const char *checkout_top(const char *directory)

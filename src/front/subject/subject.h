@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/buffer.h"
+#include "common/protocol/git.h"
 #include "front/subject/guards.h"
 
 enum change_status { CHANGE_ADDED, CHANGE_MODIFIED, CHANGE_DELETED };
@@ -47,14 +48,13 @@ bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const
 bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *against,
                          struct subject *subject, struct error *err);
 
-/* The reply of the verb `history`. `against` may be NULL. */
-bool subject_history(struct sandbox *sandbox, const char *against, cJSON **history,
+/* `against` may be NULL. */
+bool subject_history(struct sandbox *sandbox, const char *against, struct history_reply *history,
                      struct error *err);
 
 /* The text of the user's own ignore file, or NULL. */
 const char *personal_ignores(void);
-/* What git needs from the host to see the repository as its user does. */
-cJSON *git_request(const struct subject *subject);
+struct git_settings git_settings_of(const struct subject *subject);
 /* Adds a layer to the job, in which git finds the workspace under `layers` committed and clean.
  * What the `installed` layers and the `planted` one hold is in no commit, and is not listed. */
 bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,

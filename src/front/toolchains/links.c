@@ -3,43 +3,35 @@
 #include "common/files.h"
 #include "common/follow.h"
 #include "common/path.h"
+#include "front/sandbox/inspect.h"
 
 #include <string.h>
 #include <sys/stat.h>
-
-static cJSON *request_for(const struct link_question *questions, size_t count, struct job *job)
-{
-    cJSON *request = cJSON_CreateObject();
-    for (size_t i = 0; i < count; i++) {
-        cJSON *question = json_push_object(json_array_at(request, "questions"));
-        json_set_text(question, "path", questions[i].path);
-        json_set_bool(question, "read", questions[i].read);
-        json_set_text(question, "key", questions[i].key);
-        if (questions[i].path[0] == '/')
-            strings_add(&job->exposure.ro, questions[i].path);
-    }
-    return request;
-}
 
 bool links_ask(struct sandbox *sandbox, struct link_question *questions, size_t count,
                struct error *err)
 {
     struct job job = {0};
-    cJSON *request = request_for(questions, count, &job);
-    const char *key = json_print_exact(request);
-    cJSON *reply = map_get(&sandbox->link_answers, key);
-    if (!reply && !inspect(sandbox, &job, "links", request, &reply, err))
-        return false;
-    map_put(&sandbox->link_answers, key, reply);
-    const char *top = json_text(reply, "top", sandbox->workspace);
-    for (size_t i = 0; i < count; i++) {
-        const cJSON *answer = cJSON_GetArrayItem(json_get(reply, "answers"), (int)i);
-        const char *target = json_text(answer, "target", "");
+    for (size_t i = 0; i < count; i++)
+        if (questions[i].path[0] == '/')
+            strings_add(&job.exposure.ro, questions[i].path);
+    struct links_request request = {{questions, count}};
+    const char *key = json_print_exact(links_request_write(&request));
+    struct links_reply *reply = map_get(&sandbox->link_answers, key);
+    if (!reply) {
+        reply = arena_new(struct links_reply, 1);
+        if (!ask_inspector(sandbox, &job, links, &request, reply, err))
+            return false;
+        map_put(&sandbox->link_answers, key, reply);
+    }
+    for (size_t i = 0; i < count && i < reply->answers.count; i++) {
+        const char *target = reply->answers.items[i].target ?: "";
         /* The local backend works in a copy. */
-        if (target[0] == '/' && path_within(target, top))
-            target = path_join(sandbox->workspace, path_below(target, top));
+        if (target[0] == '/' && path_within(target, reply->top))
+            target = path_join(sandbox->workspace, path_below(target, reply->top));
         questions[i].target = target[0] == '/' ? path_normalise(target) : NULL;
-        questions[i].values = json_strings(answer, "values");
+        questions[i].values = (struct strings){0};
+        strings_extend(&questions[i].values, &reply->answers.items[i].values);
     }
     return true;
 }

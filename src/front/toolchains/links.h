@@ -1,16 +1,8 @@
 /* Paths and versions that the repository names. They are read in a sandbox, and are not trusted. */
 #pragma once
 
+#include "common/protocol/links.h"
 #include "front/sandbox/sandbox.h"
-
-struct link_question {
-    const char *path; /* in the workspace; or an absolute file, shown for this question alone */
-    bool read;        /* the file's values too, and not only where it leads */
-    const char *key;  /* as for text_values; a dotted one is TOML's */
-
-    const char *target; /* absolute, with the workspace's symlinks followed; NULL for a loop */
-    struct strings values;
-};
 
 /* One job answers them all, and the answers are remembered. */
 bool links_ask(struct sandbox *sandbox, struct link_question *questions, size_t count,

@@ -1,5 +1,4 @@
-/* The verb `apply`: applies the file `patch` to the current directory. The reply has `repairs`, and
- * for a patch that cannot be used, `invalid` and perhaps `path`. */
+/* The verb `apply`: applies a patch to the current directory. */
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/git/filters.h"
@@ -194,10 +193,10 @@ static bool apply_converting(struct patch *patch, const char **invalid, struct e
     return apply_rounds(patch, converter, invalid, err);
 }
 
-bool verb_apply(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_apply(const struct apply_request *request, struct apply_reply *reply, struct error *err)
 {
     struct buffer bytes;
-    if (!file_read(json_text(request, "patch", ""), LARGEST_PATCH, &bytes, err))
+    if (!file_read(request->patch, LARGEST_PATCH, &bytes, err))
         return false;
     struct patch patch;
     const char *invalid = NULL;
@@ -205,9 +204,7 @@ bool verb_apply(const cJSON *request, cJSON *reply, struct error *err)
         invalid = text_format("%s", err->message);
     else if (!apply_converting(&patch, &invalid, err))
         return false;
-    json_set_text(reply, "invalid", invalid);
-    json_set_text(reply, "path", invalid ? patch.fault : NULL);
-    if (!invalid)
-        json_set_strings(reply, "repairs", &patch.repairs);
+    *reply = invalid ? (struct apply_reply){.invalid = invalid, .path = patch.fault}
+                     : (struct apply_reply){.repairs = patch.repairs};
     return true;
 }

@@ -1,6 +1,5 @@
-/* The verb `checkout`: turns the working tree into a commit, or with the `target` "index" into the
- * index. Ignored files stay. The commit is `commit`, the merge base with `against`, or HEAD.
- * The reply's `kept` are files that were right as they were, and where git left an LFS pointer. */
+/* The verb `checkout`: turns the working tree into a commit, or into the index. Ignored files stay.
+ */
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/git/filters.h"
@@ -10,15 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool choose_commit(const struct git *git, const cJSON *request, const char **commit,
-                          struct error *err)
+static bool choose_commit(const struct git *git, const struct checkout_request *request,
+                          const char **commit, struct error *err)
 {
-    const char *named = json_text(request, "commit", NULL);
-    const char *against = json_text(request, "against", NULL);
-    if (named)
-        return git_commit_of(git, named, commit, err);
-    if (against)
-        return git_merge_base(git, against, commit, err);
+    if (request->commit)
+        return git_commit_of(git, request->commit, commit, err);
+    if (request->against)
+        return git_merge_base(git, request->against, commit, err);
     if (git_answer(git, GIT_ARGUMENTS("rev-parse", "-q", "--verify", "HEAD")))
         return git_commit_of(git, "HEAD", commit, err);
     /* Before the first commit, the base is the empty tree. */
@@ -122,10 +119,9 @@ static bool find_rewrites(const struct git *git, const char *commit, bool judged
 }
 
 /* Our git has no filters, so it has written these files as they are stored. */
-static bool unfilter(const struct git *git, const struct rewrites *rewrites, cJSON *reply,
+static bool unfilter(const struct git *git, const struct rewrites *rewrites, struct strings *kept,
                      struct error *err)
 {
-    struct strings kept = {0};
     enum conversion *conversions = NULL;
     if (!conversions_of(git, &rewrites->paths, &conversions, err))
         return false;
@@ -141,36 +137,34 @@ static bool unfilter(const struct git *git, const struct rewrites *rewrites, cJS
         if (conversions[i] != CONVERSION_LFS)
             continue;
         if (before && text_equal(before, with_mode(lfs_pointer_in(path), path)))
-            strings_add(&kept, path);
+            strings_add(kept, path);
         else if (!lfs_fill(path, err))
             return false;
     }
-    json_set_strings(reply, "kept", &kept);
     return true;
 }
 
-bool verb_checkout(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_checkout(const struct checkout_request *request, struct checkout_reply *reply,
+                   struct error *err)
 {
     SCOPED_GIT git = {0};
     const char *commit = NULL;
     struct captured refreshed;
     struct rewrites rewrites;
-    bool to_index = text_equal(json_text(request, "target", NULL), "index");
-    bool staged = json_true(request, "staged");
+    bool to_index = request->to_index, staged = request->staged;
     /* Without the refresh, git would write again each file that was only touched. */
-    if (!git_open(&git, ".", request, err) || !choose_commit(&git, request, &commit, err) ||
+    if (!git_open(&git, ".", &request->git, err) || !choose_commit(&git, request, &commit, err) ||
         !git_try(&git,
                  GIT_ARGUMENTS("update-index", "-q", "--unmerged", "--ignore-submodules",
                                "--really-refresh"),
                  NULL, &refreshed, err) ||
-        !find_rewrites(&git, to_index ? NULL : commit, !staged && !json_get(request, "commit"),
-                       &rewrites, err))
+        !find_rewrites(&git, to_index ? NULL : commit, !staged && !request->commit, &rewrites, err))
         return false;
-    json_set_text(reply, "commit", commit);
+    reply->commit = commit;
     bool written = to_index ? check_out_index(&git, err)
                             : refuse_moved_submodules(&git, commit, staged, err) &&
                                   remove_untracked(&git, err) &&
                                   git_run(&git, GIT_ARGUMENTS("read-tree", "--reset", "-u", commit),
                                           NULL, NULL, err);
-    return written && unfilter(&git, &rewrites, reply, err);
+    return written && unfilter(&git, &rewrites, &reply->kept, err);
 }

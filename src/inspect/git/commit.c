@@ -1,7 +1,5 @@
 /* The verb `commit`: writes to `out` a layer in which git finds the tree committed and clean, as it
- * would in CI. `paths` are those that may differ from the index; with `scan`, git looks for more,
- * and the reply has them as `uncommitted`. `passing` paths are in neither the commit nor git's
- * status. A tree that git cannot read gets an empty layer. */
+ * would in CI. A tree that git cannot read gets an empty layer. */
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
@@ -50,8 +48,7 @@ static bool list(const struct git *git, const char *const *arguments, struct str
     return true;
 }
 
-static bool scan(const struct view *view, struct strings *uncommitted, struct strings *bulky,
-                 struct error *err)
+static bool scan(const struct view *view, struct commit_reply *reply, struct error *err)
 {
     struct strings found;
     if (!list(&view->git,
@@ -66,7 +63,7 @@ static bool scan(const struct view *view, struct strings *uncommitted, struct st
         size_t cost = map_get(&indexed, path) ? 0 : COST_OF_A_FILE + (size_t)status.st_size;
         bool taken = cost <= budget && !text_ends(path, "/"); /* that is another repository */
         budget -= taken ? cost : 0;
-        strings_add(taken ? uncommitted : bulky, path);
+        strings_add(taken ? &reply->uncommitted : &reply->bulky, path);
     }
     return true;
 }
@@ -182,12 +179,13 @@ static bool changes_since(const struct view *view, const char *commit, struct st
 
 /* A tree that is `base` or HEAD keeps that commit. Any other is a new one on HEAD, or with
  * `on_base` on that. */
-static bool move_head(const struct view *view, const cJSON *request, struct error *err)
+static bool move_head(const struct view *view, const struct commit_request *request,
+                      struct error *err)
 {
     const char *head =
         git_answer(&view->git, GIT_ARGUMENTS("rev-parse", "-q", "--verify", "HEAD^{commit}"));
-    const char *base = head ? json_text(request, "base", head) : NULL, *commit = base;
-    const char *parent = json_true(request, "on_base") ? base : head;
+    const char *base = head ? request->base ?: head : NULL, *commit = base;
+    const char *parent = request->on_base ? base : head;
     struct strings changes;
     if (!changes_since(view, base, &changes, err))
         return false;
@@ -231,17 +229,15 @@ static bool write_settings(const struct view *view, const struct strings *ignore
            extend(view, view->git.directory, "index", "", err);
 }
 
-static bool write_view(struct view *view, const cJSON *request, cJSON *reply, struct error *err)
+static bool write_view(struct view *view, const struct commit_request *request,
+                       struct commit_reply *reply, struct error *err)
 {
-    struct strings paths = json_strings(request, "paths"), uncommitted = {0}, bulky = {0};
-    struct strings ignored = json_strings(request, "ignored");
-    struct strings passing = json_strings(request, "passing");
-    if (json_true(request, "scan") && !scan(view, &uncommitted, &bulky, err))
+    struct strings paths = request->paths, passing = request->passing,
+                   ignored = request->git.ignored;
+    if (request->scan && !scan(view, reply, err))
         return false;
-    json_set_strings(reply, "uncommitted", &uncommitted);
-    json_set_strings(reply, "bulky", &bulky);
-    strings_extend(&paths, &uncommitted);
-    strings_extend(&passing, &bulky);
+    strings_extend(&paths, &reply->uncommitted);
+    strings_extend(&passing, &reply->bulky);
     strings_each(path, &passing)
         strings_add(&ignored, path_as_pattern(path));
     if (!make_directories(path_join(view->out, "objects/pack"), 0755, err) ||
@@ -257,11 +253,12 @@ static bool write_view(struct view *view, const cJSON *request, cJSON *reply, st
            write_settings(view, &ignored, err);
 }
 
-bool verb_commit(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_commit(const struct commit_request *request, struct commit_reply *reply,
+                 struct error *err)
 {
     SCOPED_GIT git = {0};
-    struct view view = {.out = path_join(json_text(request, "out", ""), ".git")};
-    if (!git_open(&git, ".", request, err) ||
+    struct view view = {.out = path_join(request->out, ".git")};
+    if (!git_open(&git, ".", &request->git, err) ||
         !list(&git, GIT_ARGUMENTS("ls-files", "-z"), &view.indexed, err))
         return true;
     view.git = git;

@@ -93,10 +93,9 @@ bool git_open_plain(struct git *git, bool sha256, bool converting, struct error 
                sha256 ? OWN_SETTINGS "[extensions]\nobjectformat = sha256\n" : OWN_SETTINGS, err);
 }
 
-bool git_ignore(const struct git *git, const cJSON *request, struct error *err)
+bool git_ignore(const struct git *git, const struct git_settings *settings, struct error *err)
 {
-    struct strings ignored = json_strings(request, "ignored");
-    return put(git, "user/git/ignore", strings_join(&ignored, "\n"), err);
+    return put(git, "user/git/ignore", strings_join(&settings->ignored, "\n"), err);
 }
 
 static bool borrow_files(const struct git *git, const char *own, const char *common,
@@ -151,7 +150,8 @@ static bool write_config(const struct git *git, const char *own, const char *com
     return put(git, "config", config.data, err);
 }
 
-bool git_open(struct git *git, const char *work_tree, const cJSON *request, struct error *err)
+bool git_open(struct git *git, const char *work_tree, const struct git_settings *settings,
+              struct error *err)
 {
     if (!create(git, work_tree, err))
         return false;
@@ -159,12 +159,12 @@ bool git_open(struct git *git, const char *work_tree, const cJSON *request, stru
         return fail(err, "%s is not the top of a git repository, or its git directory is missing",
                     git->work_tree);
     const char *own = git->original.own, *common = git->original.common;
-    const char *index = json_text(request, "index", NULL);
+    const char *index = settings->index;
     if (index && index[0] != '/')
         index = path_join(git->work_tree, index);
     if (index && !path_within(index, own) && !path_within(index, common))
         return fail(err, "GIT_INDEX_FILE names %s, outside the git directory; unset it", index);
     return write_config(git, own, common, err) && borrow_files(git, own, common, err) &&
            copy(git, index ? index : path_join(own, "index"), "index", err) &&
-           git_ignore(git, request, err);
+           git_ignore(git, settings, err);
 }

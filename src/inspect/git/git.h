@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/git_directory.h"
-#include "common/json.h"
 #include "common/process.h"
+#include "common/protocol/git.h"
 
 /* A sandbox changes owners and inode numbers, by which git would take every file for modified. */
 #define GIT_STAT_SETTINGS "[core]\ncheckstat = minimal\ntrustctime = false\n"
@@ -19,14 +19,14 @@ struct git {
 void git_close(struct git *git);
 #define SCOPED_GIT __attribute__((cleanup(git_close))) struct git
 
-/* For the repository whose top is `work_tree`. The request may hold `index`, a file in its git
- * directory, and `ignored`, more lines for .gitignore. */
-bool git_open(struct git *git, const char *work_tree, const cJSON *request, struct error *err);
+/* For the repository whose top is `work_tree`. */
+bool git_open(struct git *git, const char *work_tree, const struct git_settings *settings,
+              struct error *err);
 /* For the current directory, with no repository. Line endings are left alone; so is all else that
  * attributes convert, unless `converting`. */
 bool git_open_plain(struct git *git, bool sha256, bool converting, struct error *err);
-/* Takes the request's `ignored`, as git_open does. */
-bool git_ignore(const struct git *git, const cJSON *request, struct error *err);
+/* Takes the settings' `ignored`, as git_open does. */
+bool git_ignore(const struct git *git, const struct git_settings *settings, struct error *err);
 
 #define GIT_ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* Fails only if git could not be run. `input` may be NULL. */

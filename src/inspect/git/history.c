@@ -46,27 +46,27 @@ static const char *default_branch(const struct git *git)
     return nearest;
 }
 
-bool verb_history(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_history(const struct history_request *request, struct history_reply *reply,
+                  struct error *err)
 {
     SCOPED_GIT git = {0};
     struct buffer status, log = {0};
-    if (!git_open(&git, ".", request, err) ||
+    if (!git_open(&git, ".", &request->git, err) ||
         !git_run(&git, GIT_ARGUMENTS("status", "--porcelain", "--ignore-submodules=dirty"), NULL,
                  &status, err))
         return false;
     const char *trunk = default_branch(&git), *fork = NULL;
-    const char *against = json_text(request, "against", trunk);
+    const char *against = request->against ?: trunk;
     if (against && (!git_merge_base(&git, against, &fork, err) ||
                     !git_run(&git,
                              GIT_ARGUMENTS("log", "-z", "--format=%B", "--no-merges", "--reverse",
                                            "--max-count=100", text_format("%s..HEAD", fork), "--"),
                              NULL, &log, err)))
         return false;
-    struct strings records = git_records(&log), messages = {0};
+    struct strings records = git_records(&log);
     strings_each(record, &records)
-        strings_add(&messages, text_shorten(text_trim(record), LONGEST_MESSAGE));
-    json_set_bool(reply, "dirty", status.length > 0);
-    json_set_text(reply, "default_branch", trunk);
-    json_set_strings(reply, "messages", &messages);
+        strings_add(&reply->messages, text_shorten(text_trim(record), LONGEST_MESSAGE));
+    reply->dirty = status.length > 0;
+    reply->default_branch = trunk;
     return true;
 }

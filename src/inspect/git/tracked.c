@@ -20,7 +20,8 @@ static struct index *read_index(const char *top)
     SCOPED_GIT git = {0};
     struct buffer output;
     struct error ignored;
-    if (!file_exists(path_join(top, ".git")) || !git_open(&git, top, NULL, &ignored) ||
+    if (!file_exists(path_join(top, ".git")) ||
+        !git_open(&git, top, &(struct git_settings){0}, &ignored) ||
         !git_run(&git, GIT_ARGUMENTS("ls-files", "-z", "--stage"), NULL, &output, &ignored))
         return index;
     struct strings records = git_records(&output);
@@ -47,32 +48,32 @@ static bool is_tracked(struct map *indexes, const char *top, const char *path)
     return false;
 }
 
-bool verb_tracked(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_tracked(const struct tracked_request *request, struct tracked_reply *reply,
+                  struct error *err)
 {
-    struct strings paths = json_strings(request, "paths"), tracked = {0};
     struct map indexes = {0};
-    strings_each(path, &paths) {
+    strings_each(path, &request->paths) {
         if (!path_is_plain(path))
             return fail(err, "%s is not a path in the workspace", path);
         if (is_tracked(&indexes, ".", path))
-            strings_add(&tracked, path);
+            strings_add(&reply->tracked, path);
     }
-    json_set_strings(reply, "tracked", &tracked);
     return true;
 }
 
-bool verb_ignored(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_ignored(const struct ignored_request *request, struct ignored_reply *reply,
+                  struct error *err)
 {
     SCOPED_GIT git = {0};
-    if (!git_open(&git, ".", request, err)) {
+    if (!git_open(&git, ".", &request->git, err)) {
         git_close(&git);
-        if (!git_open_plain(&git, false, false, err) || !git_ignore(&git, request, err))
+        if (!git_open_plain(&git, false, false, err) || !git_ignore(&git, &request->git, err))
             return false;
     }
     /* This command takes no literal paths, so a colon must not come first. */
-    struct strings paths = json_strings(request, "paths"), ignored = {0};
-    for (size_t i = 0; i < paths.count; i++)
-        paths.items[i] = text_format("./%s", paths.items[i]);
+    struct strings paths = {0};
+    strings_each(path, &request->paths)
+        strings_add(&paths, text_format("./%s", path));
     struct buffer input = git_input(&paths);
     struct captured result;
     if (!git_try(
@@ -84,7 +85,6 @@ bool verb_ignored(const cJSON *request, cJSON *reply, struct error *err)
     struct map indexes = {0};
     strings_each(path, &matched)
         if (text_starts(path, "./") && !is_tracked(&indexes, ".", path + 2))
-            strings_add(&ignored, path + 2);
-    json_set_strings(reply, "ignored", &ignored);
+            strings_add(&reply->ignored, path + 2);
     return true;
 }
