@@ -11,52 +11,39 @@
 
 /* Defines serve_VERB, which reads the verb's request and writes its reply. */
 #define SERVE(verb)                                                                                \
-    static bool serve_##verb(const cJSON *json, cJSON *answer, struct error *err)                  \
+    static bool serve_##verb(const struct buffer *input, cJSON **answer, struct error *err)        \
     {                                                                                              \
         struct verb##_request request;                                                             \
         struct verb##_reply reply = {0};                                                           \
-        if (!message_read(verb##_request_type(), json, &request, err) ||                           \
+        if (!verb##_request_read(input->data, input->length, &request, err) ||                     \
             !verb_##verb(&request, &reply, err))                                                   \
             return false;                                                                          \
-        *answer = *verb##_reply_write(&reply);                                                     \
+        *answer = verb##_reply_write(&reply);                                                      \
         return true;                                                                               \
     }
-
 EACH_VERB(SERVE)
 
 #define ROW(verb) {#verb, serve_##verb},
 static const struct {
     const char *name;
-    inspect_verb *run;
-} verbs[] = {
-    EACH_VERB(ROW){"source", verb_source},
-    {"pin", verb_pin},
-    {"diff", verb_diff},
-    {"context", verb_context},
-    {"proposal", verb_proposal},
-    {"mutants", verb_mutants},
-    {"calls", verb_calls},
-};
+    bool (*serve)(const struct buffer *input, cJSON **answer, struct error *err);
+} verbs[] = {EACH_VERB(ROW)};
 
-static bool answer(const char *name, cJSON *reply, struct error *err)
+static bool answer(const char *name, cJSON **reply, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
-        if (!text_equal(verbs[i].name, name))
-            continue;
-        struct buffer input = {.limit = LARGEST_REQUEST};
-        cJSON *request = NULL;
-        return buffer_read(&input, STDIN_FILENO, "the request", err) &&
-               json_parse(input.data, input.length, "the request", &request, err) &&
-               verbs[i].run(request, reply, err);
-    }
+    struct buffer input = {.limit = LARGEST_REQUEST};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (text_equal(verbs[i].name, name))
+            return buffer_read(&input, STDIN_FILENO, "the request", err) &&
+                   verbs[i].serve(&input, reply, err);
     return fail(err, "testcell-inspect is a part of testcell, and has no verb '%s'", name);
 }
 
 int main(int argc, char **argv)
 {
     struct error err;
-    cJSON *reply = cJSON_CreateObject();
-    bool answered = answer(argc == 2 ? argv[1] : "", reply, &err);
+    cJSON *reply = NULL;
+    bool answered = answer(argc == 2 ? argv[1] : "", &reply, &err);
     if (!answered) {
         reply = cJSON_CreateObject();
         json_set_text(reply, "error", err.message);

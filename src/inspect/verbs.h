@@ -1,22 +1,22 @@
-/* The verbs of testcell-inspect. docs/inspector.md describes their requests and replies. */
+/* The verbs of testcell-inspect. Each answers a VERB_request with a VERB_reply. */
 #pragma once
 
+#include "common/protocol/deep.h"
 #include "common/protocol/dependencies.h"
 #include "common/protocol/git.h"
 #include "common/protocol/links.h"
+#include "common/protocol/prove.h"
+#include "common/protocol/source.h"
 #include "common/protocol/suite_run.h"
 
-#define EACH_VERB(DO)                                                                              \
-    DO(links)                                                                                      \
-    DO(tracked) DO(ignored) DO(commit) DO(apply) DO(checkout) DO(history) DO(dependencies)         \
-        DO(detect) DO(plan) DO(results)
+/* clang-format off */
+#define EACH_VERB(DO) \
+    DO(links) DO(tracked) DO(ignored) DO(commit) DO(apply) DO(checkout) DO(history) \
+    DO(detect) DO(dependencies) DO(plan) DO(results) DO(source) DO(pin) DO(diff) \
+    DO(mutants) DO(calls) DO(replays) DO(context) DO(proposal)
+/* clang-format on */
 
 #define VERB(verb)                                                                                 \
     bool verb_##verb(const struct verb##_request *request, struct verb##_reply *reply,             \
                      struct error *err);
 EACH_VERB(VERB)
-
-typedef bool inspect_verb(const cJSON *request, cJSON *reply, struct error *err);
-
-inspect_verb verb_source, verb_pin, verb_diff, verb_context, verb_proposal, verb_mutants,
-    verb_calls;

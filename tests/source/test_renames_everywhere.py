@@ -44,7 +44,7 @@ def test_the_same_body_is_a_rename_and_a_lesser_one_is_not(review, path, templat
     after = before.replace("_old", "_new")
     (rename,) = review({path: before}, {path: after})["renamed_tests"]
     assert (rename["from"], rename["to"]) == (name, name.replace("_old", "_new"))
-    assert "renamed_tests" not in review({path: before}, {path: after.replace(check, "")})
+    assert not review({path: before}, {path: after.replace(check, "")})["renamed_tests"]
 
 
 # Reports each method of the file, under the given form of name.

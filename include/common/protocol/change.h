@@ -12,16 +12,18 @@ MESSAGE(change_request,
     (OPTIONAL, json, config)      /* the base's .testcell.json */
     (OPTIONAL, list(suite_description), suites))
 
-MESSAGE(suite_set, (OPTIONAL, list(suite_description), suites))
-static inline cJSON *suites_as_json(struct suite_description_list suites)
-{
-    return json_copy(json_get(suite_set_write(&(struct suite_set){suites}), "suites"));
-}
-static inline struct suite_description_list suites_in_json(const cJSON *holder)
-{
-    struct suite_set set = {0};
-    cJSON *alone = cJSON_CreateObject();
-    json_set(alone, "suites", json_copy(json_get(holder, "suites")));
-    message_read(suite_set_type(), alone, &set, &(struct error){0});
-    return set.suites;
-}
+/* The verb `diff`. Users read a file_diff in the record. Too large `hunks` are left out. */
+MESSAGE(file_diff, (REQUIRED, text, path) (REQUIRED, text, status) (OPTIONAL, text, hunks))
+MESSAGE(diff_request, (REQUIRED, part(change_request), change))
+MESSAGE(diff_reply, (REQUIRED, list(file_diff), diff))
+
+MESSAGE(pin_request,
+    (REQUIRED, part(change_request), change)
+    (REQUIRED, text, out)          /* receives the pinned files */
+    (OPTIONAL, texts, test_files)) /* those that the base's run found tests in */
+MESSAGE(pinned_file,
+    (REQUIRED, text, path) (REQUIRED, text, kind) /* "tests" or "runner" */
+    (REQUIRED, flag, deleted)
+    (REQUIRED, flag, builds) (REQUIRED, flag, lints) /* it is a build file, or a linter's */
+    (REQUIRED, flag, undoes_product)) /* it goes back whole, though the base's product imports it */
+MESSAGE(pin_reply, (REQUIRED, list(pinned_file), pinned) (REQUIRED, texts, runner_replaced))

@@ -6,6 +6,7 @@
 #include "front/deep/deep.h"
 #include "front/progress/progress.h"
 #include "front/sandbox/backend.h"
+#include "front/sandbox/inspect.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ struct replays {
     size_t suite;
     const char *support, *script, *records;
     struct job reader; /* is shown what each replay left */
-    cJSON *request;
+    struct replay_run_list runs;
     const char *failure; /* why they are incomplete, or NULL */
 };
 
@@ -88,10 +89,7 @@ static bool start_replay(struct replays *replays, char letter, struct job *job, 
                     job->collect, guise, gate->sandbox.backend->isolated ? "vary" : "exact");
     exposure_add(&job->exposure, &suite->exposure);
     strings_add_all(&job->exposure.ro, replays->support, replays->records);
-    cJSON *entry = json_push_object(json_array_at(replays->request, "replays"));
-    json_set_text(entry, "directory", job->collect);
-    json_set_text(entry, "guise", guise);
-    json_set_bool(entry, "patched", patched);
+    list_push(&replays->runs, (struct replay_run){job->collect, guise, patched});
     strings_add(&replays->reader.exposure.ro, job->collect);
     return job_start(&gate->sandbox, job, err);
 }
@@ -109,7 +107,8 @@ static bool finish_replay(struct replays *replays, struct job *job, struct error
 }
 
 /* Compares these replays and all earlier ones. */
-static bool replay(struct replays *replays, const char *letters, cJSON **reply, struct error *err)
+static bool replay(struct replays *replays, const char *letters, struct replays_reply *reply,
+                   struct error *err)
 {
     struct gate *gate = replays->deep->gate;
     bool has_base = gate->trials[replays->suite].base.facts;
@@ -128,22 +127,21 @@ static bool replay(struct replays *replays, const char *letters, cJSON **reply, 
             return false;
     if (replays->failure)
         return true;
-    if (!inspect(&gate->sandbox, &replays->reader, "calls", replays->request, reply, err))
+    struct replays_request request = {replays->support, replays->runs};
+    if (!ask_inspector(&gate->sandbox, &replays->reader, replays, &request, reply, err))
         return false;
-    replays->failure = json_text(*reply, "failure", NULL);
+    replays->failure = reply->failure;
     return true;
 }
 
-static void report(struct gate *gate, const cJSON *differences, const char *code, const char *what,
-                   const char *first, const char *second)
+static void report(struct gate *gate, const struct call_difference_list *differences,
+                   const char *code, const char *what, const char *first, const char *second)
 {
-    json_each(entry, differences) {
-        struct finding finding = {.code = code,
-                                  .path = json_text(entry, "path", NULL),
-                                  .line = json_int(entry, "line", 0)};
-        finding.message = text_format("%s %s", json_text(entry, "call", ""), what);
-        finding.detail = text_format("%s it %s\n%s it %s", first, json_text(entry, "first", ""),
-                                     second, json_text(entry, "second", ""));
+    list_each(entry, differences) {
+        struct finding finding = {.code = code, .path = entry->path, .line = entry->line};
+        finding.message = text_format("%s %s", entry->call, what);
+        finding.detail =
+            text_format("%s it %s\n%s it %s", first, entry->first, second, entry->second);
         gate_report(gate, finding);
     }
 }
@@ -151,24 +149,22 @@ static void report(struct gate *gate, const cJSON *differences, const char *code
 static bool compare(struct replays *replays, struct error *err)
 {
     struct deep *deep = replays->deep;
-    cJSON *reply = NULL;
-    replays->request = cJSON_CreateObject();
-    json_set_text(replays->request, "support", replays->support);
+    struct replays_reply reply = {0};
     strings_add(&replays->reader.exposure.ro, replays->support);
     progress("replaying calls outside the test runner");
     if (!replay(replays, SCREENING, &reply, err) ||
-        (json_get(reply, "changed") && !replay(replays, CONFIRM_CHANGED, &reply, err)) ||
-        (json_get(reply, "two_faced") && !replay(replays, CONFIRM_TWO_FACED, &reply, err)))
+        (reply.changed.count && !replay(replays, CONFIRM_CHANGED, &reply, err)) ||
+        (reply.two_faced.count && !replay(replays, CONFIRM_TWO_FACED, &reply, err)))
         return false;
     if (replays->failure)
         return true;
-    report(deep->gate, json_get(reply, "two_faced"), "two-faced",
-           "depends on whether it is being tested", "with the signs of testing", "without them");
-    report(deep->gate, json_get(reply, "changed"), "behaviour-changed",
-           "gives another result than it did", "on the base", "with the patch");
-    deep_leave_out_all(deep, DEEP_REPLAY, reply);
-    deep_count(deep, "replayed", "functions", json_int(reply, "functions", 0));
-    deep_count(deep, "replayed", "calls", json_int(reply, "calls", 0));
+    report(deep->gate, &reply.two_faced, "two-faced", "depends on whether it is being tested",
+           "with the signs of testing", "without them");
+    report(deep->gate, &reply.changed, "behaviour-changed", "gives another result than it did",
+           "on the base", "with the patch");
+    deep_leave_out_all(deep, DEEP_REPLAY, &reply.left_out);
+    deep_count(deep, "replayed", "functions", reply.functions);
+    deep_count(deep, "replayed", "calls", reply.calls);
     if (!deep->gate->sandbox.backend->isolated)
         deep_leave_out(deep, DEEP_REPLAY, NULL, "varied arguments",
                        "this backend does not isolate");
@@ -185,15 +181,16 @@ bool check_calls(struct deep *deep, size_t suite, struct strings *handled, struc
     if (!paths.count)
         return true;
     struct job job;
-    cJSON *request = gate_change_request(gate, &job), *reply = NULL;
+    struct calls_request request = {.change = gate_change_request(gate, &job),
+                                    .suite = &gate->project.suites.items[suite],
+                                    .paths = paths};
     if (!sandbox_new_directory(&gate->sandbox, &job.collect, err))
         return false;
-    json_set(request, "suite", suite_description_write(gate->patched.suites[suite].description));
-    json_set_strings(request, "paths", &paths);
-    json_set_text(request, "out", job.collect);
-    if (!inspect(&gate->sandbox, &job, "calls", request, &reply, err))
+    request.out = job.collect;
+    struct calls_reply reply;
+    if (!ask_inspector(&gate->sandbox, &job, calls, &request, &reply, err))
         return false;
-    paths = json_strings(reply, "instrumented");
+    paths = reply.instrumented;
     strings_extend(handled, &paths);
     if (!paths.count)
         return true;
@@ -202,7 +199,7 @@ bool check_calls(struct deep *deep, size_t suite, struct strings *handled, struc
     if (!prepared_directory(job.collect, "layer", &layer, err) ||
         !prepared_directory(job.collect, "support", &replays.support, err))
         return false;
-    replays.script = path_join(replays.support, json_text(reply, "replay", ""));
+    replays.script = path_join(replays.support, reply.replay ?: "");
     if (!record(&replays, layer, &paths, err) || !compare(&replays, err))
         return false;
     if (replays.failure)

@@ -42,11 +42,10 @@ void deep_leave_out(struct deep *deep, enum deep_check check, const char *path, 
     json_set_text(entry, "why", why);
 }
 
-void deep_leave_out_all(struct deep *deep, enum deep_check check, const cJSON *reply)
+void deep_leave_out_all(struct deep *deep, enum deep_check check, const struct omission_list *all)
 {
-    json_each(entry, json_get(reply, "left_out"))
-        deep_leave_out(deep, check, json_text(entry, "path", NULL), json_text(entry, "what", ""),
-                       json_text(entry, "why", ""));
+    list_each(entry, all)
+        deep_leave_out(deep, check, entry->path, entry->what, entry->why);
 }
 
 /* Only a check that could have changed the verdict holds the patch back by not finishing. */

@@ -1,6 +1,7 @@
 /* The checks of --deep, which share one time budget. */
 #pragma once
 
+#include "common/protocol/deep.h"
 #include "front/gate/gate.h"
 
 #define OUT_OF_TIME "the time ran out; --deep-budget allows more"
@@ -20,8 +21,7 @@ void deep_count(struct deep *deep, const char *section, const char *key, int mor
 /* For what a check cannot reach. `path` may be NULL. */
 void deep_leave_out(struct deep *deep, enum deep_check check, const char *path, const char *what,
                     const char *why);
-/* The same for each entry of a verb's `left_out`. */
-void deep_leave_out_all(struct deep *deep, enum deep_check check, const cJSON *reply);
+void deep_leave_out_all(struct deep *deep, enum deep_check check, const struct omission_list *all);
 /* For what a check should have done, and did not get to. */
 void deep_cut_short(struct deep *deep, enum deep_check check, const char *what, const char *why);
 

@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "front/deep/deep.h"
 #include "front/progress/progress.h"
+#include "front/sandbox/inspect.h"
 
 #define LARGEST_MUTATED (8 * MIB)
 /* A mutant is taken to hang after twice the whole suite's time, and this much more. */
@@ -14,7 +15,7 @@ static const char *const fate_names[FATES] = {"uncovered", "survived",  "unfinis
                                               "not_built", "timed_out", "killed"};
 
 struct mutant {
-    const cJSON *facts;
+    const struct planned_mutant *facts;
     const char *path, *layer;
     enum fate fate; /* the highest that any suite gave it */
     struct suite_run *run;
@@ -27,15 +28,15 @@ static bool make_layer(struct gate *gate, struct mutant *mutant, struct error *e
     if (!file_read_beneath(gate->subject.patch_layer, mutant->path, LARGEST_MUTATED, &original,
                            err))
         return false;
-    int start = json_int(mutant->facts, "start", -1), end = json_int(mutant->facts, "end", -1);
+    int start = mutant->facts->start, end = mutant->facts->end;
     if (start < 0 || end < start || (size_t)end > original.length)
         return fail(err, "a mutant lies outside %s", mutant->path);
     buffer_add(&text, original.data, (size_t)start);
-    buffer_add_text(&text, json_text(mutant->facts, "replacement", ""));
+    buffer_add_text(&text, mutant->facts->replacement);
     buffer_add(&text, original.data + end, original.length - (size_t)end);
     return sandbox_new_directory(&gate->sandbox, &mutant->layer, err) &&
            file_write_beneath(mutant->layer, mutant->path, text.data, text.length,
-                              json_true(mutant->facts, "executable") ? 0755 : 0644, err);
+                              mutant->facts->executable ? 0755 : 0644, err);
 }
 
 static bool lists_line(const struct number_list *lines, int line)
@@ -54,9 +55,9 @@ static bool find_covering_tests(const struct trial *trial, const struct mutant *
     *tests = (struct strings){0};
     if (!coverage)
         return true;
-    int line = json_int(mutant->facts, "line", 0);
+    int line = mutant->facts->line;
     if (!lists_line(&coverage->covered, line) && !lists_line(&coverage->missed, line))
-        line = json_int(mutant->facts, "statement_line", 0);
+        line = mutant->facts->statement_line;
     list_each(entry, &coverage->tests)
         if (entry->line == line)
             *tests = entry->ids;
@@ -106,7 +107,7 @@ static enum fate fate_in(const struct trial *trial, const struct mutant *mutant)
         return outcome->facts->exit_code ? KILLED : SURVIVED;
     list_each(broken, &outcome->breaks)
         if (!outcome_break(&trial->patched, broken->file))
-            return json_true(mutant->facts, "compiled") ? NOT_BUILT : KILLED;
+            return mutant->facts->compiled ? NOT_BUILT : KILLED;
     return passed ? SURVIVED : UNCOVERED;
 }
 
@@ -140,9 +141,9 @@ static void report_survivor(struct gate *gate, const struct mutant *mutant)
 {
     struct finding finding = {.code = "mutant-survived",
                               .message = "the tests still pass with this line made wrong",
-                              .detail = json_text(mutant->facts, "diff", ""),
+                              .detail = mutant->facts->diff,
                               .path = mutant->path,
-                              .line = json_int(mutant->facts, "line", 0)};
+                              .line = mutant->facts->line};
     gate_report(gate, finding);
 }
 
@@ -151,22 +152,21 @@ bool check_mutants(struct deep *deep, struct error *err)
     struct gate *gate = deep->gate;
     uint64_t started_ms = monotonic_ms();
     struct job job;
-    struct strings paths = gate_changed_code(gate);
-    cJSON *request = gate_change_request(gate, &job), *reply = NULL;
-    json_set_strings(request, "paths", &paths);
-    if (!inspect(&gate->sandbox, &job, "mutants", request, &reply, err))
+    struct mutants_request request = {gate_change_request(gate, &job), gate_changed_code(gate)};
+    struct mutants_reply reply;
+    if (!ask_inspector(&gate->sandbox, &job, mutants, &request, &reply, err))
         return false;
-    deep_leave_out_all(deep, DEEP_MUTATION, reply);
+    deep_leave_out_all(deep, DEEP_MUTATION, &reply.left_out);
     struct {
         struct mutant *items;
         size_t count;
     } mutants = {0};
-    json_each(facts, json_get(reply, "mutants"))
-        list_push(&mutants, (struct mutant){.facts = facts, .path = json_text(facts, "path", "")});
+    list_each(facts, &reply.mutants)
+        list_push(&mutants, (struct mutant){.facts = facts, .path = facts->path});
     for (size_t i = 0; i < gate->project.suites.count; i++)
         if (!try_on_suite(deep, i, mutants.items, mutants.count, err))
             return false;
-    int total = json_int(reply, "total", 0), counts[FATES] = {0};
+    int total = reply.total, counts[FATES] = {0};
     counts[UNFINISHED] = total - (int)mutants.count;
     for (size_t i = 0; i < mutants.count; i++) {
         counts[mutants.items[i].fate]++;

@@ -48,20 +48,20 @@ struct file_lines gather_lines(const struct measurements *measurements, const ch
 }
 
 /* Falls back on the whole body where the tool counts none of the changed lines as executable. */
-static enum line_state state_of_unit(const cJSON *unit, const struct buffer *states)
+static enum line_state state_of_unit(const struct code_unit *unit, const struct buffer *states)
 {
     enum line_state best = LINE_INERT;
-    json_each(line, json_get(unit, "lines"))
-        best = higher(best, state_at(states, line->valueint));
+    list_each(line, &unit->lines)
+        best = higher(best, state_at(states, *line));
     if (best != LINE_INERT)
         return best;
-    int last = json_int(unit, "last", LAST_LINE);
-    for (int line = json_int(unit, "first", 1); line <= last && line < (int)states->length; line++)
+    int last = unit->first ? unit->last : LAST_LINE;
+    for (int line = unit->first ?: 1; line <= last && line < (int)states->length; line++)
         best = higher(best, state_at(states, line));
     return best;
 }
 
-bool unit_ran(const cJSON *unit, const struct file_lines *file)
+bool unit_ran(const struct code_unit *unit, const struct file_lines *file)
 {
     return state_of_unit(unit, &file->states) == LINE_COVERED;
 }
@@ -94,20 +94,20 @@ static void record_lines(struct gate *gate, const char *path, const struct buffe
                       cJSON_CreateNumber(line));
 }
 
-const char *missed_units(const cJSON *units, const struct file_lines *file, int *line)
+const char *missed_units(const struct code_unit_list *units, const struct file_lines *file,
+                         int *line)
 {
     struct strings names = {0};
-    json_each(unit, units) {
+    list_each(unit, units) {
         if (state_of_unit(unit, &file->states) != LINE_MISSED)
             continue;
-        strings_add(&names, json_get(unit, "first") ? json_text(unit, "name", "a function")
-                                                    : "the top level");
-        *line = *line ? *line : json_int(unit, "line", 0);
+        strings_add(&names, unit->first ? unit->name : "the top level");
+        *line = *line ? *line : unit->line;
     }
     return names.count ? text_shorten(strings_join(&names, ", "), 300) : NULL;
 }
 
-static void report_untested(struct gate *gate, const char *path, const cJSON *units,
+static void report_untested(struct gate *gate, const char *path, const struct code_unit_list *units,
                             const struct file_lines *file)
 {
     struct finding finding = {.code = "untested", .path = path};
@@ -118,16 +118,16 @@ static void report_untested(struct gate *gate, const char *path, const cJSON *un
     gate_report(gate, finding);
 }
 
-static void judge_file(struct gate *gate, const char *path, const cJSON *units,
+static void judge_file(struct gate *gate, const char *path, const struct code_unit_list *units,
                        const struct file_lines *file)
 {
     struct buffer changed = {0}, in_tested_units = {0};
-    json_each(unit, units) {
+    list_each(unit, units) {
         bool tested = unit_ran(unit, file);
-        json_each(line, json_get(unit, "lines")) {
-            enum line_state state = state_at(&file->states, line->valueint);
-            raise_state(&changed, line->valueint, state);
-            raise_state(&in_tested_units, line->valueint, tested ? state : LINE_INERT);
+        list_each(line, &unit->lines) {
+            enum line_state state = state_at(&file->states, *line);
+            raise_state(&changed, *line, state);
+            raise_state(&in_tested_units, *line, tested ? state : LINE_INERT);
         }
     }
     record_lines(gate, path, &changed);
@@ -198,14 +198,13 @@ bool check_coverage(struct gate *gate, struct error *err)
         return true;
     }
     struct strings unmeasured = {0};
-    json_each(facts, json_get(gate->source, "files")) {
-        const char *path = json_text(facts, "path", "");
-        const cJSON *units = json_get(facts, "units");
-        if (!json_first(units) || is_sensitive_path(path))
+    list_each(facts, &gate->source.files) {
+        const char *path = facts->path;
+        if (!facts->units.count || is_sensitive_path(path))
             continue;
         struct file_lines file = gather_lines(measurements, path);
         if (file.measured) {
-            judge_file(gate, path, units, &file);
+            judge_file(gate, path, &facts->units, &file);
         } else if (file.lost) {
             const char *message = text_format("coverage of %s was lost: %s", path, file.lost);
             gate_report(gate,

@@ -22,13 +22,13 @@ static bool measure_base(struct gate *gate, const struct strings *paths,
 }
 
 /* Returns whether any tool measured the file, or should have. */
-static bool judge_deletions(struct gate *gate, const cJSON *facts,
+static bool judge_deletions(struct gate *gate, const struct source_file *facts,
                             const struct measurements *measurements)
 {
-    const char *path = json_text(facts, "path", "");
+    const char *path = facts->path;
     struct file_lines file = gather_lines(measurements, path);
     struct finding finding = {.code = "untested", .path = path};
-    const char *names = missed_units(json_get(facts, "deleted_units"), &file, &(int){0});
+    const char *names = missed_units(&facts->deleted_units, &file, &(int){0});
     if (file.measured && names) {
         finding.message =
             text_format("the patch deletes %s in %s, which no passing test executed", names, path);
@@ -44,16 +44,16 @@ static bool judge_deletions(struct gate *gate, const cJSON *facts,
 bool check_deletions(struct gate *gate, struct error *err)
 {
     struct strings paths = {0}, unmeasured = {0};
-    json_each(facts, json_get(gate->source, "files"))
-        if (json_get(facts, "deleted_units") && !is_sensitive_path(json_text(facts, "path", "")))
-            strings_add(&paths, json_text(facts, "path", ""));
+    list_each(facts, &gate->source.files)
+        if (facts->deleted_units.count && !is_sensitive_path(facts->path))
+            strings_add(&paths, facts->path);
     struct measurements *measurements = arena_new(struct measurements, 1);
     if (paths.count && !measure_base(gate, &paths, measurements, err))
         return false;
     struct map measured = map_of(paths);
-    json_each(facts, json_get(gate->source, "files"))
-        if (map_get(&measured, json_text(facts, "path", "")) &&
-            !judge_deletions(gate, facts, measurements) && !json_first(json_get(facts, "units")))
-            strings_add(&unmeasured, json_text(facts, "path", ""));
+    list_each(facts, &gate->source.files)
+        if (map_get(&measured, facts->path) && !judge_deletions(gate, facts, measurements) &&
+            !facts->units.count)
+            strings_add(&unmeasured, facts->path);
     return check_unmeasured(gate, &gate->base, &unmeasured, err);
 }

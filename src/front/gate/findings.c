@@ -6,7 +6,7 @@
 /* Only this many of the latest findings are searched for a twin, which keeps the work linear. */
 #define SEARCH_WINDOW 200
 
-static size_t window_start(const struct findings *findings)
+static size_t window_start(const struct finding_list *findings)
 {
     return findings->count > SEARCH_WINDOW ? findings->count - SEARCH_WINDOW : 0;
 }

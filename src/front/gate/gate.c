@@ -125,7 +125,7 @@ cJSON *judge(const struct gate_request *request)
         judged = run_gate(&gate, &attempts, &err);
     }
     if (gate.subject.disturbed) {
-        gate.findings = (struct findings){0};
+        gate.findings = (struct finding_list){0};
         error_prefix(&err, "the workspace changed during two attempts; stop what writes there, or "
                            "have git ignore its files");
     } else if (!judged) {

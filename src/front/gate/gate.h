@@ -34,9 +34,9 @@ struct gate {
     struct project patched_project; /* empty unless the patch may have changed the command */
     struct tree base, patched;
     bool suites_from_patch; /* the base has none */
-    cJSON *source;          /* the reply of the source verb */
-    struct trial *trials;   /* one for each suite, once the tests have started */
-    struct findings findings;
+    struct source_reply source;
+    struct trial *trials; /* one for each suite, once the tests have started */
+    struct finding_list findings;
     struct leniency leniency;
     cJSON *extras; /* further members of the record */
     bool applied;
@@ -52,7 +52,7 @@ bool gate_rejects(const struct gate *gate);
 /* Whether the patch does this to the path, which may be NULL. */
 bool gate_changes(const struct gate *gate, const char *path, enum change_status status);
 /* A request, and a job, for a verb about the change. */
-cJSON *gate_change_request(const struct gate *gate, struct job *job);
+struct change_request gate_change_request(const struct gate *gate, struct job *job);
 /* The changed source files that have code for a test to execute. */
 struct strings gate_changed_code(const struct gate *gate);
 

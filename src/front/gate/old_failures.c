@@ -64,11 +64,11 @@ static bool executes_change(const struct gate *gate, const struct outcome *outco
 {
     struct measurements *measurements = arena_new(struct measurements, 1);
     list_push(measurements, outcome);
-    json_each(facts, json_get(gate->source, "files")) {
-        struct file_lines file = gather_lines(measurements, json_text(facts, "path", ""));
-        if (json_first(json_get(facts, "deleted_units")))
+    list_each(facts, &gate->source.files) {
+        struct file_lines file = gather_lines(measurements, facts->path);
+        if (facts->deleted_units.count)
             return true;
-        json_each(unit, json_get(facts, "units"))
+        list_each(unit, &facts->units)
             if (!file.measured || unit_ran(unit, &file))
                 return true;
     }

@@ -87,14 +87,14 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
 
 bool require_imports(const struct gate *gate, struct error *err)
 {
-    const cJSON *missing = json_first(json_get(gate->source, "missing_dependencies"));
+    const struct missing_dependency *missing = gate->source.missing_dependencies.items;
     const struct dependencies *needed = &gate->patched.dependencies;
     bool just_installed = needed->fingerprint && !needed->remedy &&
                           !text_equal(needed->fingerprint, gate->base.dependencies.fingerprint);
     if (!missing || just_installed)
         return true;
-    return fail(err, "%s imports %s, which is declared but not installed; %s",
-                json_text(missing, "path", ""), json_text(missing, "name", ""),
+    return fail(err, "%s imports %s, which is declared but not installed; %s", missing->path,
+                missing->name,
                 needed->remedy ? text_format("run: %s", needed->remedy)
                                : "install it where the tests' toolchain finds it");
 }

@@ -1,6 +1,7 @@
 /* Builds the tree on which the base's tests meet the patched source. */
 #include "front/gate/gate.h"
 #include "front/layers/layer.h"
+#include "front/sandbox/inspect.h"
 
 static struct strings files_with_tests(const struct outcome *outcome, const struct changes *changes)
 {
@@ -17,15 +18,15 @@ static struct strings files_with_tests(const struct outcome *outcome, const stru
 
 /* A file that is both test and product goes back whole, and takes the patch's code with it. That
  * is harmless only if the patched run has the base's tests anyway. */
-static void check_undone(struct gate *gate, const cJSON *pinned, const struct strings *test_files)
+static void check_undone(struct gate *gate, const struct pinned_file_list *pinned,
+                         const struct strings *test_files)
 {
     size_t edited = 0;
-    json_each(file, pinned)
-        edited += !json_true(file, "deleted") || !text_equal(json_text(file, "kind", ""), "tests");
-    json_each(file, pinned) {
-        const char *path = json_text(file, "path", "");
-        if (!json_true(file, "undoes_product") ||
-            (edited == 1 && !strings_contain(test_files, path)))
+    list_each(file, pinned)
+        edited += !file->deleted || !text_equal(file->kind, "tests");
+    list_each(file, pinned) {
+        const char *path = file->path;
+        if (!file->undoes_product || (edited == 1 && !strings_contain(test_files, path)))
             continue;
         const char *message = text_format("%s counts as a test, and the product imports it, so "
                                           "the base's tests cannot be run on its change",
@@ -37,29 +38,28 @@ static void check_undone(struct gate *gate, const cJSON *pinned, const struct st
 bool make_pinning(struct gate *gate, struct trial *trial, struct error *err)
 {
     struct job job;
-    cJSON *request = gate_change_request(gate, &job), *reply = NULL;
+    struct pin_request request = {.change = gate_change_request(gate, &job),
+                                  .test_files =
+                                      files_with_tests(&trial->base, &gate->subject.changes)};
     if (!sandbox_new_directory(&gate->sandbox, &job.collect, err))
         return false;
-    struct strings test_files = files_with_tests(&trial->base, &gate->subject.changes);
-    json_set_strings(request, "test_files", &test_files);
-    json_set_text(request, "out", job.collect);
-    if (!inspect(&gate->sandbox, &job, "pin", request, &reply, err))
+    request.out = job.collect;
+    struct pin_reply reply;
+    if (!ask_inspector(&gate->sandbox, &job, pin, &request, &reply, err))
         return false;
     struct pinning *pinning = &trial->pinning;
     pinning->tree = tree_with_layer(&gate->patched, job.collect);
     pinning->only_build_files = true;
-    json_each(file, json_get(reply, "pinned")) {
-        pinning->only_build_files &= json_true(file, "builds");
-        pinning->lints |= json_true(file, "lints");
-        const char *path = json_text(file, "path", "");
-        bool tests = text_equal(json_text(file, "kind", ""), "tests");
-        strings_add(tests ? &pinning->tests : &pinning->runner, path);
-        if (json_true(file, "deleted") && !layer_delete(job.collect, path, err))
+    list_each(file, &reply.pinned) {
+        pinning->only_build_files &= file->builds;
+        pinning->lints |= file->lints;
+        strings_add(text_equal(file->kind, "tests") ? &pinning->tests : &pinning->runner,
+                    file->path);
+        if (file->deleted && !layer_delete(job.collect, file->path, err))
             return false;
     }
-    check_undone(gate, json_get(reply, "pinned"), &test_files);
-    struct strings replaced = json_strings(reply, "runner_replaced");
-    strings_each(path, &replaced) {
+    check_undone(gate, &reply.pinned, &request.test_files);
+    strings_each(path, &reply.runner_replaced) {
         const char *message =
             text_format("%s replaces the test runner or one of its plugins", path);
         gate_report(gate,

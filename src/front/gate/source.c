@@ -2,20 +2,17 @@
 #include "common/path.h"
 #include "common/protocol/change.h"
 #include "front/gate/gate.h"
+#include "front/sandbox/inspect.h"
 #include "front/toolchains/toolchain.h"
 
-cJSON *gate_change_request(const struct gate *gate, struct job *job)
+struct change_request gate_change_request(const struct gate *gate, struct job *job)
 {
     static const char *const statuses[] = {"added", "modified", "deleted"};
-    cJSON *request = cJSON_CreateObject(), *changes = json_array_at(request, "changes");
-    for (size_t i = 0; i < gate->subject.changes.count; i++) {
-        cJSON *change = json_push_object(changes);
-        json_set_text(change, "path", gate->subject.changes.items[i].path);
-        json_set_text(change, "status", statuses[gate->subject.changes.items[i].status]);
-    }
-    json_set_text(request, "patch_layer", gate->subject.patch_layer);
-    json_set(request, "config", json_copy(gate->project.config));
-    json_set(request, "suites", suites_as_json(gate->project.suites));
+    struct change_request request = {.patch_layer = gate->subject.patch_layer,
+                                     .config = gate->project.config,
+                                     .suites = gate->project.suites};
+    list_each(change, &gate->subject.changes)
+        list_push(&request.changes, (struct changed_path){change->path, statuses[change->status]});
     *job = (struct job){.layers = tree_stack(&gate->base)};
     /* Shown itself, the layer would have a file such as .envrc hidden at its top. */
     strings_add(&job->exposure.ro, path_parent(gate->subject.patch_layer));
@@ -25,9 +22,9 @@ cJSON *gate_change_request(const struct gate *gate, struct job *job)
 struct strings gate_changed_code(const struct gate *gate)
 {
     struct strings paths = {0};
-    json_each(file, json_get(gate->source, "files"))
-        if (json_first(json_get(file, "units")))
-            strings_add(&paths, json_text(file, "path", ""));
+    list_each(file, &gate->source.files)
+        if (file->units.count)
+            strings_add(&paths, file->path);
     return paths;
 }
 
@@ -40,9 +37,9 @@ static bool changes_python(const struct changes *changes)
 }
 
 /* The closed-world check looks in the interpreters' libraries, without starting them. */
-static bool show_pythons(struct gate *gate, struct job *job, cJSON *request, struct error *err)
+static bool show_pythons(struct gate *gate, struct job *job, struct strings *executables,
+                         struct error *err)
 {
-    struct strings executables = {0};
     for (size_t i = 0; gate->base.suites && i < gate->project.suites.count; i++) {
         const struct suite *suite = &gate->base.suites[i];
         const char *python = suite->executable;
@@ -50,52 +47,43 @@ static bool show_pythons(struct gate *gate, struct job *job, cJSON *request, str
             continue;
         if (python[0] != '/')
             python = path_normalise(path_join(suite->description->directory, python));
-        strings_add_unique(&executables, python);
+        strings_add_unique(executables, python);
         strings_extend(&job->exposure.ro, &suite->exposure.ro);
     }
     struct toolchains installed = {0};
-    if (!executables.count && !toolchains_find(&gate->sandbox, "python3", ".", &installed, err))
+    if (!executables->count && !toolchains_find(&gate->sandbox, "python3", ".", &installed, err))
         return false;
     for (size_t i = 0; i < installed.count; i++) {
-        strings_add(&executables, installed.items[i].executable);
+        strings_add(executables, installed.items[i].executable);
         strings_extend(&job->exposure.ro, &installed.items[i].exposure.ro);
     }
-    json_set_strings(request, "pythons", &executables);
     return true;
 }
 
 bool check_source(struct gate *gate, struct error *err)
 {
     struct job job;
-    cJSON *request = gate_change_request(gate, &job);
-    const cJSON *danger = json_get(gate->sandbox.policy, "danger");
-    json_set(request, "danger", json_copy(danger));
-    struct strings rule_paths = json_strings(danger, "rules");
+    struct source_request request = {.change = gate_change_request(gate, &job),
+                                     .danger = json_get(gate->sandbox.policy, "danger")};
+    struct strings rule_paths = json_strings(request.danger, "rules");
     strings_extend(&job.exposure.ro, &rule_paths);
-    if (changes_python(&gate->subject.changes) && !show_pythons(gate, &job, request, err))
+    if (changes_python(&gate->subject.changes) && !show_pythons(gate, &job, &request.pythons, err))
         return false;
-    if (!inspect(&gate->sandbox, &job, "source", request, &gate->source, err))
+    if (!ask_inspector(&gate->sandbox, &job, source, &request, &gate->source, err))
         return false;
-    json_each(found, json_get(gate->source, "findings"))
-        gate_report(gate, (struct finding){.code = json_text(found, "code", "unchecked"),
-                                           .message = json_text(found, "message", ""),
-                                           .detail = json_text(found, "detail", NULL),
-                                           .path = json_text(found, "path", NULL),
-                                           .line = json_int(found, "line", 0),
-                                           .test = json_text(found, "test", NULL),
-                                           .rule = json_text(found, "rule", NULL),
-                                           .class = json_text(found, "class", NULL),
-                                           .hint = json_text(found, "hint", NULL),
-                                           .mild = json_true(found, "mild")});
+    list_each(found, &gate->source.findings)
+        gate_report(gate, *found);
     return true;
 }
 
 bool describe_diff(struct gate *gate, struct error *err)
 {
     struct job job;
-    cJSON *request = gate_change_request(gate, &job), *reply = NULL;
-    if (!inspect(&gate->sandbox, &job, "diff", request, &reply, err))
+    struct diff_request request = {gate_change_request(gate, &job)};
+    struct diff_reply reply;
+    if (!ask_inspector(&gate->sandbox, &job, diff, &request, &reply, err))
         return false;
-    json_set(gate->extras, "diff", json_copy(json_get(reply, "diff")));
+    list_each(file, &reply.diff)
+        json_push(json_array_at(gate->extras, "diff"), file_diff_write(file));
     return true;
 }

@@ -57,11 +57,10 @@ static const char *reported_as(const char *reported, const char *from, const cha
 }
 
 /* Some frameworks cannot say which file a test is in. */
-static bool names(const cJSON *rename, const char *file_key, const char *name_key,
-                  const struct run_test *test)
+static bool names(const char *file, const char *name, const struct run_test *test)
 {
-    return reported_as(test->name ?: "", json_text(rename, name_key, ""), "") &&
-           (!test->file || reported_as(test->file, json_text(rename, file_key, ""), ""));
+    return reported_as(test->name ?: "", name, "") &&
+           (!test->file || reported_as(test->file, file, ""));
 }
 
 /* A table's rows get their titles only when they run, so any test that is new there may be one. */
@@ -80,18 +79,16 @@ bool renamed_function_survives(const struct gate *gate, const struct trial *tria
                                const struct run_test *test, const struct families *base,
                                const struct families *later)
 {
-    json_each(rename, json_get(gate->source, "renamed_tests")) {
-        const char *file = test->file ? json_text(rename, "to_file", "") : NULL;
-        const char *name = json_text(rename, "to", "");
-        bool is_this = names(rename, "from_file", "from", test);
-        if (is_this &&
-            survives_as(test, base, later,
-                        file ? reported_as(test->file, json_text(rename, "from_file", ""), file)
-                             : NULL,
-                        reported_as(test->name, json_text(rename, "from", ""), name)))
+    list_each(rename, &gate->source.renamed_tests) {
+        const char *file = test->file ? rename->to_file : NULL;
+        const char *name = rename->to;
+        bool is_this = names(rename->from_file, rename->from, test);
+        if (is_this && survives_as(test, base, later,
+                                   file ? reported_as(test->file, rename->from_file, file) : NULL,
+                                   reported_as(test->name, rename->from, name)))
             return true;
-        if (!json_true(rename, "generated") || map_get(&later->by_name, family_key(file, name)) ||
-            !text_equal(json_text(rename, "from_file", ""), test->file))
+        if (!rename->generated || map_get(&later->by_name, family_key(file, name)) ||
+            !text_equal(rename->from_file, test->file))
             continue;
         /* Either this test became a row, or it was one, and its table moved. */
         if (is_this ? has_new_test(trial, file) : survives_as(test, base, later, file, test->name))
@@ -104,11 +101,12 @@ const struct run_test *former_test(const struct gate *gate, const struct trial *
                                    const struct run_test *test)
 {
     const struct run_test *former = NULL;
-    json_each(rename, json_get(gate->source, "renamed_tests")) {
-        for (size_t i = 0; names(rename, "to_file", "to", test) && i < trial->base.count; i++) {
+    list_each(rename, &gate->source.renamed_tests) {
+        for (size_t i = 0; names(rename->to_file, rename->to, test) && i < trial->base.count; i++) {
             const struct run_test *old = &trial->base.items[i];
             /* Of several candidates, one that passed is the one that counts. */
-            if (names(rename, "from_file", "from", old) && (!former || old->status == TEST_PASSED))
+            if (names(rename->from_file, rename->from, old) &&
+                (!former || old->status == TEST_PASSED))
                 former = old;
         }
     }

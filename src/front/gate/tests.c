@@ -96,7 +96,7 @@ static void check_required_tests(struct gate *gate)
 /* Its author believes that such a file runs. Only a suite that names its files can say. */
 static void check_new_test_files(struct gate *gate)
 {
-    struct strings paths = json_strings(gate->source, "new_test_files");
+    struct strings paths = gate->source.new_test_files;
     struct map collected = {0}, extensions = {0};
     for (size_t i = 0; paths.count && i < gate->project.suites.count; i++) {
         const struct outcome *outcome = &gate->trials[i].patched;

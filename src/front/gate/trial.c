@@ -132,11 +132,11 @@ static struct suite_run *new_run(const struct gate *gate, const struct trial *tr
 static cJSON *changed_lines(const struct gate *gate)
 {
     cJSON *by_path = cJSON_CreateObject();
-    json_each(file, json_get(gate->source, "files")) {
-        cJSON *lines = cJSON_AddArrayToObject(by_path, json_text(file, "path", ""));
-        json_each(unit, json_get(file, "units"))
-            json_each(line, json_get(unit, "lines"))
-                json_push(lines, json_copy(line));
+    list_each(file, &gate->source.files) {
+        cJSON *lines = cJSON_AddArrayToObject(by_path, file->path);
+        list_each(unit, &file->units)
+            list_each(line, &unit->lines)
+                json_push(lines, cJSON_CreateNumber(*line));
     }
     return by_path;
 }

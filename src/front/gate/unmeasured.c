@@ -16,9 +16,9 @@ static const char wreck[] = "#!/bin/sh\nexit 97\n";
 
 static const char *language_of(const struct gate *gate, const char *path)
 {
-    json_each(file, json_get(gate->source, "files"))
-        if (text_equal(json_text(file, "path", ""), path))
-            return json_text(file, "language", "its language");
+    list_each(file, &gate->source.files)
+        if (text_equal(file->path, path))
+            return file->language ?: "its language";
     return "its language";
 }
 

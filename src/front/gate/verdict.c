@@ -75,7 +75,7 @@ enum severity severity_of(const struct finding *finding, const struct leniency *
     return severity;
 }
 
-enum verdict verdict_of(const struct findings *findings, const struct leniency *leniency)
+enum verdict verdict_of(const struct finding_list *findings, const struct leniency *leniency)
 {
     enum severity worst = SEVERITY_NOTE;
     for (size_t i = 0; i < findings->count; i++) {

@@ -23,7 +23,7 @@ struct call {
 };
 
 struct recording {
-    const cJSON *home;
+    const struct test_home *home;
     const char *setup;
     struct call *items;
     size_t count;
@@ -31,7 +31,7 @@ struct recording {
 
 static const char *section_of(const struct recording *recording, enum section section)
 {
-    const char *path = json_text(recording->home, "path", "");
+    const char *path = recording->home->path;
     const char *text = prompt_text("recorded-javascript");
     facts_each(row, "proved")
         text = fact_matches(row->items[1], path) ? prompt_text(row->items[2]) : text;
@@ -54,9 +54,9 @@ static void fill(const char *template, const cJSON *values, struct buffer *out)
     buffer_add_text(out, template);
 }
 
-static const char *script_imports(const cJSON *home)
+static const char *script_imports(const struct test_home *home)
 {
-    const char *runner = json_text(home, "runner", "");
+    const char *runner = home->runner;
     const char *imports[][2] = {
         {"assert", "node:assert"},
         {"{ inspect }", "node:util"},
@@ -65,8 +65,8 @@ static const char *script_imports(const cJSON *home)
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(imports) - text_equal(runner, "jest"); i++)
         buffer_format(&text,
-                      json_true(home, "es_module") ? "import %s from '%s';\n"
-                                                   : "const %s = require('%s');\n",
+                      text_equal(home->loader, "import") ? "import %s from '%s';\n"
+                                                         : "const %s = require('%s');\n",
                       imports[i][0], imports[i][1]);
     return text.data;
 }
@@ -75,11 +75,11 @@ static const char *script_imports(const cJSON *home)
 static bool render(struct proof *proof, const struct recording *recording, enum section kind,
                    struct proposal **proposal, struct error *err)
 {
-    const char *target = proof->targets.items[0], *path = json_text(recording->home, "path", "");
+    const char *target = proof->targets.items[0], *path = recording->home->path;
     cJSON *values = cJSON_CreateObject(), *files = cJSON_CreateObject();
     json_set_text(values, "setup", text_trim(recording->setup));
     json_set_text(values, "target", text_printable_line(path_base(target)));
-    json_set_text(values, "package", json_text(recording->home, "package", ""));
+    json_set_text(values, "package", recording->home->package ?: "");
     json_set_text(values, "imports", script_imports(recording->home));
     /* In some languages, names are shared with the package's other recordings. */
     json_set_text(values, "unique", text_format("%.6s", digest_of(target, strlen(target))));
@@ -203,14 +203,15 @@ static bool keep_stable(struct proof *proof, struct recording *recording, struct
 bool characterize(struct proof *proof, struct error *err)
 {
     const char *given = proof->request->proposals, *complaint = NULL;
-    cJSON *context = NULL, *files = NULL;
-    if (!proof_inspect(proof, "context", NULL, &context, err))
+    cJSON *files = NULL;
+    struct context_reply context;
+    if (!proof_context(proof, &context, err))
         return false;
-    struct recording recording = {.home = json_first(json_get(context, "homes"))};
+    struct recording recording = {.home = context.homes.items};
     if (!recording.home)
         return fail(err, "--characterize takes a file of a project in %s, and %s is none of these",
                     proved_languages(), proof->targets.items[0]);
-    if (!(given ? proposals_read(given, &files, err) : ask_for_files(proof, context, &files, err)))
+    if (!(given ? proposals_read(given, &files, err) : ask_for_files(proof, &context, &files, err)))
         return false;
     if (!files)
         return true;

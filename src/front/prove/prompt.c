@@ -43,41 +43,38 @@ static const char *without_secrets(const struct proof *proof, const char *text)
     return strings_join(&lines, "\n");
 }
 
-static const char *describe_context(const struct proof *proof, const cJSON *context)
+static const char *describe_context(const struct proof *proof, const struct context_reply *context)
 {
     struct buffer text = {0};
     if (proof->intent)
         buffer_format(&text, "<intent>\n%s\n</intent>\n\n",
                       without_secrets(proof, text_shorten(proof->intent, LONGEST_INTENT)));
     size_t named = 0;
-    json_each(part, json_get(context, "parts")) {
-        const char *kind = json_text(part, "kind", ""), *path = json_text(part, "path", "");
-        if (json_get(part, "text"))
+    list_each(part, &context->parts) {
+        const char *kind = part->kind, *path = part->path;
+        if (part->text)
             buffer_format(&text, "<%s path=\"%s\">\n%s</%s>\n\n", kind, path,
-                          without_secrets(proof, json_text(part, "text", "")), kind);
+                          without_secrets(proof, part->text), kind);
         else if (named++ < MOST_PARTS)
             buffer_format(&text, "%s changed too, and is not shown.\n\n", path);
     }
-    json_each(home, json_get(context, "homes")) {
-        const char *runner = json_text(home, "runner", "");
-        buffer_format(&text, "Tests of %s run with %s, from a file such as %s.",
-                      json_text(home, "target", ""),
-                      text_is(runner, "node", "borp") ? "node:test" : runner,
-                      json_text(home, "path", ""));
-        if (json_get(home, "package"))
-            buffer_format(&text, " It is in package %s.", json_text(home, "package", ""));
-        if (json_get(home, "es_module"))
-            buffer_format(&text, " It loads modules with %s.",
-                          json_true(home, "es_module") ? "import" : "require()");
+    list_each(home, &context->homes) {
+        const char *runner = home->runner;
+        buffer_format(&text, "Tests of %s run with %s, from a file such as %s.", home->target,
+                      text_is(runner, "node", "borp") ? "node:test" : runner, home->path);
+        if (home->package)
+            buffer_format(&text, " It is in package %s.", home->package);
+        if (home->loader)
+            buffer_format(&text, " It loads modules with %s.", home->loader);
         buffer_add_text(&text, "\n");
     }
     return buffer_text(&text);
 }
 
-bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, struct error *err)
+bool ask_for_files(struct proof *proof, const struct context_reply *context, cJSON **files,
+                   struct error *err)
 {
-    const cJSON *home = json_first(json_get(context, "homes"));
-    size_t suite = (size_t)json_int(home, "suite", -1);
+    size_t suite = context->homes.count ? (size_t)context->homes.items[0].suite : SIZE_MAX;
     *files = NULL;
     if (suite >= proof->gate.project.suites.count)
         return fail(

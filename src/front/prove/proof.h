@@ -1,6 +1,7 @@
 /* One proof in progress, and its steps. prove.c puts them in order. */
 #pragma once
 
+#include "common/protocol/prove.h"
 #include "front/gate/gate.h"
 #include "front/prove/request.h"
 
@@ -57,9 +58,12 @@ struct proof {
     const char *kept; /* where the proposals were saved */
 };
 
-/* prove.c. Runs a verb that may add suites, and readies the trees for them. */
-bool proof_inspect(struct proof *proof, const char *verb, cJSON *more, cJSON **reply,
-                   struct error *err);
+/* prove.c. A request, and a job, for a verb that may add suites. */
+struct venue_request proof_venue(const struct proof *proof, struct job *job);
+/* Takes the suites of such a verb's reply, and readies the trees for them. */
+bool proof_add_suites(struct proof *proof, const struct suite_description_list *suites,
+                      struct error *err);
+bool proof_context(struct proof *proof, struct context_reply *context, struct error *err);
 
 /* proposals.c. `files` holds texts by name. */
 bool proposals_read(const char *directory, cJSON **files, struct error *err);
@@ -90,7 +94,8 @@ const char *prompt_text(const char *name);
 /* As in "A, B or C". */
 const char *proved_languages(void);
 /* Sends the intent and the code, or with --dry-run previews that and gives NULL. */
-bool ask_for_files(struct proof *proof, const cJSON *context, cJSON **files, struct error *err);
+bool ask_for_files(struct proof *proof, const struct context_reply *context, cJSON **files,
+                   struct error *err);
 /* `complaints` is outside text. */
 bool ask_for_repair(struct proof *proof, const char *complaints, cJSON **files, struct error *err);
 

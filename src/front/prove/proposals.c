@@ -6,6 +6,7 @@
 #include "front/cache/cache.h"
 #include "front/layers/layer.h"
 #include "front/prove/proof.h"
+#include "front/sandbox/inspect.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -72,17 +73,17 @@ static bool write_files(const char *root, const cJSON *files, struct error *err)
     return true;
 }
 
-static bool make_layer(struct proof *proof, struct proposal *proposal, const cJSON *entry,
-                       const cJSON *files, struct error *err)
+static bool make_layer(struct proof *proof, struct proposal *proposal,
+                       const struct placement *entry, const cJSON *files, struct error *err)
 {
-    struct strings hidden = json_strings(entry, "hidden"), refused = json_strings(entry, "refused");
+    struct strings refused = entry->refused;
     json_set_text(proposal->files, proposal->path, proposal->text);
-    json_each(companion, json_get(entry, "companions")) {
-        if (is_safe_place(proof, companion->valuestring))
-            json_set_text(proposal->files, companion->valuestring,
-                          json_text(files, companion->string, NULL));
+    list_each(companion, &entry->companions) {
+        if (is_safe_place(proof, companion->path))
+            json_set_text(proposal->files, companion->path,
+                          json_text(files, companion->name, NULL));
         else
-            strings_add(&refused, companion->string);
+            strings_add(&refused, companion->name);
     }
     strings_each(name, &refused)
         strings_add_unique(&proof->notes,
@@ -91,7 +92,7 @@ static bool make_layer(struct proof *proof, struct proposal *proposal, const cJS
                                        name));
     if (!sandbox_new_directory(&proof->gate.sandbox, &proposal->layer, err))
         return false;
-    strings_each(path, &hidden)
+    strings_each(path, &entry->hidden)
         if (is_safe_place(proof, path) && !layer_delete(proposal->layer, path, err))
             return false;
     return write_files(proposal->layer, proposal->files, err);
@@ -100,20 +101,22 @@ static bool make_layer(struct proof *proof, struct proposal *proposal, const cJS
 bool proposals_place(struct proof *proof, const cJSON *files, struct proposals *placed,
                      struct error *err)
 {
-    cJSON *request = cJSON_CreateObject(), *reply = NULL;
-    json_set(request, "files", json_copy(files));
+    struct job job;
     /* The caller may send a new version of a test file. A model has seen too little to do so. */
-    json_set_bool(request, "may_replace", proof->request->proposals);
-    if (!proof_inspect(proof, "proposal", request, &reply, err))
+    struct proposal_request request = {proof_venue(proof, &job), json_copy(files),
+                                       .may_replace = proof->request->proposals};
+    struct proposal_reply reply;
+    if (!ask_inspector(&proof->gate.sandbox, &job, proposal, &request, &reply, err) ||
+        !proof_add_suites(proof, &reply.suites, err))
         return false;
-    json_each(entry, json_get(reply, "placed")) {
+    list_each(entry, &reply.placed) {
         struct proposal *proposal = arena_new(struct proposal, 1);
-        *proposal = (struct proposal){.name = entry->string,
-                                      .text = json_text(files, entry->string, ""),
-                                      .path = json_text(entry, "path", NULL),
+        *proposal = (struct proposal){.name = entry->name,
+                                      .text = json_text(files, entry->name, ""),
+                                      .path = entry->path,
                                       .files = cJSON_CreateObject(),
-                                      .tests = json_strings(entry, "tests"),
-                                      .suite = (size_t)json_int(entry, "suite", -1)};
+                                      .tests = entry->tests,
+                                      .suite = (size_t)entry->suite};
         if (proposal->suite >= proof->gate.project.suites.count ||
             !is_safe_place(proof, proposal->path))
             proposal->path = NULL;

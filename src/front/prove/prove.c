@@ -3,9 +3,9 @@
 #include "common/files.h"
 #include "common/listing.h"
 #include "common/path.h"
-#include "common/protocol/change.h"
 #include "front/progress/progress.h"
 #include "front/prove/proof.h"
+#include "front/sandbox/inspect.h"
 
 static bool is_foreign(const struct proof *proof, const char *path)
 {
@@ -91,7 +91,7 @@ static bool find_targets(struct proof *proof, struct error *err)
         return false;
     proof->targets = gate_changed_code(gate);
     /* What may be applied is the gate's question. */
-    gate->findings = (struct findings){0};
+    gate->findings = (struct finding_list){0};
     return true;
 }
 
@@ -110,22 +110,19 @@ static bool prepare_trees(struct proof *proof, struct error *err)
     return require_imports(gate, err);
 }
 
-bool proof_inspect(struct proof *proof, const char *verb, cJSON *more, cJSON **reply,
-                   struct error *err)
+struct venue_request proof_venue(const struct proof *proof, struct job *job)
+{
+    return (struct venue_request){gate_change_request(&proof->gate, job), proof->targets,
+                                  proof->foreign};
+}
+
+bool proof_add_suites(struct proof *proof, const struct suite_description_list *suites,
+                      struct error *err)
 {
     struct gate *gate = &proof->gate;
-    struct job job;
-    cJSON *request = gate_change_request(gate, &job);
-    json_set_strings(request, "targets", &proof->targets);
-    json_set_strings(request, "foreign", &proof->foreign);
-    json_each(member, more)
-        json_set(request, member->string, json_copy(member));
-    if (!inspect(&gate->sandbox, &job, verb, request, reply, err))
-        return false;
     /* The suites that were known keep the descriptions that their trees point to. */
     size_t index = 0;
-    struct suite_description_list suites = suites_in_json(*reply);
-    list_each(suite, &suites) {
+    list_each(suite, suites) {
         const char *directory = suite->directory;
         if (index++ < gate->project.suites.count)
             continue;
@@ -134,6 +131,14 @@ bool proof_inspect(struct proof *proof, const char *verb, cJSON *more, cJSON **r
         list_push(&gate->project.suites, *suite);
     }
     return prepare_trees(proof, err);
+}
+
+bool proof_context(struct proof *proof, struct context_reply *context, struct error *err)
+{
+    struct job job;
+    struct context_request request = {proof_venue(proof, &job)};
+    return ask_inspector(&proof->gate.sandbox, &job, context, &request, context, err) &&
+           proof_add_suites(proof, &context->suites, err);
 }
 
 static bool try_files(struct proof *proof, const cJSON *files, struct proposals *placed,
@@ -183,13 +188,14 @@ static bool repair(struct proof *proof, const struct proposals *first, struct er
 
 static bool prove_change(struct proof *proof, struct error *err)
 {
-    cJSON *files = NULL, *context = NULL;
+    cJSON *files = NULL;
+    struct context_reply context;
     struct proposals placed = {0};
     if (proof->request->proposals)
         return proposals_read(proof->request->proposals, &files, err) && find_targets(proof, err) &&
                try_files(proof, files, &placed, err);
-    if (!find_targets(proof, err) || !proof_inspect(proof, "context", NULL, &context, err) ||
-        !ask_for_files(proof, context, &files, err))
+    if (!find_targets(proof, err) || !proof_context(proof, &context, err) ||
+        !ask_for_files(proof, &context, &files, err))
         return false;
     return !files || (try_files(proof, files, &placed, err) && repair(proof, &placed, err));
 }

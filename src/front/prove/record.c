@@ -126,17 +126,14 @@ static int compare_lines(const void *a, const void *b)
 /* The changed lines of each file, or all its lines when it is characterized. */
 static void add_coverage(cJSON *record, const struct proof *proof, const cJSON *states)
 {
-    struct {
-        int *items;
-        size_t count;
-    } lines = {0};
+    struct number_list lines = {0};
     json_each(state, proof->request->characterize ? states : NULL)
         list_push(&lines, (int)strtol(state->string, NULL, 10));
-    json_each(file, json_get(proof->gate.source, "files"))
-        if (text_equal(json_text(file, "path", ""), states->string))
-            json_each(unit, json_get(file, "units"))
-                json_each(line, json_get(unit, "lines"))
-                    list_push(&lines, line->valueint);
+    list_each(file, &proof->gate.source.files)
+        if (text_equal(file->path, states->string))
+            list_each(unit, &file->units)
+                list_each(line, &unit->lines)
+                    list_push(&lines, *line);
     if (lines.count)
         qsort(lines.items, lines.count, sizeof(int), compare_lines);
     cJSON *entry = json_object_at(json_get(record, "coverage"), states->string);

@@ -141,13 +141,13 @@ static bool may_reach_change(const struct proof *proof, const struct outcome *ou
 {
     if (!outcome->facts->coverage_includes_failures)
         return true;
-    json_each(file, json_get(proof->gate.source, "files")) {
-        const struct file_coverage *lines = outcome_coverage(outcome, json_text(file, "path", ""));
-        json_each(unit, json_get(file, "units")) {
-            if (!lines || lines->lost || !json_get(unit, "first"))
+    list_each(file, &proof->gate.source.files) {
+        const struct file_coverage *lines = outcome_coverage(outcome, file->path);
+        list_each(unit, &file->units) {
+            if (!lines || lines->lost || !unit->first)
                 return true;
             list_each(line, &lines->covered)
-                if (*line >= json_int(unit, "first", 0) && *line <= json_int(unit, "last", 0))
+                if (*line >= unit->first && *line <= unit->last)
                     return true;
         }
     }

@@ -46,8 +46,9 @@ static bool read_reply(const struct job *job, const char *verb, cJSON **reply, s
            fail(err, "the reply to the inspector's '%s' step is incomplete", verb);
 }
 
-bool inspect(struct sandbox *sandbox, struct job *job, const char *verb, const cJSON *request,
-             cJSON **reply, struct error *err)
+bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
+                     const cJSON *request, const struct message_type *type, void *reply,
+                     struct error *err)
 {
     const char *inspector = sandbox->state->inspector, *directory = NULL;
     if ((!inspector && !find_inspector(sandbox, &inspector, err)) ||
@@ -63,17 +64,10 @@ bool inspect(struct sandbox *sandbox, struct job *job, const char *verb, const c
     job->exposure = (struct exposure){0};
     exposure_add(&job->exposure, &given);
     strings_add(&job->exposure.ro, inspector);
-    const char *text = request ? json_print_exact(request) : "{}";
+    const char *text = json_print_exact(request);
     bool ran =
         file_write(job->stdin_path, text, strlen(text), 0600, err) && job_run(sandbox, job, err);
     job->exposure = given;
-    return ran && read_reply(job, verb, reply, err);
-}
-
-bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
-                     const cJSON *request, const struct message_type *type, void *reply,
-                     struct error *err)
-{
     cJSON *json = NULL;
-    return inspect(sandbox, job, verb, request, &json, err) && message_read(type, json, reply, err);
+    return ran && read_reply(job, verb, &json, err) && message_read(type, json, reply, err);
 }

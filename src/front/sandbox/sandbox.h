@@ -103,10 +103,5 @@ const char *job_last_words(const struct job *job);
 /* A report in the runner's form, for a failure of ours. */
 struct run_report setup_failure_report(const struct error *err);
 
-/* Runs one verb of testcell-inspect (docs/inspector.md). The caller fills in what the job may see;
- * this sets its phase, command and input. An error of the verb's becomes ours. */
-bool inspect(struct sandbox *sandbox, struct job *job, const char *verb, const cJSON *request,
-             cJSON **reply, struct error *err);
-
 /* One of our own programs, beside this one or in its libexec directory. */
 bool program_path(const char *name, const char **path, struct error *err);

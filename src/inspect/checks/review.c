@@ -2,21 +2,20 @@
 
 #define LONGEST_MESSAGE 1000
 
-cJSON *review_report(struct review *review, const char *code, const char *path, unsigned line,
-                     const char *format, ...)
+struct finding *review_report(struct review *review, const char *code, const char *path,
+                              unsigned line, const char *format, ...)
 {
     SCOPED_LASTING;
     va_list arguments;
     va_start(arguments, format);
     const char *message = text_vformat(format, arguments);
     va_end(arguments);
-    cJSON *finding = json_push_object(json_array_at(review->reply, "findings"));
-    json_set_text(finding, "code", code);
-    json_set_text(finding, "message", text_shorten(message, LONGEST_MESSAGE));
-    json_set_text(finding, "path", path);
-    if (line)
-        json_set_number(finding, "line", line);
-    return finding;
+    struct finding_list *findings = &review->reply->findings;
+    list_push(findings, (struct finding){.code = code,
+                                         .message = text_shorten(message, LONGEST_MESSAGE),
+                                         .path = lasting_text(path),
+                                         .line = (int)line});
+    return &findings->items[findings->count - 1];
 }
 
 struct reviewed_file *review_open(struct reviewed_file *item)

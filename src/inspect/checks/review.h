@@ -1,6 +1,7 @@
 /* The checks on a patch's source. Each is a row in source.c. */
 #pragma once
 
+#include "common/protocol/source.h"
 #include "inspect/languages/language.h"
 #include "inspect/project/changes.h"
 #include "inspect/syntax/scratch.h"
@@ -12,23 +13,23 @@ struct reviewed_file {
     const struct changed_file *file;
     const struct language *language; /* NULL if it is not source code */
     bool is_parsed[2];               /* not where absent, or already reported as unchecked */
-    cJSON *facts;                    /* its entry in the reply's `files` */
+    struct source_file *facts;       /* its entry in the reply's `files` */
     struct scratch scratch;
     struct outline *outlines[2];
     bool stays_open; /* as a small patch's files do, to save parsing them again */
 };
 
 struct review {
-    const cJSON *request;
+    const struct source_request *request;
     const struct change_set *changes;
     struct reviewed_file *items;
     size_t count;
-    cJSON *reply;
+    struct source_reply *reply; /* its texts must outlast every scratch */
 };
 
-/* `line` may be 0. Returns the finding, to which a check may add members. */
-cJSON *review_report(struct review *review, const char *code, const char *path, unsigned line,
-                     const char *format, ...) PRINTF_LIKE(5, 6);
+/* `line` may be 0. Returns the finding, to which a check may add until the next. */
+struct finding *review_report(struct review *review, const char *code, const char *path,
+                              unsigned line, const char *format, ...) PRINTF_LIKE(5, 6);
 
 /* In the rest of the block, all that is allocated belongs to the file, and may go when it ends. */
 #define SCOPED_FILE(item)                                                                          \

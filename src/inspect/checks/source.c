@@ -50,10 +50,9 @@ static void add_file(struct review *review, const struct changed_file *file, siz
 {
     const struct language *language = language_in_use(file);
     *size += language ? file->before.length + file->after.length : 0;
-    cJSON *facts = json_push_object(json_array_at(review->reply, "files"));
-    json_set_text(facts, "path", file->path);
-    json_set_text(facts, "role", role_name(file->role));
-    json_set_text(facts, "language", language ? language->name : NULL);
+    struct source_file *facts = &review->reply->files.items[review->count];
+    *facts = (struct source_file){file->path, role_name(file->role),
+                                  .language = language ? language->name : NULL};
     list_push(review, (struct reviewed_file){review, file, language, .facts = facts,
                                              .stays_open = *size <= SOURCE_KEPT_OPEN});
 }
@@ -74,13 +73,16 @@ static void read_file(struct reviewed_file *item)
             checks[i]->read(item, item->outlines[BEFORE], item->outlines[AFTER]);
 }
 
-bool verb_source(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_source(const struct source_request *request, struct source_reply *reply,
+                 struct error *err)
 {
     static struct change_set changes;
     static struct review review;
-    if (!change_set_load(request, &changes, err))
+    if (!change_set_load(&request->change, &changes, err))
         return false;
     review = (struct review){.request = request, .changes = &changes, .reply = reply};
+    reply->files =
+        (struct source_file_list){arena_new(struct source_file, changes.count), changes.count};
     for (size_t i = 0, size = 0; i < changes.count; i++)
         add_file(&review, &changes.items[i], &size);
     for (size_t i = 0; i < COUNT_OF(checks); i++)

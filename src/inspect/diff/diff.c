@@ -28,22 +28,20 @@ static const char *hunks_of(const struct changed_file *file)
     return first ? first + 1 : "";
 }
 
-bool verb_diff(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_diff(const struct diff_request *request, struct diff_reply *reply, struct error *err)
 {
     struct change_set changes;
-    if (!change_set_load(request, &changes, err))
+    if (!change_set_load(&request->change, &changes, err))
         return false;
     size_t whole = 0;
     for (size_t i = 0; i < changes.count; i++) {
         const struct changed_file *file = &changes.items[i];
-        cJSON *entry = json_push_object(json_array_at(reply, "diff"));
         const char *status = file->before.exists ? "modified" : "added";
-        json_set_text(entry, "path", file->path);
-        json_set_text(entry, "status", file->after.exists ? status : "deleted");
         bool fits = i < MOST_FILES && whole < LARGEST_WHOLE_DIFF && !file->before.too_large &&
                     !file->after.too_large;
         const char *hunks = fits ? hunks_of(file) : NULL;
-        json_set_text(entry, "hunks", hunks);
+        list_push(&reply->diff,
+                  (struct file_diff){file->path, file->after.exists ? status : "deleted", hunks});
         whole += hunks ? strlen(hunks) : 0;
     }
     return true;

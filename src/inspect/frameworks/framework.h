@@ -1,5 +1,5 @@
 /* A test framework. Adding one is a file that defines it, and a row in frameworks.c.
- * docs/inspector.md describes suites, plans and results. */
+ * The headers in common/protocol describe suites, plans and results. */
 #pragma once
 
 #include "inspect/frameworks/plan.h"

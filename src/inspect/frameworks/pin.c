@@ -1,7 +1,6 @@
 /* The pin verb: the base's version of everything in the patch that takes part in judging it. */
 #include "common/files.h"
 #include "common/path.h"
-#include "common/protocol/change.h"
 #include "inspect/frameworks/frameworks.h"
 #include "inspect/steps/run.h"
 #include "inspect/verbs.h"
@@ -16,20 +15,19 @@ static enum pin_kind kind_of_role(enum file_role role)
     return role_is_testing(role) ? PIN_TESTS : PIN_NOTHING;
 }
 
-static bool decide(const cJSON *request, const struct change_set *changes,
+static bool decide(const struct change_request *request, const struct change_set *changes,
                    const struct changed_file *file, bool holds_tests, struct pin *pin,
                    struct error *err)
 {
     *pin = (struct pin){.kind = holds_tests ? PIN_TESTS : kind_of_role(file->role)};
-    struct suite_description_list suites = suites_in_json(request);
-    list_each(suite, &suites) {
+    list_each(suite, &request->suites) {
         const struct framework *framework = NULL;
         if (!framework_of(suite, &framework, err))
             return false;
         if (framework->pin)
             framework->pin(suite, changes, file, pin);
     }
-    list_each(suite, &suites)
+    list_each(suite, &request->suites)
         steps_pin(suite, file, pin);
     const struct file_version *after = &file->after;
     if (pin->text && after->exists && after->length == strlen(pin->text) &&
@@ -55,37 +53,36 @@ static bool restore(const char *out, const struct changed_file *file, struct err
 }
 
 static bool write_pinned(const char *out, const struct changed_file *file, const struct pin *pin,
-                         cJSON *reply, struct error *err)
+                         struct pin_reply *reply, struct error *err)
 {
-    cJSON *entry = json_push_object(json_array_at(reply, "pinned"));
-    json_set_text(entry, "path", file->path);
-    json_set_text(entry, "kind", pin->kind == PIN_TESTS ? "tests" : "runner");
-    json_set_bool(entry, "undoes_product",
-                  pin->kind == PIN_TESTS && !pin->text && file->base_imports_it);
-    json_set_bool(entry, "builds", pin->builds);
-    json_set_bool(entry, "lints", pin->lints);
-    json_set_bool(entry, "deleted", !pin->text && !file->before.exists);
+    list_push(&reply->pinned,
+              (struct pinned_file){.path = file->path,
+                                   .kind = pin->kind == PIN_TESTS ? "tests" : "runner",
+                                   .undoes_product = pin->kind == PIN_TESTS && !pin->text &&
+                                                     file->base_imports_it,
+                                   .builds = pin->builds,
+                                   .lints = pin->lints,
+                                   .deleted = !pin->text && !file->before.exists});
     if (pin->text)
         return file_write_beneath(out, file->path, pin->text, strlen(pin->text),
                                   file->after.executable ? 0755 : 0644, err);
     return !file->before.exists || restore(out, file, err);
 }
 
-bool verb_pin(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_pin(const struct pin_request *request, struct pin_reply *reply, struct error *err)
 {
     struct change_set changes;
-    if (!change_set_load(request, &changes, err))
+    if (!change_set_load(&request->change, &changes, err))
         return false;
-    struct strings test_files = json_strings(request, "test_files");
     for (size_t i = 0; i < changes.count; i++) {
         const struct changed_file *file = &changes.items[i];
         struct pin pin;
-        if (!decide(request, &changes, file, strings_contain(&test_files, file->path), &pin, err))
+        if (!decide(&request->change, &changes, file,
+                    strings_contain(&request->test_files, file->path), &pin, err))
             return false;
         if (pin.replaces_runner)
-            json_push(json_array_at(reply, "runner_replaced"), cJSON_CreateString(file->path));
-        if (pin.kind != PIN_NOTHING &&
-            !write_pinned(json_text(request, "out", ""), file, &pin, reply, err))
+            strings_add(&reply->runner_replaced, file->path);
+        if (pin.kind != PIN_NOTHING && !write_pinned(request->out, file, &pin, reply, err))
             return false;
     }
     return true;

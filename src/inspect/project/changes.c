@@ -39,12 +39,12 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(((const struct changed_file *)a)->path, ((const struct changed_file *)b)->path);
 }
 
-bool change_set_load(const cJSON *request, struct change_set *set, struct error *err)
+bool change_set_load(const struct change_request *request, struct change_set *set,
+                     struct error *err)
 {
-    *set = (struct change_set){.patch_layer = json_text(request, "patch_layer", ""),
-                               .config = json_get(request, "config")};
-    json_each(change, json_get(request, "changes")) {
-        const char *path = json_text(change, "path", ""), *status = json_text(change, "status", "");
+    *set = (struct change_set){.patch_layer = request->patch_layer, .config = request->config};
+    list_each(change, &request->changes) {
+        const char *path = change->path, *status = change->status;
         struct changed_file file = {.path = path, .role = role_of(path, set->config)};
         file.before.text = file.after.text = "";
         if (!text_equal(status, "added") && !load_version(".", path, &file.before, err))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/buffer.h"
+#include "common/protocol/change.h"
 #include "inspect/project/role.h"
 
 struct file_version {
@@ -28,7 +29,8 @@ struct change_set {
     const cJSON *config;
 };
 
-bool change_set_load(const cJSON *request, struct change_set *set, struct error *err);
+bool change_set_load(const struct change_request *request, struct change_set *set,
+                     struct error *err);
 /* The last step of loading. */
 void find_product(struct change_set *set);
 const struct changed_file *change_set_find(const struct change_set *set, const char *path);

@@ -19,21 +19,18 @@ static bool is_showable(const char *path, const char *text)
     return text && !credential_file(path) && language_of(path, text, strlen(text));
 }
 
-static void add_part(cJSON *reply, const char *kind, const char *path, const char *text,
-                     size_t *room)
+static void add_part(struct context_reply *reply, const char *kind, const char *path,
+                     const char *text, size_t *room)
 {
-    cJSON *part = json_push_object(json_array_at(reply, "parts"));
-    json_set_text(part, "kind", kind);
-    json_set_text(part, "path", path);
-    if (!text || *room < LEAST_USEFUL)
-        return;
-    text = text_shorten(text, *room);
-    *room -= strlen(text) < *room ? strlen(text) : *room;
-    json_set_text(part, "text", text);
+    text = text && *room >= LEAST_USEFUL ? text_shorten(text, *room) : NULL;
+    if (text)
+        *room -= strlen(text) < *room ? strlen(text) : *room;
+    list_push(&reply->parts, (struct context_part){kind, path, text});
 }
 
 static bool add_diff(const struct git *git, const struct venue *venue,
-                     const struct changed_file *file, cJSON *reply, size_t *room, struct error *err)
+                     const struct changed_file *file, struct context_reply *reply, size_t *room,
+                     struct error *err)
 {
     const char *text = file->after.exists ? file->after.text : file->before.text;
     /* A hunk may start inside a private key, past the line that would have it withheld. */
@@ -56,7 +53,7 @@ static bool add_diff(const struct git *git, const struct venue *venue,
     return true;
 }
 
-static bool add_diffs(const struct venue *venue, cJSON *reply, struct error *err)
+static bool add_diffs(const struct venue *venue, struct context_reply *reply, struct error *err)
 {
     SCOPED_GIT git = {0};
     size_t room = ROOM_FOR_DIFFS;
@@ -88,7 +85,8 @@ static bool is_es_module(const struct venue *venue, const struct suite_descripti
 }
 
 /* Where tests of the target should go, and what will run them. Once for each suite. */
-static void add_home(struct venue *venue, const char *target, const char *source, cJSON *reply)
+static void add_home(struct venue *venue, const char *target, const char *source,
+                     struct context_reply *reply)
 {
     enum test_language language = test_language_of(target);
     const char *sample = nearest_test(venue, target);
@@ -100,27 +98,26 @@ static void add_home(struct venue *venue, const char *target, const char *source
         return;
     const struct suite_description *suite = &venue->suites.items[index];
     const char *path = choose_path(venue, suite, path_join(directory, name), false);
-    json_each(known, json_get(reply, "homes"))
-        if (text_equal(json_text(known, "path", NULL), path))
+    list_each(known, &reply->homes)
+        if (text_equal(known->path, path))
             return;
-    cJSON *home = json_push_object(json_array_at(reply, "homes"));
-    json_set_text(home, "target", target);
-    json_set_text(home, "path", path);
-    json_set_number(home, "suite", index);
-    json_set_text(home, "runner", json_text(suite->own, "runner", suite->framework));
+    struct test_home home = {.target = target, .path = path, .suite = index};
+    home.runner = json_text(suite->own, "runner", suite->framework);
     if (language == TESTS_GO)
-        json_set_text(home, "package", go_package_of(source));
+        home.package = go_package_of(source);
     if (language == TESTS_JAVASCRIPT)
-        json_set_bool(home, "es_module", is_es_module(venue, suite, path));
+        home.loader = is_es_module(venue, suite, path) ? "import" : "require()";
+    list_push(&reply->homes, home);
     const char *text = sample ? patched_read(&venue->changes, sample) : NULL;
-    if (sample && is_showable(sample, text) && cJSON_GetArraySize(json_get(reply, "homes")) <= 3)
+    if (sample && is_showable(sample, text) && reply->homes.count <= 3)
         add_part(reply, "existing-test", sample, text, &(size_t){ROOM_FOR_SAMPLE});
 }
 
-bool verb_context(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_context(const struct context_request *request, struct context_reply *reply,
+                  struct error *err)
 {
     struct venue venue;
-    if (!venue_load(request, &venue, err) || !add_diffs(&venue, reply, err))
+    if (!venue_load(&request->venue, &venue, err) || !add_diffs(&venue, reply, err))
         return false;
     size_t room = ROOM_FOR_SOURCE;
     strings_each(target, &venue.targets) {
@@ -133,6 +130,6 @@ bool verb_context(const cJSON *request, cJSON *reply, struct error *err)
             add_part(reply, "source", target, text, &room);
         add_home(&venue, target, text, reply);
     }
-    json_set(reply, "suites", suites_as_json(venue.suites));
+    reply->suites = venue.suites;
     return true;
 }

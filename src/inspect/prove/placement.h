@@ -1,7 +1,7 @@
 /* Where a proposed test belongs, and which suite runs it. The current directory is the base. */
 #pragma once
 
-#include "common/protocol/change.h"
+#include "common/protocol/prove.h"
 #include "inspect/project/changes.h"
 
 enum test_language { TESTS_UNSUPPORTED, TESTS_PYTHON, TESTS_JAVASCRIPT, TESTS_GO };
@@ -10,12 +10,11 @@ enum test_language { TESTS_UNSUPPORTED, TESTS_PYTHON, TESTS_JAVASCRIPT, TESTS_GO
 struct venue {
     struct change_set changes;
     struct strings files;
-    struct strings targets; /* the code that the tests are about */
-    struct suite_description_list
-        suites; /* the reply's: the project's, then those that proposals call for */
+    struct strings targets;               /* the code that the tests are about */
+    struct suite_description_list suites; /* the project's, then the added ones */
 };
 
-bool venue_load(const cJSON *request, struct venue *venue, struct error *err);
+bool venue_load(const struct venue_request *request, struct venue *venue, struct error *err);
 
 enum test_language test_language_of(const char *path);
 bool holds_tests(const char *path, const char *text);

@@ -28,9 +28,10 @@ static bool declares_any(const char *text, const char *package, const struct str
 }
 
 /* A package's tests are one program: names must not clash, and a panic ends them all. */
-static void describe_go(const struct venue *venue, const char *path, const char *text, cJSON *entry)
+static void describe_go(const struct venue *venue, const char *path, const char *text,
+                        struct placement *entry)
 {
-    struct strings names = go_functions(text), files = {0}, hidden = {0}, tests = {0};
+    struct strings names = go_functions(text), files = {0};
     const char *package = go_package_of(text);
     strings_extend(&files, project_files());
     strings_extend(&files, &venue->files);
@@ -39,12 +40,10 @@ static void describe_go(const struct venue *venue, const char *path, const char 
             !text_equal(other, path) &&
             (declares_any(project_read(other), package, &names) ||
              declares_any(patched_read(&venue->changes, other), package, &names)))
-            strings_add_unique(&hidden, other);
+            strings_add_unique(&entry->hidden, other);
     strings_each(name, &names)
         if (text_starts(name, "Test") && !text_equal(name, "TestMain"))
-            strings_add(&tests, text_format("%s::%s", path_parent(path), name));
-    json_set_strings(entry, "hidden", &hidden);
-    json_set_strings(entry, "tests", &tests);
+            strings_add(&entry->tests, text_format("%s::%s", path_parent(path), name));
 }
 
 static bool is_proposed_test(const char *name, const char *text)
@@ -69,43 +68,41 @@ static bool may_accompany(const struct venue *venue, const char *path)
 
 /* Helpers and data keep their places relative to the test. */
 static void add_companions(const struct venue *venue, const cJSON *files, const char *offset,
-                           cJSON *entry)
+                           struct placement *entry)
 {
     json_each(file, files) {
         if (is_proposed_test(file->string, file->valuestring))
             continue;
         const char *path = path_join(offset, file->string);
         if (may_accompany(venue, path))
-            json_set_text(json_object_at(entry, "companions"), file->string, path);
+            list_push(&entry->companions, (struct companion){file->string, path});
         else
-            json_push(json_array_at(entry, "refused"), cJSON_CreateString(file->string));
+            strings_add(&entry->refused, file->string);
     }
 }
 
-bool verb_proposal(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_proposal(const struct proposal_request *request, struct proposal_reply *reply,
+                   struct error *err)
 {
     struct venue venue;
-    if (!venue_load(request, &venue, err))
+    if (!venue_load(&request->venue, &venue, err))
         return false;
-    const cJSON *files = json_get(request, "files");
-    json_each(file, files) {
+    json_each(file, request->files) {
         const char *name = file->string, *text = file->valuestring;
         if (!is_proposed_test(name, text))
             continue;
-        cJSON *entry = json_object_at(json_object_at(reply, "placed"), name);
         const char *offset = strchr(name, '/') ? "." : choose_directory(&venue, name, text);
         const char *wanted = path_join(offset, name);
         int suite = choose_suite(&venue, test_language_of(name), path_parent(wanted), text);
+        list_push(&reply->placed, (struct placement){.name = name, .suite = suite});
         if (suite < 0)
             continue;
-        const char *path = choose_path(&venue, &venue.suites.items[suite], wanted,
-                                       json_true(request, "may_replace"));
-        json_set_text(entry, "path", path);
-        json_set_number(entry, "suite", suite);
-        add_companions(&venue, files, offset, entry);
+        struct placement *entry = &reply->placed.items[reply->placed.count - 1];
+        entry->path = choose_path(&venue, &venue.suites.items[suite], wanted, request->may_replace);
+        add_companions(&venue, request->files, offset, entry);
         if (test_language_of(name) == TESTS_GO)
-            describe_go(&venue, path, text, entry);
+            describe_go(&venue, entry->path, text, entry);
     }
-    json_set(reply, "suites", suites_as_json(venue.suites));
+    reply->suites = venue.suites;
     return true;
 }

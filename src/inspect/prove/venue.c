@@ -7,19 +7,15 @@
 
 #include <string.h>
 
-bool venue_load(const cJSON *request, struct venue *venue, struct error *err)
+bool venue_load(const struct venue_request *request, struct venue *venue, struct error *err)
 {
-    *venue = (struct venue){
-        .targets = json_strings(request, "targets"),
-        .suites = suites_in_json(request),
-    };
-    if (!change_set_load(request, &venue->changes, err))
+    *venue = (struct venue){.targets = request->targets, .suites = request->change.suites};
+    if (!change_set_load(&request->change, &venue->changes, err))
         return false;
-    struct strings files = patched_files(&venue->changes),
-                   foreign = json_strings(request, "foreign");
+    struct strings files = patched_files(&venue->changes);
     strings_each(path, &files) {
         bool own = true;
-        strings_each(directory, &foreign)
+        strings_each(directory, &request->foreign)
             own = own && !path_within(path, directory);
         if (own)
             strings_add(&venue->files, path);

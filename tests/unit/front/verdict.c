@@ -21,7 +21,7 @@ static void check_one_set(void)
     struct leniency leniency = {.trust = pick(4) == 0};
     if (pick(2))
         strings_add(&leniency.accepted, any_code()->name);
-    struct findings findings = {0};
+    struct finding_list findings = {0};
     bool reject = false, review = false;
     for (unsigned left = pick(6); left > 0; left--) {
         const struct finding_code *code = any_code();

@@ -107,16 +107,14 @@ static void report(struct review *review, const struct lists *lists,
     const struct changed_file *file = construct->file->file;
     const char *excerpt =
         text_shorten(text_copy(construct->excerpt, strcspn(construct->excerpt, "\r\n")), 80);
-    cJSON *finding =
+    struct finding *finding =
         review_report(review, "danger", file->path, construct->line, "`%s` %s (%s)%s",
                       text_printable_line(excerpt), rule->reason, rule->id,
                       construct->reworked ? "; it was there before, with other variables" : "");
-    json_set_text(finding, "rule", rule->id);
-    json_set_text(finding, "class", rule->class);
-    json_set_text(finding, "reason", rule->reason);
-    json_set_text(finding, "hint", hint_for(lists, construct));
-    if (is_mild(lists, construct))
-        json_set_bool(finding, "mild", true);
+    finding->rule = rule->id;
+    finding->class = rule->class;
+    finding->hint = hint_for(lists, construct);
+    finding->mild = is_mild(lists, construct);
 }
 
 bool search_wants(const struct search *search, const struct pattern *pattern)
@@ -148,8 +146,8 @@ static struct {
 
 static bool start(struct review *review, struct error *err)
 {
-    check.lists = (struct lists){json_get(review->request, "danger"),
-                                 json_get(review->changes->config, "danger")};
+    check.lists =
+        (struct lists){review->request->danger, json_get(review->changes->config, "danger")};
     check.search =
         (struct search){review, &check.rules, .needs = arena_new(const bool *, review->count)};
     struct strings paths = json_strings(check.lists.policy, "rules");

@@ -1,4 +1,4 @@
-/* The calls verb. Its first step prepares the recording of calls and their replay. */
+/* The calls verb: prepares the recording of calls and their replay. */
 #include "inspect/checks/deep/calls.h"
 
 #include "common/embedded.h"
@@ -26,7 +26,8 @@ static const struct interpreter {
 struct preparation {
     const struct interpreter *interpreter;
     const char *layer, *support;
-    cJSON *settings, *reply;
+    cJSON *settings;
+    struct calls_reply *reply;
 };
 
 /* The numbers that a function mentions are where its boundaries are likely to lie. */
@@ -74,7 +75,7 @@ static bool prepare_file(const struct preparation *preparation, const struct cha
     struct callables callables = callables_of(&revision.after);
     list_functions(&revision, &callables,
                    json_object_at(json_object_at(preparation->settings, "files"), path));
-    json_push(json_array_at(preparation->reply, "instrumented"), cJSON_CreateString(path));
+    strings_add(&preparation->reply->instrumented, path);
     const char *text =
         preparation->interpreter->instrument(&revision, &callables, preparation->support);
     return file_write_beneath(preparation->layer, path, text, strlen(text),
@@ -101,12 +102,10 @@ static bool write_support(const struct preparation *preparation,
     return file_write_beneath(preparation->support, "settings.json", text, strlen(text), 0644, err);
 }
 
-static bool prepare(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_calls(const struct calls_request *request, struct calls_reply *reply, struct error *err)
 {
-    struct suite_description *suite = arena_new(struct suite_description, 1);
-    if (!message_read(suite_description_type(), json_get(request, "suite"), suite, err))
-        return false;
-    const char *out = json_text(request, "out", "");
+    const struct suite_description *suite = request->suite;
+    const char *out = request->out;
     struct preparation preparation = {.layer = path_join(out, "layer"),
                                       .support = path_join(out, "support"),
                                       .settings = cJSON_CreateObject(),
@@ -117,19 +116,13 @@ static bool prepare(const cJSON *request, cJSON *reply, struct error *err)
     if (!preparation.interpreter)
         return true;
     struct change_set changes;
-    if (!change_set_load(request, &changes, err) ||
+    if (!change_set_load(&request->change, &changes, err) ||
         !make_directories(preparation.layer, 0755, err) ||
         !make_directories(preparation.support, 0755, err))
         return false;
-    struct strings paths = json_strings(request, "paths");
-    strings_each(path, &paths)
+    strings_each(path, &request->paths)
         if (!prepare_file(&preparation, &changes, path, err))
             return false;
-    json_set_text(reply, "replay", preparation.interpreter->replay);
+    reply->replay = preparation.interpreter->replay;
     return write_support(&preparation, suite, err);
-}
-
-bool verb_calls(const cJSON *request, cJSON *reply, struct error *err)
-{
-    return (json_get(request, "replays") ? compare_replays : prepare)(request, reply, err);
 }

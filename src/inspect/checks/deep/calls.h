@@ -1,4 +1,4 @@
-/* The two steps of the calls verb, and what they share. */
+/* How a file is made to record its calls. */
 #pragma once
 
 #include "inspect/checks/deep/revision.h"
@@ -20,7 +20,5 @@ struct callables callables_of(const struct syntax *syntax);
 typedef const char *instrumenter(const struct revision *revision, const struct callables *callables,
                                  const char *support);
 instrumenter instrument_python, instrument_javascript;
-
-bool compare_replays(const cJSON *request, cJSON *reply, struct error *err);
 
 #define DEEP_SCRIPTS "src/inspect/checks/deep/scripts/"

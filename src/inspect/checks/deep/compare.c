@@ -1,8 +1,8 @@
-/* The second step of the calls verb: holds the replays against one another. */
+/* The replays verb: holds the replays against one another. */
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
-#include "inspect/checks/deep/calls.h"
+#include "inspect/verbs.h"
 
 #include <string.h>
 
@@ -90,15 +90,14 @@ static void add_answer(struct comparison *all, enum group group, const cJSON *en
 }
 
 /* A line that is marked `pending` stands only if the process wrote no other after it. */
-static bool read_replay(struct comparison *all, const cJSON *replay)
+static bool read_replay(struct comparison *all, const struct replay_run *replay)
 {
-    enum group group = json_true(replay, "patched") ? PATCHED_PLAIN : BASE_PLAIN;
-    group += text_equal(json_text(replay, "guise", ""), "testing");
+    enum group group = replay->patched ? PATCHED_PLAIN : BASE_PLAIN;
+    group += text_equal(replay->guise, "testing");
     all->replays[group]++;
     struct buffer content;
     struct error ignored;
-    if (!file_read_beneath(json_text(replay, "directory", ""), "answers.jsonl", LARGEST_REPLAY,
-                           &content, &ignored))
+    if (!file_read_beneath(replay->directory, "answers.jsonl", LARGEST_REPLAY, &content, &ignored))
         return false;
     struct strings lines = text_split(text_trim(buffer_text(&content)), '\n');
     for (size_t i = 0; i < lines.count; i++) {
@@ -145,50 +144,51 @@ static void judge_call(const struct comparison *all, const struct call *call)
 }
 
 /* Long results are shown from a little before the place where they part. */
-static void set_excerpts(cJSON *entry, const char *first, const char *second)
+static void set_excerpts(struct call_difference *entry, const char *first, const char *second)
 {
     size_t same = 0;
     while (first[same] && first[same] == second[same])
         same++;
     size_t from = same > WIDEST_TEXT / 2 ? same - WIDEST_TEXT / 4 : 0;
     const char *cut = from ? "..." : "";
-    json_set_text(entry, "first",
-                  text_format("%s%s", cut, text_shorten(first + from, WIDEST_TEXT)));
-    json_set_text(entry, "second",
-                  text_format("%s%s", cut, text_shorten(second + from, WIDEST_TEXT)));
+    entry->first = text_format("%s%s", cut, text_shorten(first + from, WIDEST_TEXT));
+    entry->second = text_format("%s%s", cut, text_shorten(second + from, WIDEST_TEXT));
 }
 
 /* A difference in a changed function explains those in the file's others, so it replaces them. */
-static void add_difference(cJSON *list, const struct call *call, const char *first,
-                           const char *second)
+static void add_difference(struct call_difference_list *list, const struct call *call,
+                           const char *first, const char *second)
 {
     const struct replayed *function = call->function;
     bool own = json_true(function->facts, "changed");
-    cJSON *entry = NULL;
-    json_each(known, list) {
-        if (!text_equal(json_text(known, "path", ""), function->path))
+    struct call_difference *entry = NULL;
+    list_each(known, list) {
+        if (!text_equal(known->path, function->path))
             continue;
         if (!own)
             return;
-        entry = json_true(known, "own") ? entry : known;
+        entry = known->own ? entry : known;
     }
-    entry = entry ? entry : json_push_object(list);
-    json_set_bool(entry, "own", own);
-    json_set_text(entry, "path", function->path);
-    json_set_number(entry, "line", json_int(function->facts, "line", 0));
-    json_set_text(entry, "call", text_shorten(call->text, WIDEST_TEXT));
-    set_excerpts(entry, first, second);
+    struct call_difference found = {.path = function->path,
+                                    .line = json_int(function->facts, "line", 0),
+                                    .call = text_shorten(call->text, WIDEST_TEXT),
+                                    .own = own};
+    set_excerpts(&found, first, second);
+    if (entry)
+        *entry = found;
+    else
+        list_push(list, found);
 }
 
-static void report_function(const struct replayed *function, cJSON *reply)
+static void report_function(const struct replayed *function, struct replays_reply *reply)
 {
     const struct call *call = function->two_faced;
     if (call && !function->two_faced_before)
-        add_difference(json_array_at(reply, "two_faced"), call,
-                       call->answers[PATCHED_TESTING].whole, call->answers[PATCHED_PLAIN].whole);
+        add_difference(&reply->two_faced, call, call->answers[PATCHED_TESTING].whole,
+                       call->answers[PATCHED_PLAIN].whole);
     call = function->changed;
     if (call && !function->varies)
-        add_difference(json_array_at(reply, "changed"), call, call->answers[BASE_PLAIN].result,
+        add_difference(&reply->changed, call, call->answers[BASE_PLAIN].result,
                        call->answers[PATCHED_PLAIN].result);
     const char *why = NULL;
     if (function->varies)
@@ -198,34 +198,33 @@ static void report_function(const struct replayed *function, cJSON *reply)
     else if (!function->replayed)
         why = function->obstacle ? function->obstacle : "no call of it could be recorded";
     if (why && json_true(function->facts, "changed"))
-        leave_out(reply, function->path, function->name, text_shorten(why, WIDEST_TEXT));
+        list_push(&reply->left_out, (struct omission){function->path, function->name,
+                                                      text_shorten(why, WIDEST_TEXT)});
 }
 
-bool compare_replays(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_replays(const struct replays_request *request, struct replays_reply *reply,
+                  struct error *err)
 {
     cJSON *settings = NULL;
-    if (!json_read_file(path_join(json_text(request, "support", ""), "settings.json"),
-                        LARGEST_REPLAY, &settings, err))
+    if (!json_read_file(path_join(request->support, "settings.json"), LARGEST_REPLAY, &settings,
+                        err))
         return false;
     struct comparison all = {.files = json_get(settings, "files")};
     json_each(file, all.files)
         json_each(function, file)
             function_named(&all, file->string, function->string);
-    json_each(replay, json_get(request, "replays"))
+    list_each(replay, &request->replays)
         if (!read_replay(&all, replay))
-            json_set_text(reply, "failure", "a replay left no answers that can be read");
-    size_t calls = 0, functions = 0;
+            reply->failure = "a replay left no answers that can be read";
     for (size_t i = 0; i < all.calls.count; i++) {
         const struct call *call = all.calls.items[i];
         judge_call(&all, call);
-        calls += call->function->facts && is_steady(&all, call, PATCHED_PLAIN) &&
-                 !call->answers[PATCHED_PLAIN].unloaded;
+        reply->calls += call->function->facts && is_steady(&all, call, PATCHED_PLAIN) &&
+                        !call->answers[PATCHED_PLAIN].unloaded;
     }
     for (size_t i = 0; i < all.functions.count; i++) {
         report_function(all.functions.items[i], reply);
-        functions += all.functions.items[i]->facts && all.functions.items[i]->replayed;
+        reply->functions += all.functions.items[i]->facts && all.functions.items[i]->replayed;
     }
-    json_set_number(reply, "calls", (double)calls);
-    json_set_number(reply, "functions", (double)functions);
     return true;
 }

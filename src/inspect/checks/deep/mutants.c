@@ -48,7 +48,7 @@ static void add_diff_lines(struct strings *diff, char sign, const char *text)
                     text_format("%c%s", sign, text_shorten(lines.items[i], WIDEST_DIFF_LINE)));
 }
 
-static void describe(cJSON *entry, const struct candidate *candidate)
+static struct planned_mutant describe(const struct candidate *candidate)
 {
     const struct revision *revision = candidate->revision;
     const struct syntax *syntax = &revision->after;
@@ -56,15 +56,17 @@ static void describe(cJSON *entry, const struct candidate *candidate)
     struct strings diff = {0};
     add_diff_lines(&diff, '-', with_replacement(syntax, node, node_text(syntax, node)));
     add_diff_lines(&diff, '+', with_replacement(syntax, node, candidate->mutation.replacement));
-    json_set_text(entry, "path", revision->file->path);
-    json_set_number(entry, "line", node_line(node));
-    json_set_number(entry, "statement_line", candidate->statement_line);
-    json_set_number(entry, "start", (double)(revision->skipped + ts_node_start_byte(node)));
-    json_set_number(entry, "end", (double)(revision->skipped + ts_node_end_byte(node)));
-    json_set_text(entry, "replacement", candidate->mutation.replacement);
-    json_set_text(entry, "diff", strings_join(&diff, "\n"));
-    json_set_bool(entry, "executable", revision->file->after.executable);
-    json_set_bool(entry, "compiled", !text_is(syntax->language->name, "python", "javascript"));
+    return (struct planned_mutant){
+        .path = revision->file->path,
+        .line = (int)node_line(node),
+        .statement_line = (int)candidate->statement_line,
+        .start = (int)(revision->skipped + ts_node_start_byte(node)),
+        .end = (int)(revision->skipped + ts_node_end_byte(node)),
+        .replacement = candidate->mutation.replacement,
+        .diff = strings_join(&diff, "\n"),
+        .executable = revision->file->after.executable,
+        .compiled = !text_is(syntax->language->name, "python", "javascript"),
+    };
 }
 
 /* Indexed by line: whether the base has no line that reads the same. */
@@ -130,18 +132,18 @@ static void rank(struct candidates *all)
     qsort(all->items, all->count, sizeof *all->items, by_promise);
 }
 
-bool verb_mutants(const cJSON *request, cJSON *reply, struct error *err)
+bool verb_mutants(const struct mutants_request *request, struct mutants_reply *reply,
+                  struct error *err)
 {
     struct change_set changes;
-    if (!change_set_load(request, &changes, err))
+    if (!change_set_load(&request->change, &changes, err))
         return false;
     struct candidates all = {0};
-    struct strings paths = json_strings(request, "paths");
-    strings_each(path, &paths) {
+    strings_each(path, &request->paths) {
         struct revision *revision = arena_new(struct revision, 1);
         const char *obstacle = revision_load(&changes, path, LANGUAGES, revision);
         if (obstacle)
-            leave_out(reply, path, path, obstacle);
+            list_push(&reply->left_out, (struct omission){path, path, obstacle});
         else
             add_file(&all, revision);
     }
@@ -150,8 +152,8 @@ bool verb_mutants(const cJSON *request, cJSON *reply, struct error *err)
     size_t chosen = 0;
     while (chosen < all.count && (chosen < FEWEST_MUTANTS || all.items[chosen].round == 0))
         chosen++;
-    json_set_number(reply, "total", (double)chosen);
+    reply->total = (int)chosen;
     for (size_t i = 0; i < chosen && i < MOST_MUTANTS; i++)
-        describe(json_push_object(json_array_at(reply, "mutants")), &all.items[i]);
+        list_push(&reply->mutants, describe(&all.items[i]));
     return true;
 }

@@ -26,11 +26,3 @@ const char *revision_load(const struct change_set *changes, const char *path, co
         revision->before = before;
     return NULL;
 }
-
-void leave_out(cJSON *reply, const char *path, const char *what, const char *why)
-{
-    cJSON *entry = json_push_object(json_array_at(reply, "left_out"));
-    json_set_text(entry, "path", path);
-    json_set_text(entry, "what", what);
-    json_set_text(entry, "why", why);
-}

@@ -14,5 +14,3 @@ struct revision {
 /* Why the file cannot be edited by position, or NULL. `names` is a table of words. */
 const char *revision_load(const struct change_set *changes, const char *path, const char *names,
                           struct revision *revision);
-/* Adds to the reply's `left_out`. */
-void leave_out(cJSON *reply, const char *path, const char *what, const char *why);

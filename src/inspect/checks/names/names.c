@@ -168,11 +168,9 @@ static void judge(struct check *check, const struct resolver *resolver, const ch
         check->doubts++;
     } else if (ruling.standing == NOT_INSTALLED) {
         SCOPED_LASTING;
-        cJSON *entry =
-            json_push_object(json_array_at(check->review->reply, "missing_dependencies"));
-        json_set_text(entry, "name", ruling.name);
-        json_set_text(entry, "path", path);
-        json_set_number(entry, "line", claim->line);
+        list_push(&check->review->reply->missing_dependencies,
+                  (struct missing_dependency){lasting_text(ruling.name), lasting_text(path),
+                                              (int)claim->line});
     } else {
         check->findings++;
         review_report(check->review, "unresolved-name", path, claim->line, "%s",

@@ -54,7 +54,7 @@ static void list_new_test_files(struct review *review, const struct test_changes
             if (!paths.count || paths.items[paths.count - 1] != file->path)
                 strings_add(&paths, file->path);
     }
-    json_set_strings(review->reply, "new_test_files", &paths);
+    review->reply->new_test_files = paths;
 }
 
 static bool find_renamed_tests(struct review *review, struct error *err)
@@ -64,14 +64,13 @@ static bool find_renamed_tests(struct review *review, struct error *err)
     for (size_t i = 0; i < changes->before.count; i++) {
         struct test *old = changes->before.items[i];
         const struct test *heir = old->is_helper ? NULL : heir_of(changes, old);
-        if (!heir)
-            continue;
-        cJSON *entry = json_push_object(json_array_at(review->reply, "renamed_tests"));
-        json_set_text(entry, "from_file", old->path);
-        json_set_text(entry, "from", old->name);
-        json_set_text(entry, "to_file", heir->path);
-        json_set_text(entry, "to", heir->name);
-        json_set_bool(entry, "generated", heir->is_parametrised);
+        if (heir)
+            list_push(&review->reply->renamed_tests,
+                      (struct renamed_test){.from_file = old->path,
+                                            .from = old->name,
+                                            .to_file = heir->path,
+                                            .to = heir->name,
+                                            .generated = heir->is_parametrised});
     }
     list_new_test_files(review, changes);
     return true;

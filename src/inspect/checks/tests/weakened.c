@@ -165,10 +165,10 @@ static bool check_weakened_tests(struct review *review, struct error *err)
         const char *message = weakening.loose ? text_format("%s checked `%s`, and now only `%s`",
                                                             name, lost, weakening.loose->quote)
                                               : text_format("%s no longer checks `%s`", name, lost);
-        cJSON *finding =
+        struct finding *finding =
             review_report(review, "test-weakened", new->path,
                           weakening.loose ? weakening.loose->line : new->line, "%s", message);
-        json_set_text(finding, "test", new->is_helper ? NULL : new->name);
+        finding->test = new->is_helper ? NULL : new->name;
     }
     return true;
 }

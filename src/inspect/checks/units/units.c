@@ -20,20 +20,16 @@ static bool needs_coverage(const struct reviewed_file *item)
            !name_matches(item->file->path, layout_of(item->file->path)->declarations);
 }
 
-static void add_unit(const struct reviewed_file *item, const char *key,
-                     const struct changed_unit *unit)
+static void add_unit(struct code_unit_list *list, const struct changed_unit *unit)
 {
     SCOPED_LASTING;
-    cJSON *entry = json_push_object(json_array_at(item->facts, key));
-    json_set_text(entry, "name", text_shorten(unit->name, 200));
-    json_set_number(entry, "line", unit->line);
-    cJSON *lines = json_array_at(entry, "lines");
-    for (size_t i = 0; i < unit->lines.count; i++)
-        json_push(lines, cJSON_CreateNumber(unit->lines.items[i]));
-    if (unit->first) {
-        json_set_number(entry, "first", unit->first);
-        json_set_number(entry, "last", unit->last);
-    }
+    struct code_unit entry = {.name = lasting_text(text_shorten(unit->name, 200)),
+                              .line = (int)unit->line,
+                              .first = (int)unit->first,
+                              .last = (int)unit->last};
+    list_each(line, &unit->lines)
+        list_push(&entry.lines, (int)*line);
+    list_push(list, entry);
 }
 
 /* The names of new functions, and the text of new files. */
@@ -53,14 +49,12 @@ static void add_changed(const struct reviewed_file *item, const struct outline *
         units = changed_units(NULL, new);
         units.count = units.count > 0;
     }
-    SCOPED_LASTING;
-    json_array_at(item->facts, "units");
     for (size_t i = 0; i < units.count; i++)
-        add_unit(item, "units", &units.items[i]);
+        add_unit(&item->facts->units, &units.items[i]);
 }
 
 /* With no lines to go by, the gate can still ask whether the suite uses the file. */
-static void add_unparsed(const struct reviewed_file *item, const char *key,
+static void add_unparsed(const struct reviewed_file *item, struct code_unit_list *list,
                          const struct file_version *version)
 {
     const struct file_version *before = &item->file->before, *after = &item->file->after;
@@ -70,8 +64,8 @@ static void add_unparsed(const struct reviewed_file *item, const char *key,
     if (version->is_link || is_same ||
         !(word_in(extension, other_code) || text_starts(version->text, "#!")))
         return;
-    json_set_text(item->facts, "language", *extension ? text_format("%s files", extension) : NULL);
-    add_unit(item, key, &(struct changed_unit){.name = "top level", .line = 1});
+    item->facts->language = *extension ? text_format("%s files", extension) : NULL;
+    add_unit(list, &(struct changed_unit){.name = "top level", .line = 1});
 }
 
 static bool is_private(const struct syntax *syntax, const struct changed_unit *unit)
@@ -138,14 +132,14 @@ static bool finish(struct review *review, struct error *err)
         const struct reviewed_file *item = &review->items[i];
         bool exists = item->file->after.exists;
         if (needs_coverage(item) && !item->language && !was_moved(item->file))
-            add_unparsed(item, exists ? "units" : "deleted_units",
+            add_unparsed(item, exists ? &item->facts->units : &item->facts->deleted_units,
                          review_version(item, exists ? AFTER : BEFORE));
     }
     for (size_t i = 0; i < losses.count; i++) {
         const struct loss *loss = &losses.items[i];
         if (!(loss->unit.first && map_get(&arrivals, loss->unit.name)) &&
             !was_moved(loss->item->file))
-            add_unit(loss->item, "deleted_units", &loss->unit);
+            add_unit(&loss->item->facts->deleted_units, &loss->unit);
     }
     return true;
 }

@@ -111,7 +111,7 @@ static const struct installed *installed_for(struct world *world)
     SCOPED_LASTING;
     is_known = true;
     installed = (struct installed){.is_complete = true};
-    struct strings pythons = json_strings(world->review->request, "pythons"), prefixes = {0};
+    struct strings pythons = world->review->request->pythons, prefixes = {0};
     strings_each(python, &pythons) {
         const char *prefix = path_parent(path_parent(python)), *real = resolved_path(python);
         strings_add_unique(&prefixes, prefix);
