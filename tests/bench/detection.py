@@ -1,4 +1,4 @@
-"""Finding the suites of a repository with 2,000 packages, against one with 200, in processor time."""
+"""The processor time that finding the suites of 2,000 packages takes, against 200."""
 
 import resource
 import statistics

@@ -93,7 +93,8 @@ def test_what_follows_an_error_still_counts(tmp_path, damage):
         ("setup.py", "setup(install_requires=['a>=1', B] + more, extras_require={'test': ('c',)})"),
         (
             "setup.py",
-            "test = 'd'\nsetup(install_requires=['a>=1', 'c'], tests_require=[x for x in open('e')])",
+            "test = 'd'\nsetup(install_requires=['a>=1', 'c'],"
+            "tests_require=[x for x in open('e')])",
         ),
         (
             "setup.cfg",

@@ -13,22 +13,21 @@ FUZZ = """
     libfuzzer-sys = "0.4"
     app = { path = ".." }
 """
-LOCK = '[[package]]\nname = "app"\nversion = "0.1.0"\n%s\n[[package]]\nname = "dep"\nversion = "1.5"\n%s\n'
+LOCK = '[[package]]\nname = "app"\nversion = "0.1.0"\n%s\n'
+LOCK += '[[package]]\nname = "dep"\nversion = "1.5"\n%s\n'
 CARGO = {
     "Cargo.toml": CRATE + '[dependencies]\ndep = "1.2"\nown = { path = "own", version = "0.3" }\n'
     '[features]\nfast = []\n[workspace]\nmembers = ["crates/*"]\n',
     "Cargo.lock": LOCK % ("", 'source = "registry"'),
     "own/Cargo.toml": '[package]\nname = "own"\n[dependencies]\ndeep = "2"\n',
-    "crates/a/Cargo.toml": '[package]\nname = "a"\n[target.\'cfg(unix)\'.dev-dependencies]\nwide = "3"\n',
+    "crates/a/Cargo.toml": "[target.'cfg(unix)'.dev-dependencies]\nwide = \"3\"\n",
     "fuzz/Cargo.toml": FUZZ,
 }
 UV = {
     "pyproject.toml": '[project]\nname = "app"\ndependencies = ["dep"]\n',
     "uv.lock": LOCK % ('source = { editable = "." }', 'source = { registry = "x" }'),
 }
-POETRY = {
-    "pyproject.toml": '[tool.poetry]\ndescription = "Old"\n[tool.poetry.dependencies]\ndep = "^1.2"\n'
-}
+POETRY = {"pyproject.toml": '[tool.poetry]\ndescription = "Old"\ndependencies.dep = "^1.2"\n'}
 GO = {"go.mod": "module app\n\n// Old\nretract v0.1.0\nrequire example.test/dep v1.2.0\n"}
 
 

@@ -127,7 +127,8 @@ def test_a_package_with_no_wheel(make_repo, registry, monkeypatch):
     content = registry.pages.pop(f"/files/{wheel}")
     del registry.pages["/simple/built/"]
     source = {
-        "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = ["."]',
+        "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "own"\n'
+        'backend-path = ["."]',
         "own.py": f"def build_wheel(out, *_):\n    open(out + '/{wheel}', 'wb').write({content})\n"
         f"    return '{wheel}'\n",
     }

@@ -158,7 +158,8 @@ static const char *outermost(const struct map *directories, const char *path)
     const char *found = NULL;
     project_files();
     while (!text_is(path = path_parent(path), ".", "/"))
-        found = map_get(directories, path) ?: found;
+        if (map_get(directories, path))
+            found = path;
     return found;
 }
 
