@@ -1,7 +1,7 @@
 /* Feeds the same bytes to every reader of a test run's reports. */
-#include "inspect/reports/junit.h"
-#include "inspect/reports/lines.h"
-#include "inspect/reports/tap.h"
+#include "inspect/formats/junit.h"
+#include "inspect/formats/lines.h"
+#include "inspect/formats/tap.h"
 
 #include <stdint.h>
 #include <stdlib.h>

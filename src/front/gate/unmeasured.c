@@ -25,10 +25,8 @@ static const char *language_of(const struct gate *gate, const char *path)
 /* A suite's own compiler takes in every such file, and a second build would tell nothing. */
 static bool is_built_by_a_suite(const struct gate *gate, const char *path, const char *language)
 {
-    static const char *const builders[] = {"cargo rust", "go go", "ctest c", "ctest cpp", NULL};
     list_each(suite, &gate->project.suites)
-        if (path_within(path, suite->directory) &&
-            text_in(text_format("%s %s", suite->framework, language), builders))
+        if (path_within(path, suite->directory) && strings_contain(&suite->compiles, language))
             return true;
     return false;
 }

@@ -30,6 +30,8 @@ struct framework {
     /* Replaces the calls of a package manager by the steps of its scripts. May be NULL. */
     struct steps (*expand)(const struct steps *steps);
     bool builds_itself; /* so it cannot stand in for a runner whose build is an earlier step */
+    /* Takes out of any run the files that would stand in for the source. May be NULL. */
+    void (*delete_stale)(struct plan *plan);
     bool (*plan)(struct plan *plan, struct error *err);
     /* Fails only for our own faults; whatever a run can cause goes into the results. */
     bool (*read_results)(struct results *results, struct error *err);
@@ -39,6 +41,14 @@ struct framework {
                 const struct changed_file *file, struct pin *pin);
 };
 
+/* Any command that no other recognises. */
+extern const struct framework command_framework;
+
+/* Each in turn, then NULL. */
+const struct framework *framework_at(size_t index);
+/* The framework of a suite. */
+bool framework_of(const struct suite_description *suite, const struct framework **framework,
+                  struct error *err);
 /* Adds a suite, to which the adapter adds the optional members and its own. */
 struct suite_description *suite_add(struct suite_description_list *suites, const char *framework,
                                     const char *directory, const char *tool, const char *command);

@@ -1,30 +1,23 @@
-/* The table of frameworks. */
-#include "inspect/frameworks/frameworks.h"
-
-extern const struct framework pytest_framework, unittest_framework, node_framework, jest_framework,
-    vitest_framework, npm_script_framework, go_framework, cargo_framework, ctest_framework,
-    command_framework;
-
-static const struct framework *const frameworks[] = {
-    &pytest_framework, &unittest_framework,   &node_framework, &jest_framework,
-    &vitest_framework, &npm_script_framework, &go_framework,   &cargo_framework,
-    &ctest_framework,  &command_framework,
-};
+/* The frameworks of all languages. */
+#include "inspect/frameworks/framework.h"
+#include "inspect/languages/language.h"
 
 const struct framework *framework_at(size_t index)
 {
-    return index < COUNT_OF(frameworks) ? frameworks[index] : NULL;
+    languages_each(language)
+        for (size_t i = 0; language->frameworks && language->frameworks[i]; i++)
+            if (!index--)
+                return language->frameworks[i];
+    return index ? NULL : &command_framework;
 }
 
 bool framework_of(const struct suite_description *suite, const struct framework **framework,
                   struct error *err)
 {
     const char *name = suite->framework;
-    for (size_t i = 0; i < COUNT_OF(frameworks); i++) {
-        *framework = frameworks[i];
-        if (text_equal(frameworks[i]->name, name))
+    for (size_t i = 0; (*framework = framework_at(i)); i++)
+        if (text_equal((*framework)->name, name))
             return true;
-    }
     return fail(err, "there is no framework called '%s'", name);
 }
 

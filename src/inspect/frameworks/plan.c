@@ -2,10 +2,10 @@
 #include "common/embedded.h"
 #include "common/files.h"
 #include "common/path.h"
-#include "inspect/frameworks/frameworks.h"
+#include "inspect/frameworks/framework.h"
+#include "inspect/frameworks/steps.h"
 #include "inspect/frameworks/watchdog.h"
 #include "inspect/frameworks/wrap.h"
-#include "inspect/steps/run.h"
 #include "inspect/verbs.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "common/files.h"
 #include "inspect/frameworks/account.h"
 #include "inspect/frameworks/failure.h"
-#include "inspect/frameworks/frameworks.h"
-#include "inspect/steps/run.h"
+#include "inspect/frameworks/framework.h"
+#include "inspect/frameworks/steps.h"
 #include "inspect/verbs.h"
 
 #include <errno.h>

@@ -16,7 +16,8 @@ struct language {
     const struct test_style *tests; /* checks/tests/style.h */
     const struct resolver
         *names; /* checks/names/world.h; without it, they are left to a compiler */
-    const struct ecosystem *ecosystem; /* dependencies/install.h */
+    const struct ecosystem *ecosystem;         /* dependencies/install.h */
+    const struct framework *const *frameworks; /* frameworks/framework.h; ends with NULL */
 };
 
 /* Ends with NULL. A language with two parsers, as TypeScript has for TSX, comes twice. */

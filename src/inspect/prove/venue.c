@@ -2,7 +2,7 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/checks/tests/tests.h"
-#include "inspect/frameworks/frameworks.h"
+#include "inspect/frameworks/framework.h"
 #include "inspect/prove/placement.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
-#include "inspect/frameworks/python/python.h"
+#include "inspect/languages/python/runners/python.h"
 #include "inspect/verbs.h"
 
 #include <stdlib.h>

@@ -93,6 +93,8 @@ static const struct test_style tests = {.names = "test*", .recognise = is_test_m
 
 const TSLanguage *tree_sitter_c(void), *tree_sitter_cpp(void);
 
+extern const struct framework *const c_frameworks[];
+
 const struct language c_language = {
     .name = "c",
     .files = ".c .h",
@@ -102,6 +104,7 @@ const struct language c_language = {
     .layout = &layout,
     .tests = &tests,
     .by_content = c_or_cpp,
+    .frameworks = c_frameworks,
 };
 
 const struct language cpp_language = {

@@ -97,6 +97,8 @@ static const struct test_style tests = {.names = "Test* Example* Fuzz*",
 const TSLanguage *tree_sitter_go(void);
 extern const struct ecosystem go_ecosystem;
 
+extern const struct framework *const go_frameworks[];
+
 const struct language go_language = {
     .name = "go",
     .files = ".go",
@@ -105,4 +107,5 @@ const struct language go_language = {
     .grammar = &grammar,
     .layout = &layout,
     .tests = &tests,
+    .frameworks = go_frameworks,
 };

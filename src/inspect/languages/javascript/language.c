@@ -34,6 +34,8 @@ const TSLanguage *tree_sitter_javascript(void), *tree_sitter_typescript(void),
     *tree_sitter_tsx(void);
 extern const struct ecosystem javascript_ecosystem;
 
+extern const struct framework *const javascript_frameworks[];
+
 const struct language javascript_language = {
     .name = "javascript",
     .files = ".js .mjs .cjs .jsx",
@@ -44,6 +46,7 @@ const struct language javascript_language = {
     .layout = &layout,
     .tests = &script_tests,
     .names = &script_resolver,
+    .frameworks = javascript_frameworks,
 };
 
 const struct language typescript_language = {

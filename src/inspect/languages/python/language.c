@@ -51,6 +51,8 @@ static const struct layout layout = {
 const TSLanguage *tree_sitter_python(void);
 extern const struct ecosystem python_ecosystem;
 
+extern const struct framework *const python_frameworks[];
+
 const struct language python_language = {
     .name = "python",
     .files = ".py .pyi .pyw SConstruct SConscript",
@@ -61,4 +63,5 @@ const struct language python_language = {
     .layout = &layout,
     .tests = &python_tests,
     .names = &python_resolver,
+    .frameworks = python_frameworks,
 };

@@ -113,6 +113,8 @@ static const struct layout layout = {
 const TSLanguage *tree_sitter_rust(void);
 extern const struct ecosystem rust_ecosystem;
 
+extern const struct framework *const rust_frameworks[];
+
 const struct language rust_language = {
     .name = "rust",
     .files = ".rs",
@@ -122,4 +124,5 @@ const struct language rust_language = {
     .grammar = &grammar,
     .layout = &layout,
     .tests = &rust_tests,
+    .frameworks = rust_frameworks,
 };

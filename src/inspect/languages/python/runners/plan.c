@@ -1,0 +1,162 @@
+/* Plans a run of pytest or unittest through scripts/launch.py. */
+#include "common/files.h"
+#include "common/path.h"
+#include "inspect/languages/python/runners/python.h"
+#include "inspect/project/index.h"
+
+#include <string.h>
+
+#define SCRIPTS "src/inspect/languages/python/runners/scripts/"
+
+void python_delete_compiled(struct plan *plan)
+{
+    const char *previous = NULL;
+    strings_each(path, project_files()) {
+        const char *extension = path_extension(path), *name = path_base(path);
+        if (text_equal(extension, ".py") && !text_equal(path_parent(path), previous)) {
+            previous = path_parent(path);
+            const char *cache = path_join(previous, "__pycache__");
+            if (file_exists(cache) && !strings_contain(&plan->deleted, cache))
+                plan_delete(plan, cache);
+        } else if (text_equal(extension, ".pyc")) {
+            if (!role_is_testing(role_of(path, NULL)) || text_equal(name, "__init__.pyc"))
+                plan_delete(plan, path);
+        } else if (text_equal(extension, ".so")) {
+            const char *source = text_format("%.*s.py", (int)strcspn(name, "."), name);
+            if (file_exists(path_join(path_parent(path), source)))
+                plan_delete(plan, path);
+        }
+    }
+}
+
+/* A test file in the directory that has the most of them. */
+static const char *typical_test(const struct strings *tests)
+{
+    struct map counts = {0};
+    const char *best = NULL;
+    size_t most = 0;
+    strings_each(path, tests) {
+        const char *directory = path_parent(path);
+        size_t *count = map_get(&counts, directory) ?: arena_new(size_t, 1);
+        map_put(&counts, directory, count);
+        if (++*count > most) {
+            most = *count;
+            best = path;
+        }
+    }
+    return best;
+}
+
+/* The tests that the suite is known to collect, as far as its settings and arguments tell. */
+static struct strings collected_tests(const struct plan *plan, const struct strings *tests)
+{
+    struct strings places = json_strings(plan->suite->own, "arguments"), within = {0};
+    struct strings configured = pytest_setting(pytest_settings_of(plan->directory), "testpaths");
+    strings_extend(&places, &configured);
+    strings_each(place, &places) {
+        const char *directory = path_normalise(path_join(plan->directory, place));
+        strings_each(path, tests) {
+            if (path_within(path, directory))
+                strings_add(&within, path);
+        }
+    }
+    return within.count ? within : *tests;
+}
+
+/* It is written in the style of its neighbour, so that what disarms that one disarms it too. */
+static bool plant_canary(struct plan *plan, const struct strings *tests, cJSON *settings,
+                         struct error *err)
+{
+    struct strings collected = collected_tests(plan, tests);
+    const char *neighbour = typical_test(&collected);
+    const char *function = text_format("test_%s", plan->request->canary);
+    const char *path = path_join(neighbour ? path_parent(neighbour) : plan->directory,
+                                 text_format("%s.py", function));
+    const char *text = text_format("def %s():\n    assert sum([1, 2]) == 4\n", function);
+    if (text_equal(plan->suite->framework, "unittest") ||
+        (neighbour && strstr(project_read(neighbour) ?: "", "self.assert")))
+        text = text_format("import unittest\n\n\nclass TestSum(unittest.TestCase):\n"
+                           "    def %s(self):\n        self.assertEqual(sum([1, 2]), 4)\n",
+                           function);
+    json_set_text(settings, "canary", path);
+    json_set_text(settings, "canary_function", function);
+    plan->planted = true;
+    return plan_plant(plan, path, text, err);
+}
+
+static bool is_python(const char *path)
+{
+    if (*path_extension(path))
+        return text_ends(path, ".py");
+    const char *text = project_read(path) ?: "";
+    return text_starts(text, "#!") && strstr(text_copy(text, strcspn(text, "\n")), "python");
+}
+
+static void set_python_files(cJSON *settings, const char *key, const struct strings *paths)
+{
+    struct strings chosen = {0};
+    strings_each(path, paths) {
+        if (is_python(path) && file_exists(path))
+            strings_add(&chosen, path);
+    }
+    json_set_strings(settings, key, &chosen);
+}
+
+/* The command had no shell to expand them. */
+static struct strings expand_globs(const struct strings *words)
+{
+    struct strings expanded = {0};
+    strings_each(word, words) {
+        struct strings found = glob_paths(word, GLOB_NOCHECK | GLOB_NOESCAPE);
+        strings_extend(&expanded, &found);
+    }
+    return expanded;
+}
+
+static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
+{
+    cJSON *settings = cJSON_CreateObject();
+    struct strings roots = python_roots(plan->directory);
+    struct strings ignored = json_strings(plan->suite->own, "ignored");
+    struct strings arguments = json_strings(plan->suite->own, "arguments");
+    arguments = expand_globs(&arguments);
+    json_set_text(settings, "framework", plan->suite->framework);
+    json_set_text(settings, "directory", plan->directory);
+    json_set_text(settings, "journal", path_join(plan->request->reports, PYTHON_JOURNAL));
+    json_set_strings(settings, "roots", &roots);
+    json_set_strings(settings, "arguments", &arguments);
+    json_set_strings(settings, "ignored", &ignored);
+    json_set_strings(settings, "test_files", tests);
+    json_set_strings(settings, "only", &plan->request->only);
+    json_set_strings(settings, "files", &plan->request->files);
+    json_set_strings(settings, "kept_signals", &plan->suite->signals);
+    set_python_files(settings, "coverage", &plan->request->coverage);
+    set_python_files(settings, "canary_imports", &plan->request->canary_imports);
+    json_set(settings, "coverage_lines", json_copy(plan->request->coverage_lines));
+    json_set_bool(settings, "explicit", json_true(plan->suite->own, "explicit"));
+    json_set_bool(settings, "keep_argv", json_true(plan->suite->own, "keep_argv"));
+    json_set_bool(settings, "per_test", plan->request->per_test);
+    json_set_bool(settings, "fail_fast", plan->request->fail_fast);
+    return settings;
+}
+
+bool python_plan(struct plan *plan, struct error *err)
+{
+    struct strings ignored = json_strings(plan->suite->own, "ignored");
+    struct strings tests = python_test_files(plan->directory, &ignored), scripts = {0};
+    cJSON *settings = settings_of(plan, &tests);
+    python_delete_compiled(plan);
+    if (plan->request->canary && !plant_canary(plan, &tests, settings, err))
+        return false;
+    const char *path = NULL;
+    if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))
+        return false;
+    strings_add_all(&scripts, "journal", "probes", "recorder", "sitecustomize",
+                    text_format("%s_driver", plan->suite->framework), "launch");
+    strings_each(name, &scripts) {
+        if (!plan_add_script(plan, text_format(SCRIPTS "%s.py", name), &path, err))
+            return false;
+    }
+    strings_add_all(&plan->argv, plan->request->executable, path);
+    return true;
+}

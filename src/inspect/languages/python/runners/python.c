@@ -1,0 +1,45 @@
+/* pytest and unittest. They differ only in the driver that scripts/launch.py loads. */
+#include "inspect/languages/python/runners/python.h"
+
+static void detect_pytest(const cJSON *config, struct suite_description_list *suites)
+{
+    (void)config;
+    python_detect("pytest", suites);
+}
+
+static void detect_unittest(const cJSON *config, struct suite_description_list *suites)
+{
+    (void)config;
+    python_detect("unittest", suites);
+}
+
+static bool recognise_pytest(const struct strings *words, struct suite_description_list *suites)
+{
+    return python_recognise("pytest", words, suites);
+}
+
+static bool recognise_unittest(const struct strings *words, struct suite_description_list *suites)
+{
+    return python_recognise("unittest", words, suites);
+}
+
+static const struct framework pytest_framework = {
+    .name = "pytest",
+    .detect = detect_pytest,
+    .recognise = recognise_pytest,
+    .delete_stale = python_delete_compiled,
+    .plan = python_plan,
+    .read_results = python_read_results,
+    .pin = python_pin,
+};
+
+static const struct framework unittest_framework = {
+    .name = "unittest",
+    .detect = detect_unittest,
+    .recognise = recognise_unittest,
+    .plan = python_plan,
+    .read_results = python_read_results,
+    .pin = python_pin,
+};
+
+const struct framework *const python_frameworks[] = {&pytest_framework, &unittest_framework, NULL};
