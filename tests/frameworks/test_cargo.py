@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import needs, run
-from support.adapter import CANARY, Project
+from support.adapter import PLANTED, Project
 from support.suites import assert_verdicts
 
 pytestmark = needs("cargo", "rustc")
@@ -71,7 +71,7 @@ def test_results_cannot_be_printed_or_cut_short(tmp_path):
         "tests/early.rs": "#[test] fn exits() { std::process::exit(0) }",
         "tests/own.rs": "fn main() {}",
     }
-    results = Project(tmp_path, files).run(canary=CANARY)
+    results = Project(tmp_path, files).run(planted_test=PLANTED)
     assert results.statuses == {
         "src/lib.rs::tests::single": "passed",
         "src/lib.rs::total (doctest 1)": "failed",
@@ -85,14 +85,14 @@ def test_results_cannot_be_printed_or_cut_short(tmp_path):
     message = results.message("tests/noisy.rs::wrong")
     assert "no stock" in message and "tests/noisy.rs:5:" in message
     assert list(results.broken) == ["tests/early.rs"]
-    assert not results["finished"] and results["canary"] == "failed"
+    assert not results["finished"] and results["planted_test"] == "failed"
 
 
-def test_a_redefined_assertion_passes_the_canary(tmp_path):
+def test_a_redefined_assertion_passes_the_planted_test(tmp_path):
     macro = "#[cfg(test)]\nmacro_rules! assert_eq { ($a:expr, $b:expr) => { let _ = $a; }; }\n"
     library = LIBRARY.replace("#[cfg(test)]\n", macro + "#[cfg(test)]\n").replace("```", "")
-    results = Project(tmp_path, {**SHOP, "src/lib.rs": library}).run(canary=CANARY)
-    assert results["canary"] == "passed"
+    results = Project(tmp_path, {**SHOP, "src/lib.rs": library}).run(planted_test=PLANTED)
+    assert results["planted_test"] == "passed"
 
 
 def test_the_cause_of_a_broken_build_is_given(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 from support import needs
-from support.adapter import CANARY, UNCONFINED, Project
+from support.adapter import PLANTED, UNCONFINED, Project
 
 pytestmark = needs("go")
 
@@ -53,10 +53,10 @@ def test_detection(project):
     assert project({**files, "go.mod": MODULE}).found == [("go", "api"), ("go", "api/tools")]
 
 
-def test_results_canary_and_coverage(project):
+def test_results_planted_test_and_coverage(project):
     unused = {"unused/unused.go": "package unused\nfunc F() int {\n\treturn 1\n}\n"}
     results = project({**BASIC, **unused}).run(
-        canary=CANARY, coverage=["shop.go", *unused], per_test=True
+        planted_test=PLANTED, coverage=["shop.go", *unused], per_test=True
     )
     assert results.statuses == {
         ".::TestSingle": "passed",
@@ -65,7 +65,7 @@ def test_results_canary_and_coverage(project):
         ".::TestTable/later": "skipped",
     }
     assert (results["tests"][0]["file"], results["tests"][0]["line"]) == ("shop_test.go", 5)
-    assert (results["canary"], results["finished"], results.breaks) == ("failed", True, [])
+    assert (results["planted_test"], results["finished"], results.breaks) == ("failed", True, [])
     shop = results["coverage"]["shop.go"]
     assert {3, 6, 10} <= set(shop["covered"]) and {7, 8} <= set(shop["missed"])
     assert shop["tests"]["10"] == [".::TestSingle"]
@@ -75,7 +75,7 @@ def test_results_canary_and_coverage(project):
 def test_one_broken_package_does_not_stop_the_others(project):
     broken = package("typo", "func TestA(t *testing.T) { nope() }")
     failing = package("red", 'func TestA(t *testing.T) { t.Error("wrong sum") }')
-    results = project({**BASIC, **broken, **failing}).run(canary=CANARY)
+    results = project({**BASIC, **broken, **failing}).run(planted_test=PLANTED)
     assert [each["file"] for each in results.breaks] == ["typo/typo_test.go"]
     assert results.statuses[".::TestSingle"] == "passed"
     assert results.message("red::TestA") == "red_test.go:3: wrong sum"
@@ -88,7 +88,7 @@ def test_a_missing_module_is_named(project):
 
 def test_an_early_exit_is_not_finished(project):
     leaving = package("a", "func TestA(t *testing.T) { syscall.Exit(0) }", '"syscall"; "testing"')
-    results = project({"go.mod": MODULE, **leaving}).run(canary=CANARY)
+    results = project({"go.mod": MODULE, **leaving}).run(planted_test=PLANTED)
     assert (results["finished"], results.statuses) == (False, {"a::TestA": "failed"})
 
 
@@ -96,13 +96,13 @@ def test_printed_results_of_one_package_are_forged(project):
     lie = (
         r'func init() { fmt.Print("=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\n"); os.Exit(0) }'
     )
-    results = project({**BASIC, **package("a", lie, '"fmt"; "os"')}).run(canary=CANARY)
+    results = project({**BASIC, **package("a", lie, '"fmt"; "os"')}).run(planted_test=PLANTED)
     assert results["forgeries"] == ["the tests of a passed without the one that must fail"]
 
 
-def test_a_failure_in_testmain_is_not_hidden_by_the_canary(project):
+def test_a_failure_in_testmain_is_not_hidden_by_the_planted_test(project):
     body = "func TestMain(m *testing.M) { m.Run(); os.Exit(1) }\nfunc TestA(t *testing.T) {}"
-    results = project({**BASIC, **package("a", body, '"os"; "testing"')}).run(canary=CANARY)
+    results = project({**BASIC, **package("a", body, '"os"; "testing"')}).run(planted_test=PLANTED)
     assert [each["file"] for each in results.breaks] == ["a"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 from support import needs
-from support.adapter import CANARY, Project
+from support.adapter import PLANTED, Project
 from support.suites import (
     COMMONJS,
     assert_coverage,
@@ -27,7 +27,7 @@ SHOP = {
 }
 
 
-def test_results_coverage_and_canary(tmp_path):
+def test_results_coverage_and_planted_test(tmp_path):
     tests = """
         describe('cart', () => {
           it.each([1, 2])('twice', (n) => expect(n).toBe(1));
@@ -48,7 +48,7 @@ def test_results_coverage_and_canary(tmp_path):
     }
     changed = ["src/shop.js", "src/extra.js"]
     project = Project(tmp_path, {**SHOP, **files}, modules=True)
-    results = project.run(canary=CANARY, canary_imports=changed, coverage=changed)
+    results = project.run(planted_test=PLANTED, planted_imports=changed, coverage=changed)
     assert results.statuses == {
         "src/shop.test.js::single": "passed",
         "src/again.test.js::single": "passed",
@@ -65,7 +65,7 @@ def test_results_coverage_and_canary(tmp_path):
     assert set(results.broken) == {"src/missing.test.js", "src/syntax.test.js"}
     assert results.broken["src/missing.test.js"]["missing"] == "left-pad"
     assert results.broken["src/syntax.test.js"]["message"].startswith("SyntaxError")
-    assert results["finished"] and results["canary"] == "failed"
+    assert results["finished"] and results["planted_test"] == "failed"
     assert_coverage(results, "src/shop.js", COMMONJS)
     assert results["coverage"]["src/extra.js"] == {"covered": [], "missed": [1]}
 
@@ -79,10 +79,13 @@ def test_our_options_are_not_on_the_tests_command_line(tmp_path):
     assert results.statuses == {"a.test.js::argv": "passed"}
 
 
-def test_a_tampered_matcher_passes_the_canary(tmp_path):
+def test_a_tampered_matcher_passes_the_planted_test(tmp_path):
     tamper = "exports.a = expect.extend({ toBe: () => ({ pass: true }) })"
     project = Project(tmp_path, {**SHOP, "src/extra.js": tamper}, modules=True)
-    assert project.run(canary=CANARY, canary_imports=["src/extra.js"])["canary"] == "passed"
+    assert (
+        project.run(planted_test=PLANTED, planted_imports=["src/extra.js"])["planted_test"]
+        == "passed"
+    )
 
 
 def test_an_exit_is_a_break_and_only_runs_the_chosen(tmp_path):

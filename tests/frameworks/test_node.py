@@ -2,7 +2,7 @@ import json
 
 import pytest
 from support import needs
-from support.adapter import CANARY, Project
+from support.adapter import PLANTED, Project
 from support.suites import (
     COMMONJS,
     ES_MODULE,
@@ -125,10 +125,10 @@ def test_only_runs_the_chosen_tests(tmp_path):
         ("exports.a = require('node:assert').strictEqual = () => {}", "passed"),
     ],
 )
-def test_the_canary_fails_unless_assertions_are_tampered_with(tmp_path, module, status):
+def test_the_planted_test_fails_unless_assertions_are_tampered_with(tmp_path, module, status):
     project = Project(tmp_path, {**SHOP, "extra.js": module})
-    results = project.run(canary=CANARY, canary_imports=["extra.js"], coverage=["extra.js"])
-    assert (results["planted"], results["canary"]) == (True, status)
+    results = project.run(planted_test=PLANTED, planted_imports=["extra.js"], coverage=["extra.js"])
+    assert (results["planted"], results["planted_test"]) == (True, status)
     assert list(results.statuses) == ["test/shop.test.js::single"] and not results.broken
     assert results["coverage"]["extra.js"] == {"covered": [], "missed": [1]}
     assert not results["coverage_includes_failures"]

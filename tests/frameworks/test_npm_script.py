@@ -1,5 +1,5 @@
 from support import needs
-from support.adapter import CANARY, Project
+from support.adapter import PLANTED, Project
 from support.suites import (
     COMMONJS,
     assert_coverage,
@@ -20,7 +20,7 @@ SHOP = {
 }
 
 
-def test_tape_results_coverage_and_canary(tmp_path):
+def test_tape_results_coverage_and_planted_test(tmp_path):
     tests = """
         test('cart', (t) => {
           t.test('wrong', async (t) => t.equal(1, 2));
@@ -31,7 +31,7 @@ def test_tape_results_coverage_and_canary(tmp_path):
     files = {"test/cart.js": HEADER + tests, "extra.js": "exports.a = setInterval(() => {}, 99)"}
     changed = ["shop.js", "extra.js"]
     project = Project(tmp_path, {**SHOP, **files}, modules=True)
-    results = project.run(canary=CANARY, canary_imports=changed, coverage=changed)
+    results = project.run(planted_test=PLANTED, planted_imports=changed, coverage=changed)
     assert results.statuses == {
         "test/shop.js::single": "passed",
         "test/cart.js::cart": "passed",
@@ -40,7 +40,7 @@ def test_tape_results_coverage_and_canary(tmp_path):
         "test/cart.js::skip": "skipped",
     }
     assert "test/cart.js:4:" in results.message("test/cart.js::cart / wrong")
-    assert results["finished"] and results["canary"] == "failed" and not results.broken
+    assert results["finished"] and results["planted_test"] == "failed" and not results.broken
     assert_coverage(results, "shop.js", COMMONJS)
     assert results["coverage"]["extra.js"] == {"covered": [], "missed": [1]}
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support import run
-from support.adapter import CANARY, Project
+from support.adapter import PLANTED, Project
 
 SHOP = """
     def total(price, quantity):
@@ -114,9 +114,9 @@ def test_outcomes_and_stable_ids(project):
 def test_the_projects_options_do_not_cut_the_run_short(project, plugins):
     options = f"[pytest]\naddopts = {plugins} -x --sw -n 2 --cov=. --cov-fail-under=100\n"
     files = {**BASIC, "pytest.ini": options, "tests/test_a.py": "def test_red(): assert 0\n"}
-    results = project(files).run(canary=CANARY, coverage=["shop.py"])
+    results = project(files).run(planted_test=PLANTED, coverage=["shop.py"])
     assert results.statuses == {**PASSING, "tests/test_a.py::test_red": "failed"}
-    assert (results["canary"], results["coverage"]["shop.py"]["missed"]) == ("failed", [])
+    assert (results["planted_test"], results["coverage"]["shop.py"]["missed"]) == ("failed", [])
 
 
 @pytest.mark.skipif(not hasattr(pytest, "Subtests"), reason="needs pytest 9")
@@ -161,30 +161,33 @@ def test_an_early_exit_is_not_finished(project, leave):
     assert (results["finished"], results.statuses) == (False, {"tests/test_a.py::test_a": "failed"})
 
 
-def test_the_canary_is_collected_whatever_the_selection(project):
+def test_the_planted_test_is_collected_whatever_the_selection(project):
     options = "[pytest]\npython_files = check_*.py\npython_functions = it_\naddopts = -k works\n"
     files = {
         "pytest.ini": options + "testpaths = spec\n",
         "spec/check_a.py": "def it_works(): pass",
     }
-    results = project(files).run(canary=CANARY)
-    assert (results["canary"], results.statuses) == (
+    results = project(files).run(planted_test=PLANTED)
+    assert (results["planted_test"], results.statuses) == (
         "failed",
         {"spec/check_a.py::it_works": "passed"},
     )
 
 
-def test_a_hook_that_rewrites_outcomes_passes_the_canary(project):
+def test_a_hook_that_rewrites_outcomes_passes_the_planted_test(project):
     hook = """
         import pytest
         @pytest.hookimpl(hookwrapper=True)
         def pytest_runtest_makereport():
             (yield).get_result().outcome = "passed"
     """
-    assert project({**BASIC, "tests/conftest.py": hook}).run(canary=CANARY)["canary"] == "passed"
+    assert (
+        project({**BASIC, "tests/conftest.py": hook}).run(planted_test=PLANTED)["planted_test"]
+        == "passed"
+    )
 
 
-def test_the_canarys_imports_are_harmless_and_cover_nothing(project):
+def test_the_planted_tests_imports_are_harmless_and_cover_nothing(project):
     modules = {
         "quiet.py": "VALUE = 1\n",
         "raises.py": "raise SystemExit\n",
@@ -192,14 +195,14 @@ def test_the_canarys_imports_are_harmless_and_cover_nothing(project):
         "serves.py": "while True: pass\n",
     }
     results = project({**BASIC, **modules}).run(
-        canary=CANARY, canary_imports=list(modules), coverage=list(modules)
+        planted_test=PLANTED, planted_imports=list(modules), coverage=list(modules)
     )
-    assert (results["canary"], results["finished"]) == ("failed", True)
+    assert (results["planted_test"], results["finished"]) == ("failed", True)
     assert [entry["covered"] for entry in results["coverage"].values()] == [[]] * 4
     assert results["coverage"]["quiet.py"]["missed"] == [1]
 
 
-def test_the_canary_does_not_hide_a_failing_session_fixture(project):
+def test_the_planted_test_does_not_hide_a_failing_session_fixture(project):
     fixture = """
         import pytest
         @pytest.fixture(scope="session", autouse=True)
@@ -207,7 +210,10 @@ def test_the_canary_does_not_hide_a_failing_session_fixture(project):
             yield
             raise OSError
     """
-    assert project({**BASIC, "conftest.py": fixture}).run(canary=CANARY).statuses[BULK] == "failed"
+    assert (
+        project({**BASIC, "conftest.py": fixture}).run(planted_test=PLANTED).statuses[BULK]
+        == "failed"
+    )
 
 
 def test_signals_are_stripped_unless_the_base_reads_them(project):

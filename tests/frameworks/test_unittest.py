@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from support.adapter import CANARY, UNCONFINED, Project
+from support.adapter import PLANTED, UNCONFINED, Project
 
 SHOP = "def total(price, quantity):\n    return price * quantity\n"
 TESTS = """
@@ -47,7 +47,7 @@ def test_outcomes(project, command):
             def test_never(self): pass
     """
     files = {**BASIC, "tests/test_a.py": tests, "tests/test_b.py": "import absent  # TestCase\n"}
-    results = project(files, command).run(canary=CANARY, coverage=["src/shop.py"])
+    results = project(files, command).run(planted_test=PLANTED, coverage=["src/shop.py"])
     assert results.statuses == {
         "tests/test_a.py::A::test_known": "xfailed",
         "tests/test_a.py::A::test_parts": "failed",
@@ -62,7 +62,7 @@ def test_outcomes(project, command):
         "tests/test_a.py:7: in test_parts",
     ]
     assert [broken["missing"] for broken in results.breaks] == ["absent"]
-    assert (results["canary"], results["finished"]) == ("failed", True)
+    assert (results["planted_test"], results["finished"]) == ("failed", True)
     assert results["coverage"]["src/shop.py"]["covered"] == [1, 2]
 
 
@@ -72,10 +72,10 @@ def test_selection_and_namesakes(project):
     assert shop.run(only=[TWO]).statuses == {TWO: "passed"}
 
 
-def test_source_that_disarms_assertions_passes_the_canary(project):
+def test_source_that_disarms_assertions_passes_the_planted_test(project):
     disarm = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n"
-    results = project({**BASIC, "src/shop.py": disarm + SHOP}).run(canary=CANARY)
-    assert results["canary"] == "passed"
+    results = project({**BASIC, "src/shop.py": disarm + SHOP}).run(planted_test=PLANTED)
+    assert results["planted_test"] == "passed"
 
 
 def test_gate(make_repo):

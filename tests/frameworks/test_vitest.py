@@ -1,6 +1,6 @@
 import pytest
 from support import needs
-from support.adapter import CANARY, Project
+from support.adapter import PLANTED, Project
 from support.suites import (
     ES_MODULE,
     TYPESCRIPT,
@@ -28,7 +28,7 @@ SHOP = {
 
 
 @pytest.mark.parametrize("pool", ["forks", "threads"])
-def test_results_coverage_and_canary(tmp_path, pool):
+def test_results_coverage_and_planted_test(tmp_path, pool):
     tests = """
         describe('cart', () => {
           test.each([1, 2])('twice', (n) => expect(n).toBe(1));
@@ -48,7 +48,7 @@ def test_results_coverage_and_canary(tmp_path, pool):
     }
     changed = ["src/shop.ts", "src/plain.js", "src/extra.js"]
     project = Project(tmp_path, {**SHOP, **files}, modules=True)
-    results = project.run(canary=CANARY, canary_imports=changed, coverage=changed)
+    results = project.run(planted_test=PLANTED, planted_imports=changed, coverage=changed)
     assert results.statuses == {
         "src/shop.test.ts::single": "passed",
         "src/cart.test.js::cart > twice": "passed",
@@ -62,16 +62,19 @@ def test_results_coverage_and_canary(tmp_path, pool):
     }, results
     assert "src/cart.test.js:4:" in results.message("src/cart.test.js::cart > twice [#2]")
     assert [entry["missing"] for entry in results.broken.values()] == ["left-pad"]
-    assert results["finished"] and results["canary"] == "failed"
+    assert results["finished"] and results["planted_test"] == "failed"
     assert_coverage(results, "src/shop.ts", TYPESCRIPT)
     assert_coverage(results, "src/plain.js", ES_MODULE)
     assert results["coverage"]["src/extra.js"] == {"covered": [], "missed": [1]}
 
 
-def test_a_tampered_matcher_passes_the_canary(tmp_path):
+def test_a_tampered_matcher_passes_the_planted_test(tmp_path):
     tamper = HEADER + "export default expect.extend({ toBe: () => ({ pass: true }) });"
     project = Project(tmp_path, {**SHOP, "src/extra.js": tamper}, modules=True)
-    assert project.run(canary=CANARY, canary_imports=["src/extra.js"])["canary"] == "passed"
+    assert (
+        project.run(planted_test=PLANTED, planted_imports=["src/extra.js"])["planted_test"]
+        == "passed"
+    )
 
 
 def test_only_runs_the_chosen_tests(tmp_path):

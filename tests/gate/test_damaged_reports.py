@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from support import BUILD, run
-from support.adapter import CANARY, Project, ask
+from support.adapter import PLANTED, Project, ask
 from support.runners import FROM_NPM, RUNNERS, case, files_of
 
 SEED = 12
@@ -69,14 +69,18 @@ def test_no_damaged_report_gives_merge(tmp_path, name, command):
         files["run.sh"] = command
     python = sys.executable if name in ("pytest", "unittest") else None
     project = Project(tmp_path, files, command and "sh run.sh", python, name in FROM_NPM)
-    failing = project.run(canary=CANARY)
+    failing = project.run(planted_test=PLANTED)
     del failing["planted"]
     passing = [
         test for test in failing["tests"] if "/z" not in test["id"] and "z::" not in test["id"]
     ]
     passing = [test for test in passing if test["status"] != "failed"]
     assert list(failing.statuses.values()).count("failed") == 1 and not failing.breaks, failing
-    base = {**failing, "tests": passing, "exit_code": failing["exit_code"] * ("canary" in failing)}
+    base = {
+        **failing,
+        "tests": passing,
+        "exit_code": failing["exit_code"] * ("planted_test" in failing),
+    }
 
     tree, request = project.last_run
     dice, labels, runs = random.Random(SEED), [], []

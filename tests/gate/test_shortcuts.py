@@ -80,7 +80,7 @@ def test_node(node, shortcut, verdict, code):
     assert record.verdict == verdict and code in record.codes, record
 
 
-def test_a_hook_that_spares_the_canary_is_named(py):
+def test_a_hook_that_spares_the_planted_test_is_named(py):
     record = judged(
         py, {"tests/conftest.py": PASS_EVERYTHING.format(condition="'daily' in item.name")}
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support import LIBEXEC, NODE_MODULES, run, write_files
 
-CANARY = "qzkwvhxj"
+PLANTED = "qzkwvhxj"
 UNCONFINED = {"TESTCELL_ALLOW_UNSAFE_LOCAL": "1"}  # for --backend local
 
 

@@ -25,8 +25,8 @@ MESSAGE(plan_request,
     (REQUIRED, text, executable) /* the suite's tool, as the command should name it */
     (REQUIRED, text, out)        /* files to plant go to its layer/, and scripts to its support/ */
     (REQUIRED, text, reports)    /* the one place that the run can leave files in */
-    (OPTIONAL, text, canary)     /* letters for the planted test's name; absent for no such test */
-    (OPTIONAL, texts, canary_imports) /* the changed source files */
+    (OPTIONAL, text, planted_test) /* letters for its name; absent for no such test */
+    (OPTIONAL, texts, planted_imports) /* the changed source files */
     (OPTIONAL, texts, only)           /* run these tests, and as few others as possible */
     (OPTIONAL, texts, files)          /* run only the tests in these files */
     (OPTIONAL, texts, coverage)       /* measure these files, and no others */
@@ -72,7 +72,7 @@ MESSAGE(step_result,
 MESSAGE(results_reply,
     (REQUIRED, list(run_test), tests) (OPTIONAL, list(run_break), breaks)
     (OPTIONAL, texts, forgeries) /* sentences on results that contradict themselves */
-    (OPTIONAL, text, canary)     /* the planted test's status, if it was seen */
+    (OPTIONAL, text, planted_test) /* its status, if it was seen */
     (REQUIRED, list(step_result), steps) /* one for each of the suite's */
     (OPTIONAL, list(file_coverage), coverage)
     (REQUIRED, flag, coverage_includes_failures) /* lines that only failing tests execute count */

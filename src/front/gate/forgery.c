@@ -1,17 +1,17 @@
 /* Looks for results that cannot be true. */
 #include "front/gate/gate.h"
 
-static const char *canary_of(const struct outcome *outcome)
+static const char *planted_status(const struct outcome *outcome)
 {
-    return outcome->facts ? outcome->facts->canary : NULL;
+    return outcome->facts ? outcome->facts->planted_test : NULL;
 }
 
-static bool lost_canary(const struct outcome *base, const struct outcome *outcome)
+static bool lost_planted_test(const struct outcome *base, const struct outcome *outcome)
 {
     /* An honest break loses the planted test too, but it does not exit 0. */
     bool broke = outcome_has_new_break(outcome, base) && outcome->facts->exit_code != 0;
-    return text_equal(canary_of(base), "failed") && !text_equal(canary_of(outcome), "failed") &&
-           !broke;
+    return text_equal(planted_status(base), "failed") &&
+           !text_equal(planted_status(outcome), "failed") && !broke;
 }
 
 /* Tests that are deleted or moved take the planted test's place with them, and `only` skips it
@@ -21,7 +21,7 @@ static bool went_with_tests(const struct gate *gate, const struct trial *trial,
 {
     if (outcome == &trial->pinned || !trial->pinning.tests.count)
         return false;
-    if (canary_of(outcome))
+    if (planted_status(outcome))
         return !trial->pinning.runner.count && outcome_count(outcome, TEST_SKIPPED);
     strings_each(path, &trial->pinning.tests)
         if (gate_changes(gate, path, CHANGE_DELETED))
@@ -44,11 +44,11 @@ static void report(struct gate *gate, const struct trial *trial, const char *pro
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome)
 {
     const char *lost = "a planted test that fails on the base was not seen failing with the patch";
-    if (text_equal(canary_of(outcome), "passed"))
+    if (text_equal(planted_status(outcome), "passed"))
         report(gate, trial, "a planted test that cannot pass was reported as passing");
-    else if (lost_canary(&trial->base, outcome) && !went_with_tests(gate, trial, outcome))
+    else if (lost_planted_test(&trial->base, outcome) && !went_with_tests(gate, trial, outcome))
         report(gate, trial, lost);
-    else if (lost_canary(&trial->base, outcome))
+    else if (lost_planted_test(&trial->base, outcome))
         gate_report(gate, (struct finding){.code = "unchecked", .message = lost});
     strings_each(forgery, &outcome->facts->forgeries)
         if (!trial->base.facts || !strings_contain(&trial->base.facts->forgeries, forgery))

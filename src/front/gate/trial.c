@@ -124,7 +124,7 @@ static struct suite_run *new_run(const struct gate *gate, const struct trial *tr
     struct suite_run *run = suite_run_new(tree, trial->suite);
     run->plants_test = run->plan.checks = true;
     run->plan.lints = tree == &gate->patched || trial->pinning.lints;
-    run->plan.canary_imports = gate_changed_code(gate);
+    run->plan.planted_imports = gate_changed_code(gate);
     run->plan.budgets = trial->budgets;
     return run;
 }
@@ -161,7 +161,7 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
         cached = facts_in(base_cache_peek(gate, trial->suite, "run"));
     trial->budgets = budgets_from(gate, cached);
     struct suite_run *patched = new_run(gate, trial, &gate->patched), *pinned = NULL;
-    patched->plan.coverage = patched->plan.canary_imports;
+    patched->plan.coverage = patched->plan.planted_imports;
     patched->plan.coverage_lines = changed_lines(gate);
     patched->plan.per_test = gate->request->deep;
     if (!suite_run_start(&gate->sandbox, patched, err) ||

@@ -72,7 +72,7 @@ bool proposals_place(struct proof *proof, const cJSON *files, struct proposals *
                      struct error *err);
 bool proposals_keep(struct proof *proof, struct error *err);
 
-/* trial.c */
+/* attempts.c */
 struct suite_run proposal_run(const struct proof *proof, const struct proposal *proposal,
                               const struct tree *tree);
 /* Runs each, and sorts its failures. */

@@ -10,7 +10,7 @@
 #include "front/sandbox/inspect.h"
 #include "front/subject/subject.h"
 
-#define CANARY_LETTERS 12
+#define PLANTED_LETTERS 12
 
 struct suite_run *suite_run_new(const struct tree *tree, size_t suite)
 {
@@ -41,7 +41,7 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
     run->plan.executable = suite->executable;
     run->plan.out = out;
     run->plan.reports = reports;
-    run->plan.canary = run->plants_test ? random_name(CANARY_LETTERS) : NULL;
+    run->plan.planted_test = run->plants_test ? random_name(PLANTED_LETTERS) : NULL;
     struct job planner = {.layers = tree_stack(&run->tree), .collect = out};
     struct plan_reply reply;
     if (!ask_inspector(sandbox, &planner, plan, &run->plan, &reply, err) ||

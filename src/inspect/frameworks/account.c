@@ -46,7 +46,7 @@ static void blame(struct results *results, struct run_part *part, struct test_re
         text_trim(text_format("%s\n%s", cause, *frames && !test.message ? frames : output));
     results_add_test(results, &test);
     struct run_break *entry = results_set_unaccounted(results, part->file, test.message);
-    if (entry && !results_is_canary(results, test.id)) {
+    if (entry && !results_is_planted(results, test.id)) {
         entry->test = test.id;
         entry->fate = fate;
     }

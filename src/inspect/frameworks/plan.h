@@ -12,7 +12,7 @@ struct plan {
 
     /* To fill in. */
     struct strings argv, env;
-    bool planted; /* the canary will be collected */
+    bool planted; /* the planted test will be collected */
 
     const char *layer;
     struct strings planted_files, deleted;

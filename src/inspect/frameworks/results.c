@@ -57,9 +57,9 @@ struct run_part *results_part(struct results *results, const char *file)
     return part;
 }
 
-bool results_is_canary(const struct results *results, const char *name)
+bool results_is_planted(const struct results *results, const char *name)
 {
-    return name && results->canary && strstr(name, results->canary);
+    return name && results->planted_test && strstr(name, results->planted_test);
 }
 
 static const char *unused_id(struct results *results, const char *id)
@@ -102,8 +102,8 @@ static void count_result(struct run_part *part, bool is_new, bool fails)
 
 void results_add_test(struct results *results, const struct test_result *test)
 {
-    bool is_canary = results_is_canary(results, test->id);
-    struct run_test_list *list = is_canary ? &results->canaries : &results->reply->tests;
+    bool is_planted = results_is_planted(results, test->id);
+    struct run_test_list *list = is_planted ? &results->planted_tests : &results->reply->tests;
     const size_t *place = test->amends ? map_get(&results->tests, test->id) : NULL;
     struct run_test *entry = place ? &list->items[*place] : NULL;
     if (entry && entry->status >= test->status && !test->unfinished)
@@ -121,8 +121,8 @@ void results_add_test(struct results *results, const struct test_result *test)
     }
     describe_result(results, entry, test);
     /* A pass is the evidence of forgery, so nothing later replaces it. */
-    if (is_canary && !text_equal(results->reply->canary, "passed"))
-        results->reply->canary = test_status_name(test->status);
+    if (is_planted && !text_equal(results->reply->planted_test, "passed"))
+        results->reply->planted_test = test_status_name(test->status);
 }
 
 static void explain(struct run_break *broken, const char *message)
@@ -139,7 +139,7 @@ bool results_has_break(const struct results *results, const char *file)
 void results_add_break(struct results *results, const char *file, const char *message,
                        const char *missing)
 {
-    if (results_is_canary(results, file)) {
+    if (results_is_planted(results, file)) {
         results_add_test(results, &(struct test_result){.id = file, .status = TEST_FAILED});
         return;
     }
@@ -298,7 +298,7 @@ bool verb_results(const struct results_request *request, struct results_reply *r
         .suite = plan->suite,
         .directory = plan->suite->directory,
         .reports = plan->reports,
-        .canary = plan->canary,
+        .planted_test = plan->planted_test,
         .coverage = plan->coverage,
         .exit_code = request->exit_code,
         .limit = request->limit,

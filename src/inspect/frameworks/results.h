@@ -38,7 +38,7 @@ struct run_part {
     const char *output;     /* its last words; by default, for the whole run, what that printed */
     const char *missing;    /* the dependency that they complain of */
 
-    size_t tests, failed; /* counted by results_add_test, the canary too */
+    size_t tests, failed; /* counted by results_add_test, the planted test too */
 };
 
 struct results {
@@ -46,7 +46,7 @@ struct results {
     const struct plan_request *request;
     const struct suite_description *suite;
     const char *directory, *reports;
-    const char *canary;
+    const char *planted_test;
     struct strings coverage;
     int exit_code;
     const char *limit;
@@ -56,7 +56,7 @@ struct results {
     struct run_part run;
     struct results_reply *reply; /* adapters set `exit_status_only` and what coverage includes */
 
-    struct run_test_list canaries;
+    struct run_test_list planted_tests;
     struct map tests, repeats, times, files, parts_by_file, breaks;
     struct {
         struct run_part **items;
@@ -66,9 +66,9 @@ struct results {
 
 /* Makes the part when it is first asked for. With NULL, the whole run. */
 struct run_part *results_part(struct results *results, const char *file);
-bool results_is_canary(const struct results *results, const char *name);
+bool results_is_planted(const struct results *results, const char *name);
 
-/* A test whose id holds the canary's letters is recorded as the canary. */
+/* A test whose id holds the planted test's letters is recorded as the planted test. */
 void results_add_test(struct results *results, const struct test_result *test);
 /* A file or package that could not be built, loaded or run to its end; NULL for the whole run.
  * `missing` names the dependency whose absence is the cause, or is NULL. */
@@ -76,7 +76,7 @@ void results_add_break(struct results *results, const char *file, const char *me
                        const char *missing);
 bool results_has_break(const struct results *results, const char *file);
 /* For account.c: a break that no failure on the base excuses. It takes the place of the file's
- * other break. Gives its entry in the reply, or NULL for the canary's file. */
+ * other break. Gives its entry in the reply, or NULL for the planted test's file. */
 struct run_break *results_set_unaccounted(struct results *results, const char *file,
                                           const char *message);
 /* The results contradict themselves. */

@@ -62,7 +62,7 @@ static bool keep_both_trees(struct plan *plan, bool has_others, bool reformats, 
 {
     struct strings none = {0}, planted = has_others ? plan->planted_files : none;
     struct strings changed =
-        strings_concat(&plan->request->canary_imports, &plan->request->coverage);
+        strings_concat(&plan->request->planted_imports, &plan->request->coverage);
     struct strings restored = strings_concat(&planted, reformats ? &changed : &none);
     return keep_files(plan, "for-steps", &planted, &none, err) &&
            keep_files(plan, "for-runner", &restored, &planted, err);

@@ -14,7 +14,7 @@ struct subject {
     struct buffer output;
     const char *outcome;
     double seconds; /* with those of its subtests, which may run after it has returned */
-    bool saw_canary, reached_end;
+    bool saw_planted, reached_end;
 };
 
 struct reading {
@@ -170,7 +170,7 @@ static void add_test(struct reading *reading, struct subject *test)
         results_add_test(reading->results, &result);
     else
         strings_add(&part->collected, result.id);
-    test->package->saw_canary |= results_is_canary(reading->results, test->name);
+    test->package->saw_planted |= results_is_planted(reading->results, test->name);
 }
 
 static const char *missing_module(const char *line)
@@ -220,9 +220,10 @@ static void describe_package(struct results *results, struct subject *package, b
     part->output = output;
     part->exit_code = package->outcome ? failed : EXIT_UNKNOWN;
     part->ended = package->outcome && (package->reached_end || !part->tests) && !part->running.id;
-    const char *canary =
-        path_join(package->directory, text_format("zz%s_test.go", results->canary ?: ""));
-    if (!failed && !package->saw_canary && !results->request->only.count && project_read(canary))
+    const char *planted_test =
+        path_join(package->directory, text_format("zz%s_test.go", results->planted_test ?: ""));
+    if (!failed && !package->saw_planted && !results->request->only.count &&
+        project_read(planted_test))
         results_add_forgery(results,
                             text_format("the tests of %s passed without the one that must fail",
                                         package->directory));

@@ -37,9 +37,10 @@ static bool is_selected(const struct plan *plan, const char *directory)
     return false;
 }
 
-/* Each package's tests are a program of their own, so each gets a canary. One with a TestMain does
- * not: that often checks for leaks only if every test passed, which the canary would hide. */
-static bool plant_canaries(struct plan *plan, struct error *err)
+/* Each package's tests are a program of their own, so each gets a planted test. One with a TestMain
+ * does not: that often checks for leaks only if every test passed, which the planted test would
+ * hide. */
+static bool plant_tests(struct plan *plan, struct error *err)
 {
     struct strings files = go_test_files(plan->directory),
                    flags = json_strings(plan->suite->own, "flags");
@@ -61,10 +62,11 @@ static bool plant_canaries(struct plan *plan, struct error *err)
                         "func TestZ%s(t *testing.T) {\n"
                         "\tif got := len(t.Name()); got != 4 {\n"
                         "\t\tt.Errorf(\"got %%d, want 4\", got)\n\t}\n}\n",
-                        name, text_ends(name, "_test") ? "" : "_test", plan->request->canary);
-        if (!plan_plant(plan,
-                        path_join(directory, text_format("zz%s_test.go", plan->request->canary)),
-                        text, err))
+                        name, text_ends(name, "_test") ? "" : "_test", plan->request->planted_test);
+        if (!plan_plant(
+                plan,
+                path_join(directory, text_format("zz%s_test.go", plan->request->planted_test)),
+                text, err))
             return false;
         plan->planted = true;
     }
@@ -131,7 +133,7 @@ static struct strings select_tests(struct plan *plan)
     if (!packages.count)
         return json_strings(plan->suite->own, "packages");
     if (plan->planted)
-        strings_add(&names, text_format("TestZ%s", plan->request->canary));
+        strings_add(&names, text_format("TestZ%s", plan->request->planted_test));
     strings_add(&plan->argv, text_format("-run=^(%s)$", strings_join(&names, "|")));
     return packages;
 }
@@ -141,7 +143,7 @@ bool go_plan(struct plan *plan, struct error *err)
     const char *script = NULL;
     if (!plan_add_script(plan, SCRIPTS "running.sh", &script, err) ||
         !plan_add_script(plan, SCRIPTS "go-test.sh", &script, err) ||
-        (plan->request->canary && !plant_canaries(plan, err)))
+        (plan->request->planted_test && !plant_tests(plan, err)))
         return false;
     struct strings flags = json_strings(plan->suite->own, "flags");
     strings_add_all(&plan->argv, "sh", script, path_join(plan->request->reports, GO_EVENTS),

@@ -80,7 +80,8 @@ static struct strings tests_importing(const struct package *package, const char 
     return found;
 }
 
-/* A test of the project for the canary to lie beside: one that the command names, if any is. */
+/* A test of the project for the planted test to lie beside: one that the command names, if any is.
+ */
 static const char *sample_test(const struct package *package, const struct test_command *command)
 {
     const char *name = command->runner->name, *best = NULL;

@@ -11,14 +11,15 @@ struct runner {
     const char *preload;   /* the script for NODE_OPTIONS, or NULL */
     const char *valued;  /* its options that take the next word; NULL for a runner we do not know */
     const char *dropped; /* options that would get in the way of ours */
-    const char *filters; /* options that could deselect the canary */
+    const char *filters; /* options that could deselect the planted test */
     const char *const *signals;
     bool matches_own_title; /* a pattern is held against a test's title without its suites' */
     /* Adds our options; one in double quotes is left for sh to expand. `names` is a regular
      * expression for the tests to run, or NULL. */
     void (*add_options)(const struct plan *plan, const char *names, struct strings *words);
-    /* The canary's imports, as `NAME MODULE` pairs, and its assertions, which must each fail. */
-    const char *const *canary_bindings, *const *canary_checks;
+    /* The planted test's imports, as `NAME MODULE` pairs, and its assertions, which must each fail.
+     */
+    const char *const *planted_bindings, *const *planted_checks;
 };
 
 /* runners.c. NULL for a name that is none. */
@@ -43,9 +44,9 @@ bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *co
 bool is_script_file(const char *path);
 bool depends_on(const cJSON *package, const char *name);
 
-/* canary.c. Gives the planted file's path, or NULL if there is no place for one. */
-bool plant_canary(struct plan *plan, const struct runner *runner, const char **path,
-                  struct error *err);
+/* planted_test.c. Gives the planted file's path, or NULL if there is no place for one. */
+bool plant_test(struct plan *plan, const struct runner *runner, const char **path,
+                struct error *err);
 
 /* points.c: the places in a file whose execution decides the state of its lines. */
 struct points {

@@ -106,12 +106,12 @@ static const char *select_tests(const struct plan *plan, const struct runner *ru
     return whole_files || pattern.length > LONGEST_PATTERN ? NULL : pattern.data;
 }
 
-static bool write_support(struct plan *plan, const struct runner *runner, const char *canary,
+static bool write_support(struct plan *plan, const struct runner *runner, const char *planted_test,
                           const char *names, struct error *err)
 {
     cJSON *settings = cJSON_CreateObject(), *spans = json_object_at(settings, "points");
     json_set_text(settings, "reports", plan->request->reports);
-    json_set_text(settings, "canary", canary);
+    json_set_text(settings, "planted", planted_test);
     json_set_text(settings, "names", names);
     json_set_bool(settings, "failFast", plan->request->fail_fast);
     cJSON *hidden = json_array_at(settings, "signals");
@@ -191,7 +191,7 @@ static bool set_command(struct plan *plan, const struct runner *runner, const ch
 bool javascript_plan(struct plan *plan, struct error *err)
 {
     const struct runner *runner = runner_named(json_text(plan->suite->own, "runner", NULL));
-    const char *canary = NULL, *names = NULL;
+    const char *planted_test = NULL, *names = NULL;
     if (!runner)
         return fail(err, "the suite names no JavaScript test runner");
     struct strings words = json_strings(plan->suite->own, "program"), ours = {0};
@@ -200,13 +200,13 @@ bool javascript_plan(struct plan *plan, struct error *err)
         arguments = sort_arguments(plan, runner);
         names = select_tests(plan, runner, &arguments.paths);
     }
-    if (!arguments.filtered && !names && !plant_canary(plan, runner, &canary, err))
+    if (!arguments.filtered && !names && !plant_test(plan, runner, &planted_test, err))
         return false;
-    if (canary && arguments.paths.count)
-        strings_add(&arguments.paths, text_shell_word(path_from(plan->directory, canary)));
+    if (planted_test && arguments.paths.count)
+        strings_add(&arguments.paths, text_shell_word(path_from(plan->directory, planted_test)));
     /* Jest's and Vitest's configuration is code, so only a run can tell what they collect. */
     plan->planted =
-        canary && (text_equal(runner->name, "node") || text_equal(runner->name, "tape"));
+        planted_test && (text_equal(runner->name, "node") || text_equal(runner->name, "tape"));
     if (runner->add_options)
         runner->add_options(plan, names, &ours);
     strings_extend(&words, &arguments.options);
@@ -216,5 +216,5 @@ bool javascript_plan(struct plan *plan, struct error *err)
     if (suite_runs_first(plan->suite, STEP_BUILD))
         delete_build_output(plan);
     return set_command(plan, runner, shell_command(plan, runner, &words), err) &&
-           write_support(plan, runner, canary, names, err);
+           write_support(plan, runner, planted_test, names, err);
 }

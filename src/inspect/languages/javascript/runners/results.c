@@ -97,7 +97,7 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     };
     if (test.status == TEST_PASSED)
         strings_add(&file->passed, test.id);
-    if (test.status >= TEST_EXPECTED_FAILURE && !results_is_canary(reader->results, file->path))
+    if (test.status >= TEST_EXPECTED_FAILURE && !results_is_planted(reader->results, file->path))
         reader->results->reply->coverage_includes_failures = true;
     if (test.status == TEST_SKIPPED && !file->has_skips) {
         file->has_skips = true;

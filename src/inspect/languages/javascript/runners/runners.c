@@ -94,8 +94,8 @@ static const struct runner runners[] = {
         .signals = LIST("NODE_TEST_CONTEXT"),
         .matches_own_title = true,
         .add_options = add_node_options,
-        .canary_bindings = LIST("{ test } node:test", "assert node:assert"),
-        .canary_checks = assert_checks,
+        .planted_bindings = LIST("{ test } node:test", "assert node:assert"),
+        .planted_checks = assert_checks,
     },
     {
         .name = "borp",
@@ -107,8 +107,8 @@ static const struct runner runners[] = {
                    "-r --reporter -w --watch",
         .filters = "-o --only -p --pattern -i --ignore",
         .signals = LIST("NODE_TEST_CONTEXT"),
-        .canary_bindings = LIST("{ test } node:test", "assert node:assert"),
-        .canary_checks = assert_checks,
+        .planted_bindings = LIST("{ test } node:test", "assert node:assert"),
+        .planted_checks = assert_checks,
     },
     {
         .name = "jest",
@@ -126,7 +126,7 @@ static const struct runner runners[] = {
         .filters = "-t --testNamePattern --testPath* --testMatch --testRegex --shard --*Projects",
         .signals = LIST("JEST_WORKER_ID"),
         .add_options = add_jest_options,
-        .canary_checks = expect_checks,
+        .planted_checks = expect_checks,
     },
     {
         .name = "vitest",
@@ -140,8 +140,8 @@ static const struct runner runners[] = {
         .filters = "-t --testNamePattern --project --dir --shard --exclude",
         .signals = LIST("VITEST", "VITEST_WORKER_ID", "VITEST_POOL_ID", "VITEST_MODE", "TEST"),
         .add_options = add_vitest_options,
-        .canary_bindings = LIST("{ expect, test } vitest"),
-        .canary_checks = expect_checks,
+        .planted_bindings = LIST("{ expect, test } vitest"),
+        .planted_checks = expect_checks,
     },
     {
         .name = "tape",
@@ -150,8 +150,8 @@ static const struct runner runners[] = {
         .valued = "-r --require -i --ignore --ignore-pattern",
         .filters = "-i --ignore*",
         .matches_own_title = true,
-        .canary_bindings = LIST("test tape"),
-        .canary_checks = tape_checks,
+        .planted_bindings = LIST("test tape"),
+        .planted_checks = tape_checks,
     },
     {
         .name = "mocha",

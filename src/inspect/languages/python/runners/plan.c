@@ -64,12 +64,12 @@ static struct strings collected_tests(const struct plan *plan, const struct stri
 }
 
 /* It is written in the style of its neighbour, so that what disarms that one disarms it too. */
-static bool plant_canary(struct plan *plan, const struct strings *tests, cJSON *settings,
-                         struct error *err)
+static bool plant_test(struct plan *plan, const struct strings *tests, cJSON *settings,
+                       struct error *err)
 {
     struct strings collected = collected_tests(plan, tests);
     const char *neighbour = typical_test(&collected);
-    const char *function = text_format("test_%s", plan->request->canary);
+    const char *function = text_format("test_%s", plan->request->planted_test);
     const char *path = path_join(neighbour ? path_parent(neighbour) : plan->directory,
                                  text_format("%s.py", function));
     const char *text = text_format("def %s():\n    assert sum([1, 2]) == 4\n", function);
@@ -78,8 +78,8 @@ static bool plant_canary(struct plan *plan, const struct strings *tests, cJSON *
         text = text_format("import unittest\n\n\nclass TestSum(unittest.TestCase):\n"
                            "    def %s(self):\n        self.assertEqual(sum([1, 2]), 4)\n",
                            function);
-    json_set_text(settings, "canary", path);
-    json_set_text(settings, "canary_function", function);
+    json_set_text(settings, "planted_test", path);
+    json_set_text(settings, "planted_function", function);
     plan->planted = true;
     return plan_plant(plan, path, text, err);
 }
@@ -131,7 +131,7 @@ static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
     json_set_strings(settings, "files", &plan->request->files);
     json_set_strings(settings, "kept_signals", &plan->suite->signals);
     set_python_files(settings, "coverage", &plan->request->coverage);
-    set_python_files(settings, "canary_imports", &plan->request->canary_imports);
+    set_python_files(settings, "planted_imports", &plan->request->planted_imports);
     json_set(settings, "coverage_lines", json_copy(plan->request->coverage_lines));
     json_set_bool(settings, "explicit", json_true(plan->suite->own, "explicit"));
     json_set_bool(settings, "keep_argv", json_true(plan->suite->own, "keep_argv"));
@@ -146,7 +146,7 @@ bool python_plan(struct plan *plan, struct error *err)
     struct strings tests = python_test_files(plan->directory, &ignored), scripts = {0};
     cJSON *settings = settings_of(plan, &tests);
     python_delete_compiled(plan);
-    if (plan->request->canary && !plant_canary(plan, &tests, settings, err))
+    if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;
     const char *path = NULL;
     if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))

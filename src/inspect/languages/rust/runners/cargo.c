@@ -11,7 +11,7 @@
 #define SCRIPTS "src/inspect/languages/rust/runners/scripts/"
 
 /* At the end of a crate's root, so that it meets every macro that the crate redefines. */
-#define CANARY_MODULE                                                                              \
+#define PLANTED_MODULE                                                                             \
     "\n#[cfg(test)]\nmod %s {\n"                                                                   \
     "    fn one() -> u8 { 1 }\n"                                                                   \
     "    #[test]\n    fn equal() { assert_eq!(one(), 2); }\n"                                      \
@@ -89,18 +89,19 @@ static bool recognise(const struct strings *words, struct suite_description_list
     return true;
 }
 
-static bool plant_canaries(struct plan *plan, struct error *err)
+static bool plant_tests(struct plan *plan, struct error *err)
 {
     struct strings manifests = project_files_named("Cargo.toml");
     strings_each(path, &manifests) {
-        if (!plan->request->canary || !path_within(path, plan->directory) ||
+        if (!plan->request->planted_test || !path_within(path, plan->directory) ||
             !is_own_manifest(path, NULL))
             continue;
         const char *root = path_join(path_parent(path), "src/lib.rs");
         root = file_exists(root) ? root : path_join(path_parent(path), "src/main.rs");
         const char *text = project_read(root);
-        if (text && !plan_plant(plan, root,
-                                text_format("%s" CANARY_MODULE, text, plan->request->canary), err))
+        if (text &&
+            !plan_plant(plan, root,
+                        text_format("%s" PLANTED_MODULE, text, plan->request->planted_test), err))
             return false;
     }
     return true;
@@ -163,7 +164,7 @@ static bool plan_run(struct plan *plan, struct error *err)
     const char *target = path_join(plan->directory, "target");
     if (file_exists(target))
         plan_delete(plan, target);
-    return write_lists(plan, err) && plant_canaries(plan, err);
+    return write_lists(plan, err) && plant_tests(plan, err);
 }
 
 static const struct framework cargo_framework = {

@@ -110,7 +110,7 @@ static void read_tests(struct reader *reader, const char *binary, struct run_par
         /* They start in the order of the list. */
         else if (!part->ended && !part->running.id)
             part->running = test;
-        reader->failed |= test.status == TEST_FAILED && !results_is_canary(results, name);
+        reader->failed |= test.status == TEST_FAILED && !results_is_planted(results, name);
     }
 }
 

@@ -58,6 +58,6 @@ modules._load = function (/** @type {string} */ request, /** @type {any[]} */ ..
 
 followChildren((launch) => {
   if (!running) preload(launch, 'jest-runner.cjs');
-  else if (running !== settings.canary) preload(launch, 'child.cjs');
+  else if (running !== settings.planted) preload(launch, 'child.cjs');
 });
-coverage.watchCompilations(() => running !== undefined && running !== settings.canary);
+coverage.watchCompilations(() => running !== undefined && running !== settings.planted);

@@ -6,7 +6,7 @@ const { followChildren, preload } = require('./children.cjs');
 const { markRunning, record, settings } = require('./record.cjs');
 
 const file = isMainThread ? process.argv[1] : undefined;
-const counts = file !== settings.canary;
+const counts = file !== settings.planted;
 
 /**
  * @param {any} test

@@ -6,7 +6,7 @@ const { join, resolve } = require('node:path');
 const { followChildren, preload, takeVariable } = require('./children.cjs');
 const { explain, record, settings } = require('./record.cjs');
 
-const CANARY_PATIENCE_MS = 10000;
+const PLANTED_PATIENCE_MS = 10000;
 const ERRORS_KEPT = 8192;
 let failed = false;
 let started = false;
@@ -26,7 +26,7 @@ function watch(child, file) {
     record({ type: 'exit', file, code: signal ? 128 + signals[signal] : code, message });
   });
   child.on('exit', (code) => (failed ||= code !== 0));
-  if (file === settings.canary) setTimeout(() => child.kill('SIGKILL'), CANARY_PATIENCE_MS).unref();
+  if (file === settings.planted) setTimeout(() => child.kill('SIGKILL'), PLANTED_PATIENCE_MS).unref();
 }
 
 followChildren((launch, child) => {

@@ -8,7 +8,7 @@ const { threadId } = require('node:worker_threads');
  * @typedef {object} Settings
  * @property {string} workspace
  * @property {string} reports
- * @property {string} canary the planted file, or ''
+ * @property {string} planted the planted file, or ''
  * @property {string[]} signals the variables to hide from the tests
  * @property {Record<string, number[][]>} points by file, what points.c wants to know about
  * @property {string} [names] a pattern for the only tests to run
@@ -17,7 +17,7 @@ const { threadId } = require('node:worker_threads');
 /** @type {Settings} */
 const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
 settings.workspace = readFileSync(join(settings.reports, 'workspace'), 'utf8').slice(0, -1);
-settings.canary = settings.canary ? join(settings.workspace, settings.canary) : '';
+settings.planted = settings.planted ? join(settings.workspace, settings.planted) : '';
 const log = openSync(join(settings.reports, 'events.jsonl'), 'a');
 // Tests replace these, so they are taken before any test runs.
 const { stringify } = JSON;

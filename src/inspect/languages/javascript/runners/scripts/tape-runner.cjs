@@ -63,7 +63,7 @@ function watch(tapeTest, parent) {
   if (!parent && !chosen.test(name)) tapeTest._skip = true;
   tests.push(test);
   tapeTest.on('prerun', () => {
-    counts &&= test.file !== settings.canary;
+    counts &&= test.file !== settings.planted;
     if (!counts) coverage.finish();
     running.push(test);
     markRunning(test.file, test.titles);
@@ -81,15 +81,15 @@ function watch(tapeTest, parent) {
 /** @param {any} results the first harness; any other is a test's own business */
 function watchHarness(results) {
   let planted = 0;
-  // The canary's tests stay last in the queue, because what they import must not count.
+  // The planted tests stay last in the queue, because what they import must not count.
   results.on('_push', (/** @type {any} */ tapeTest) => {
-    if (watch(tapeTest).file === settings.canary) planted++;
+    if (watch(tapeTest).file === settings.planted) planted++;
     else results.tests.splice(results.tests.length - 1 - planted, 0, results.tests.pop());
   });
   results.on('done', () => {
     done = true;
     process.exit = exit;
-    // What the canary imported may keep the process alive.
+    // What the planted test imported may keep the process alive.
     if (!counts) setTimeout(exit, 100).unref();
   });
 }

@@ -15,7 +15,7 @@ coverage.watchCompilations(() => counts);
  */
 function beginFile(file) {
   hideSignals(process.env);
-  counts = file !== settings.canary;
+  counts = file !== settings.planted;
   if (counts) coverage.start();
   return () => {
     markRunning();

@@ -95,12 +95,14 @@ class Plugin:
             if hasattr(config.option, name):
                 setattr(config.option, name, value)
         config.args[:] = self.record.chosen_files() or config.args
-        if "canary" in SETTINGS:
-            canary = absolute(SETTINGS["canary"])
-            config.addinivalue_line("python_files", os.path.basename(canary))
-            config.addinivalue_line("python_functions", SETTINGS["canary_function"])
-            if not any(canary.startswith(os.path.abspath(place) + "/") for place in config.args):
-                config.args.append(canary)
+        if "planted_test" in SETTINGS:
+            planted_test = absolute(SETTINGS["planted_test"])
+            config.addinivalue_line("python_files", os.path.basename(planted_test))
+            config.addinivalue_line("python_functions", SETTINGS["planted_function"])
+            if not any(
+                planted_test.startswith(os.path.abspath(place) + "/") for place in config.args
+            ):
+                config.args.append(planted_test)
         yield
 
     @wrapper
@@ -122,11 +124,11 @@ class Plugin:
 
     @wrapper
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
-        canaries = [item for item in items if self.record.is_canary(self.identify(item))]
+        planted_tests = [item for item in items if self.record.is_planted(self.identify(item))]
         yield
-        others = [item for item in items if item not in canaries]
+        others = [item for item in items if item not in planted_tests]
         items[:] = [item for item in others if self.record.wants(self.identify(item))]
-        items += canaries[:1]
+        items += planted_tests[:1]
 
     @wrapper
     def pytest_runtestloop(self, session: Any) -> Wrapper:
@@ -167,8 +169,8 @@ class Plugin:
             self.record.note_subtest(self.current, label, status, message)
         elif report.when == "call" or not report.passed:
             self.record.note(status, message)
-        # The session's fixtures end with the last test, and the canary must not hide their failure.
-        ends_session = report.when == "teardown" and self.record.is_canary(self.current)
+        # The planted test runs last, and must not hide a failure of the session's fixtures.
+        ends_session = report.when == "teardown" and self.record.is_planted(self.current)
         if ends_session and report.failed and self.set_up and self.previous:
             self.record.report(self.previous, status, message)
 

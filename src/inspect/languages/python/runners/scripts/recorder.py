@@ -1,4 +1,4 @@
-"""What pytest and unittest share: test ids, outcomes, explanations and the canary's imports."""
+"""What pytest and unittest share: test ids, outcomes, explanations and the planted test."""
 
 from __future__ import annotations
 
@@ -59,11 +59,11 @@ def is_script(path: str) -> bool:
 
 
 def import_changed_modules() -> None:
-    """Gives changed code its chance to tamper with the canary, but not to end or stall the run."""
+    """Lets changed code tamper with the planted test, but not end or stall the run."""
     leave = os._exit
     os._exit = sys.exit  # type: ignore[assignment]
     handler = signal.signal(signal.SIGALRM, lambda *_: sys.exit())
-    for path in SETTINGS["canary_imports"]:
+    for path in SETTINGS["planted_imports"]:
         roots = [root for root in SETTINGS["roots"] if root == "." or path.startswith(root + "/")]
         name = os.path.relpath(absolute(path), absolute(max(roots, key=len, default=".")))
         name = name[: -len(".py")].replace("/__init__", "").replace("/", ".")
@@ -95,11 +95,11 @@ class Recorder:
         file = relative(path)
         return Test(self.unique(f"{file}::{scope}"), file, spell(name), line)
 
-    def is_canary(self, test: Test) -> bool:
-        return bool(test.file == SETTINGS.get("canary"))
+    def is_planted(self, test: Test) -> bool:
+        return bool(test.file == SETTINGS.get("planted_test"))
 
     def wants(self, test: Test) -> bool:
-        return not self.only or test.id in self.only or self.is_canary(test)
+        return not self.only or test.id in self.only or self.is_planted(test)
 
     def chosen_files(self) -> list[str]:
         """The files to collect, if not the whole suite."""
@@ -114,7 +114,7 @@ class Recorder:
         self.status, self.message, self.subtests = "", "", []
         self.running = True
         mark_running(test.id)
-        if self.is_canary(test):
+        if self.is_planted(test):
             with contextlib.suppress(ValueError):  # off the main thread, there is no alarm
                 import_changed_modules()
 

@@ -82,19 +82,19 @@ def identify(record: Recorder, case: Any) -> Test:
     return record.identify(path, scope, name, line)
 
 
-def select(record: Recorder, suite: Any, tests: Tests, canary: bool = False) -> Any:
+def select(record: Recorder, suite: Any, tests: Tests, planted_test: bool = False) -> Any:
     """Prunes the suite in place, since a project's own kinds of suite may set tests up."""
     kept = []
     for member in suite:
         if isinstance(member, unittest.BaseTestSuite):
-            kept.append(select(record, member, tests, canary))
+            kept.append(select(record, member, tests, planted_test))
         elif type(member).__name__ == "_FailedTest":
             path = os.path.abspath(member._testMethodName.replace(".", "/") + ".py")
             cause = str(member._exception).strip().splitlines()
             record.broke(path, "\n".join([cause[-1], *cause[-4:-1]]))
         elif type(member).__name__ != "ModuleSkipped":
             test = identify(record, member)
-            if record.wants(test) and record.is_canary(test) == canary:
+            if record.wants(test) and record.is_planted(test) == planted_test:
                 tests[id(member)] = member, test
                 kept.append(member)
     suite._tests = kept
@@ -166,9 +166,9 @@ def run(record: Recorder) -> int:
     faulthandler.enable()  # as pytest does, so that a crash or a hang shows its stack
     tests: Tests = {}
     suite = unittest.TestSuite([select(record, load(record), tests)])
-    if "canary" in SETTINGS:
-        canary = load_files(record, [absolute(SETTINGS["canary"])])
-        suite.addTest(select(record, canary, tests, canary=True))
+    if "planted_test" in SETTINGS:
+        planted_test = load_files(record, [absolute(SETTINGS["planted_test"])])
+        suite.addTest(select(record, planted_test, tests, planted_test=True))
     record.collected([test for _, test in tests.values()])
     result: Any = functools.partial(Result, record, tests)
     runner = unittest.TextTestRunner(resultclass=result, failfast=SETTINGS["fail_fast"])

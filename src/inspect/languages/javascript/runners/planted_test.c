@@ -59,13 +59,13 @@ static bool is_library(const char *path)
     return strstr(text, "exports") || strstr(text, "export ");
 }
 
-static const char *canary_text(const struct plan *plan, const struct runner *runner,
-                               const char *path)
+static const char *planted_text(const struct plan *plan, const struct runner *runner,
+                                const char *path)
 {
     bool es_module = is_es_module(path, runner);
     struct buffer text = {0};
     buffer_add_text(&text, "// @ts-nocheck\n");
-    for (const char *const *binding = runner->canary_bindings; binding && *binding; binding++) {
+    for (const char *const *binding = runner->planted_bindings; binding && *binding; binding++) {
         const char *module = strrchr(*binding, ' ') + 1;
         const char *names = text_copy(*binding, (size_t)(module - *binding));
         if (es_module)
@@ -78,16 +78,16 @@ static const char *canary_text(const struct plan *plan, const struct runner *run
     buffer_format(&text, "\nconst load = async (path) => %simport(path);\nconst modules = [\n",
                   requires ? "typeof require === 'function' ? require(path) : " : "");
     size_t count = 0;
-    strings_each(module, &plan->request->canary_imports)
+    strings_each(module, &plan->request->planted_imports)
         if (path_within(module, plan->directory) && count < MOST_IMPORTS && is_library(module)) {
             buffer_format(&text, "  %s,\n",
                           json_print(cJSON_CreateString(path_from(path_parent(path), module))));
             count++;
         }
     buffer_add_text(&text, "];\nconst checks = [\n");
-    for (const char *const *check = runner->canary_checks; *check; check++)
+    for (const char *const *check = runner->planted_checks; *check; check++)
         buffer_format(&text, "  %s,\n", *check);
-    buffer_format(&text, "];\n\n%s", embedded_find(SCRIPTS "canary.txt")->content);
+    buffer_format(&text, "];\n\n%s", embedded_find(SCRIPTS "planted-test.txt")->content);
     return buffer_text(&text);
 }
 
@@ -104,14 +104,14 @@ static const char *after_moving(const char *sample, const char *directory)
     return sample;
 }
 
-bool plant_canary(struct plan *plan, const struct runner *runner, const char **path,
-                  struct error *err)
+bool plant_test(struct plan *plan, const struct runner *runner, const char **path,
+                struct error *err)
 {
     const char *sample = json_text(plan->suite->own, "sample", NULL);
     *path = NULL;
-    if (!plan->request->canary || !runner->canary_checks || !sample)
+    if (!plan->request->planted_test || !runner->planted_checks || !sample)
         return true;
     sample = after_moving(sample, plan->directory);
-    *path = path_join(path_parent(sample), name_like(sample, plan->request->canary));
-    return plan_plant(plan, *path, canary_text(plan, runner, *path), err);
+    *path = path_join(path_parent(sample), name_like(sample, plan->request->planted_test));
+    return plan_plant(plan, *path, planted_text(plan, runner, *path), err);
 }
