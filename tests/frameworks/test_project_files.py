@@ -82,7 +82,7 @@ def test_what_follows_an_error_still_counts(tmp_path, damage):
     def needed(version):
         lock = f'{damage}\n[[package]]\nsource = "x"\nversion = "{version}"\n'
         write_files(tmp_path, {"Cargo.toml": '[dependencies]\nb = "1"\n', "Cargo.lock": lock})
-        return ask("dependencies", tmp_path)["installs"][0]["needs"]
+        return ask("dependencies", tmp_path, directories=["."])["installs"][0]["needs"]
 
     assert needed(1) != needed(2)
 
@@ -104,4 +104,4 @@ def test_what_follows_an_error_still_counts(tmp_path, damage):
 )
 def test_setups_literal_requirements(tmp_path, name, text):
     write_files(tmp_path, {name: text})
-    assert ask("dependencies", tmp_path)["installs"][0]["packages"] == ["a@>=1", "c@*"]
+    assert ask("dependencies", tmp_path, directories=["."])["installs"][0]["packages"] == ["a@>=1", "c@*"]
