@@ -104,4 +104,5 @@ def test_what_follows_an_error_still_counts(tmp_path, damage):
 )
 def test_setups_literal_requirements(tmp_path, name, text):
     write_files(tmp_path, {name: text})
-    assert ask("dependencies", tmp_path, directories=["."])["installs"][0]["packages"] == ["a@>=1", "c@*"]
+    [install] = ask("dependencies", tmp_path, directories=["."])["installs"]
+    assert install["packages"] == ["a@>=1", "c@*"]
