@@ -212,6 +212,12 @@ def test_a_given_command_gets_a_reporter_on_each_runner(py):
     assert record.verdict == "REJECT" and "check.sh is undone" in record["summary"], record
 
 
+def test_results_that_any_part_of_a_command_prints_are_read(py):
+    py.commit({"cap.sh": "grep -q 1000 fines.py || printf 'not '\necho ok 1 - cap\n"})
+    command = ("--test", "echo 1..2; sh cap.sh; sh -c 'echo ok 2 - other'")
+    assert py.gate(py.edit("fines.py", "1000", "2000"), *command)["findings"][0]["test"] == "cap"
+
+
 def test_a_status_that_the_shell_drops_does_not_count(package):
     repo = package({"test": "node cap.js; node --test"}, {"cap.js": CAP})
     assert repo.gate(uncapped(repo)).verdict == "MERGE"

@@ -115,7 +115,9 @@ static struct steps join_from(const struct steps *steps, size_t first)
     return joined;
 }
 
-/* The first step that runs tests, or else the last that might; `count` if there is none. */
+/* Where the tests start if no runner is known; `count` if nowhere. Any unknown program may print
+ * results, so it is the first of them. In a package's scripts, where most only prepare, it is the
+ * last whose status counts. */
 static size_t start_of_tests(const struct steps *steps, const cJSON *config)
 {
     size_t start = steps->count;
@@ -123,10 +125,15 @@ static size_t start_of_tests(const struct steps *steps, const cJSON *config)
         const struct step *step = &steps->items[i];
         if (step->skipped || (step->kind != STEP_TESTS && step->kind != STEP_OTHER))
             continue;
-        if (step->kind == STEP_TESTS || (json_get(config, "junit") && !step->is_hook))
-            return i;
-        start = step->is_hook && start < steps->count ? start : i;
+        bool may_report =
+            !step->scripts.count || step->command.tolerated || json_get(config, "junit");
+        start = step->is_hook && start < steps->count && step->kind != STEP_TESTS ? start : i;
+        if (step->kind == STEP_TESTS || (may_report && !step->is_hook))
+            break;
     }
+    while (start && start < steps->count && steps->items[start - 1].kind == STEP_SHELL &&
+           !steps->items[start - 1].is_hook && !steps->items[start - 1].skipped)
+        start--;
     return start;
 }
 
