@@ -18,6 +18,9 @@ struct language {
         *names; /* checks/names/world.h; without it, they are left to a compiler */
     const struct ecosystem *ecosystem;         /* dependencies/install.h */
     const struct framework *const *frameworks; /* frameworks/framework.h; ends with NULL */
+    const struct spelling *mutations;          /* checks/deep/operators.h */
+    const struct recorder *recorder;           /* checks/deep/calls.h */
+    const struct placer *placer;               /* prove/placement.h */
 };
 
 /* Ends with NULL. A language with two parsers, as TypeScript has for TSX, comes twice. */

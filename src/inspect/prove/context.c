@@ -70,30 +70,16 @@ static bool add_diffs(const struct venue *venue, struct context_reply *reply, st
     return true;
 }
 
-static bool is_es_module(const struct venue *venue, const struct suite_description *suite,
-                         const char *path)
-{
-    if (text_equal(json_text(suite->own, "runner", ""), "vitest") || text_ends(path, ".mjs"))
-        return true;
-    while (!text_ends(path, ".cjs") && !text_equal(path, ".")) {
-        path = path_parent(path);
-        const char *manifest = patched_read(&venue->changes, path_join(path, "package.json"));
-        if (manifest)
-            return text_equal(json_text(cJSON_Parse(manifest), "type", NULL), "module");
-    }
-    return false;
-}
-
 /* Where tests of the target should go, and what will run them. Once for each suite. */
 static void add_home(struct venue *venue, const char *target, const char *source,
                      struct context_reply *reply)
 {
-    enum test_language language = test_language_of(target);
+    const struct placer *placer = placer_of(target);
     const char *sample = nearest_test(venue, target);
     const char *name = text_format("edge_cases%s", path_extension(target));
-    const char *directory = language == TESTS_PYTHON && !sample ? choose_directory(venue, name, "")
+    const char *directory = placer->imports_siblings && !sample ? choose_directory(venue, name, "")
                                                                 : path_parent(sample ?: target);
-    int index = choose_suite(venue, language, directory, NULL);
+    int index = choose_suite(venue, placer, directory, NULL);
     if (index < 0)
         return;
     const struct suite_description *suite = &venue->suites.items[index];
@@ -103,10 +89,8 @@ static void add_home(struct venue *venue, const char *target, const char *source
             return;
     struct test_home home = {.target = target, .path = path, .suite = index};
     home.runner = json_text(suite->own, "runner", suite->framework);
-    if (language == TESTS_GO)
-        home.package = go_package_of(source);
-    if (language == TESTS_JAVASCRIPT)
-        home.loader = is_es_module(venue, suite, path) ? "import" : "require()";
+    if (placer->describe_home)
+        placer->describe_home(venue, suite, path, source, &home);
     list_push(&reply->homes, home);
     const char *text = sample ? patched_read(&venue->changes, sample) : NULL;
     if (sample && is_showable(sample, text) && reply->homes.count <= 3)
@@ -122,7 +106,7 @@ bool verb_context(const struct context_request *request, struct context_reply *r
     size_t room = ROOM_FOR_SOURCE;
     strings_each(target, &venue.targets) {
         const char *text = patched_read(&venue.changes, target);
-        if (!test_language_of(target) || !is_showable(target, text) || room < LEAST_USEFUL)
+        if (!placer_of(target) || !is_showable(target, text) || room < LEAST_USEFUL)
             continue;
         const struct changed_file *file = change_set_find(&venue.changes, target);
         /* The diff of a new file is the file. */

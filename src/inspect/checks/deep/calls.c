@@ -5,7 +5,6 @@
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
-#include "inspect/languages/python/runners/python.h"
 #include "inspect/verbs.h"
 
 #include <stdlib.h>
@@ -15,25 +14,31 @@
 /* A larger argument could be a count of things to make. */
 #define LARGEST_NUMBER 100000
 
-static const struct interpreter {
-    const char *tool, *language, *replay;
-    instrumenter *instrument;
-} interpreters[] = {
-    {"python", "python", "replay.py", instrument_python},
-    {"node", "javascript", "replay.cjs", instrument_javascript},
-};
-
 struct preparation {
-    const struct interpreter *interpreter;
+    const struct recorder *recorder;
     const char *layer, *support;
     cJSON *settings;
     struct calls_reply *reply;
 };
 
+void rewrite_insert(struct rewrite *rewrite, size_t at, const char *text)
+{
+    if (at > rewrite->copied) {
+        buffer_add(&rewrite->text, rewrite->syntax->text + rewrite->copied, at - rewrite->copied);
+        rewrite->copied = at;
+    }
+    buffer_add_text(&rewrite->text, text);
+}
+
+const char *quoted_literal(const char *text)
+{
+    return json_print(cJSON_CreateString(text));
+}
+
 /* The numbers that a function mentions are where its boundaries are likely to lie. */
 static void add_numbers(const struct syntax *syntax, TSNode function, struct strings *numbers)
 {
-    struct nodes found = node_find_any(function, "integer", "float", "number");
+    struct nodes found = node_find_kind(syntax, function, IS_SCALAR);
     for (size_t i = 0; i < found.count && numbers->count < MOST_NUMBERS; i++) {
         char *end = NULL;
         double value = strtod(node_text(syntax, found.items[i]), &end);
@@ -48,21 +53,22 @@ static void list_functions(const struct revision *revision, const struct callabl
 {
     struct map by_name = {0};
     struct callables old =
-        revision->before ? callables_of(revision->before) : (struct callables){0};
+        revision->before ? revision->after->syntax->language->recorder->callables(revision->before)
+                         : (struct callables){0};
     for (size_t i = 0; i < old.count; i++)
         map_put(&by_name, old.items[i].name, &old.items[i]);
     for (size_t i = 0; i < callables->count; i++) {
         const struct callable *new = &callables->items[i], *was = map_get(&by_name, new->name);
         struct strings numbers = {0};
-        add_numbers(&revision->after, new->node, &numbers);
+        add_numbers(revision->after->syntax, new->node, &numbers);
         if (was)
-            add_numbers(revision->before, was->node, &numbers);
+            add_numbers(revision->before->syntax, was->node, &numbers);
         cJSON *entry = json_object_at(functions, new->name);
         json_set_number(entry, "line", node_line(new->node));
         json_set_strings(entry, "numbers", &numbers);
         json_set_bool(entry, "changed",
-                      !was || !text_equal(node_shape(revision->before, was->node),
-                                          node_shape(&revision->after, new->node)));
+                      !was || !text_equal(node_shape(revision->before->syntax, was->node),
+                                          node_shape(revision->after->syntax, new->node)));
     }
 }
 
@@ -70,31 +76,34 @@ static bool prepare_file(const struct preparation *preparation, const struct cha
                          const char *path, struct error *err)
 {
     struct revision revision;
-    if (revision_load(changes, path, preparation->interpreter->language, &revision))
+    const struct language *language = revision_language(changes, path);
+    if (!language || language->recorder != preparation->recorder ||
+        revision_load(changes, path, &revision))
         return true;
-    struct callables callables = callables_of(&revision.after);
+    struct callables callables = preparation->recorder->callables(revision.after);
     list_functions(&revision, &callables,
                    json_object_at(json_object_at(preparation->settings, "files"), path));
     strings_add(&preparation->reply->instrumented, path);
-    const char *text =
-        preparation->interpreter->instrument(&revision, &callables, preparation->support);
-    return file_write_beneath(preparation->layer, path, text, strlen(text),
-                              revision.file->after.executable ? 0755 : 0644, err);
+    struct rewrite rewrite = {.syntax = revision.after->syntax};
+    preparation->recorder->instrument(&rewrite, path, &callables, preparation->support);
+    return file_write_beneath(preparation->layer, path, buffer_text(&rewrite.text),
+                              rewrite.text.length, revision.file->after.executable ? 0755 : 0644,
+                              err);
 }
 
 static bool write_support(const struct preparation *preparation,
                           const struct suite_description *suite, struct error *err)
 {
     const char *directory = suite->directory;
-    if (preparation->interpreter->instrument == instrument_python) {
-        struct strings roots = python_roots(directory);
+    if (preparation->recorder->roots) {
+        struct strings roots = preparation->recorder->roots(directory);
         json_set_strings(preparation->settings, "roots", &roots);
     }
     json_set_text(preparation->settings, "directory", directory);
     json_set_text(preparation->settings, "runner",
                   json_text(suite->own, "runner", suite->framework));
     for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (text_starts(file->path, DEEP_SCRIPTS) &&
+        if (text_starts(file->path, preparation->recorder->scripts) &&
             !file_write_beneath(preparation->support, path_base(file->path), file->content,
                                 file->length, 0644, err))
             return false;
@@ -110,10 +119,10 @@ bool verb_calls(const struct calls_request *request, struct calls_reply *reply, 
                                       .support = path_join(out, "support"),
                                       .settings = cJSON_CreateObject(),
                                       .reply = reply};
-    for (size_t i = 0; i < COUNT_OF(interpreters); i++)
-        if (text_starts(path_base(suite->tool), interpreters[i].tool))
-            preparation.interpreter = &interpreters[i];
-    if (!preparation.interpreter)
+    languages_each(language)
+        if (language->recorder && text_starts(path_base(suite->tool), language->recorder->tool))
+            preparation.recorder = language->recorder;
+    if (!preparation.recorder)
         return true;
     struct change_set changes;
     if (!change_set_load(&request->change, &changes, err) ||
@@ -123,6 +132,6 @@ bool verb_calls(const struct calls_request *request, struct calls_reply *reply, 
     strings_each(path, &request->paths)
         if (!prepare_file(&preparation, &changes, path, err))
             return false;
-    reply->replay = preparation.interpreter->replay;
+    reply->replay = preparation.recorder->replay;
     return write_support(&preparation, suite, err);
 }

@@ -14,11 +14,25 @@ struct callables {
     size_t count;
 };
 
-struct callables callables_of(const struct syntax *syntax);
+/* A module's text with insertions, which are made in source order. */
+struct rewrite {
+    const struct syntax *syntax;
+    struct buffer text;
+    size_t copied;
+};
 
-/* The patched file's text, made to record the calls of these functions. */
-typedef const char *instrumenter(const struct revision *revision, const struct callables *callables,
-                                 const char *support);
-instrumenter instrument_python, instrument_javascript;
+void rewrite_insert(struct rewrite *rewrite, size_t at, const char *text);
+/* As a JSON string, which is a literal in most languages. */
+const char *quoted_literal(const char *text);
 
-#define DEEP_SCRIPTS "src/inspect/checks/deep/scripts/"
+/* How a language's calls are recorded under any test runner, and replayed. */
+struct recorder {
+    const char *tool;    /* what the name of its interpreter starts with */
+    const char *scripts; /* the folder of those that are built in */
+    const char *replay;  /* the one of them to run */
+    struct callables (*callables)(const struct outline *outline);
+    /* Makes the patched file record the calls of these functions. */
+    void (*instrument)(struct rewrite *rewrite, const char *path, const struct callables *callables,
+                       const char *support);
+    struct strings (*roots)(const char *directory); /* that imports start from; may be NULL */
+};

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LANGUAGES "python javascript typescript go rust c"
 /* Each line gets one mutant. A small change gets more, up to this many in all. */
 #define FEWEST_MUTANTS 6
 #define MOST_MUTANTS 500
@@ -51,7 +50,7 @@ static void add_diff_lines(struct strings *diff, char sign, const char *text)
 static struct planned_mutant describe(const struct candidate *candidate)
 {
     const struct revision *revision = candidate->revision;
-    const struct syntax *syntax = &revision->after;
+    const struct syntax *syntax = revision->after->syntax;
     TSNode node = candidate->mutation.node;
     struct strings diff = {0};
     add_diff_lines(&diff, '-', with_replacement(syntax, node, node_text(syntax, node)));
@@ -65,7 +64,7 @@ static struct planned_mutant describe(const struct candidate *candidate)
         .replacement = candidate->mutation.replacement,
         .diff = strings_join(&diff, "\n"),
         .executable = revision->file->after.executable,
-        .compiled = !text_is(syntax->language->name, "python", "javascript"),
+        .compiled = syntax->language->mutations->is_compiled,
     };
 }
 
@@ -73,8 +72,8 @@ static struct planned_mutant describe(const struct candidate *candidate)
 static bool *find_new_lines(const struct revision *revision)
 {
     struct map known = {0};
-    struct strings old = text_split(revision->before ? revision->before->text : "", '\n');
-    struct strings new = text_split(revision->after.text, '\n');
+    struct strings old = text_split(revision->before ? revision->before->syntax->text : "", '\n');
+    struct strings new = text_split(revision->after->syntax->text, '\n');
     strings_each(line, &old)
         map_put(&known, text_trim(line), line);
     bool *is_new = arena_new(bool, new.count + 1);
@@ -87,7 +86,7 @@ static bool *find_new_lines(const struct revision *revision)
 static void add_statement(struct candidates *all, const struct revision *revision,
                           const struct changed_statement *statement, const bool *is_new)
 {
-    struct mutations found = mutations_of(&revision->after, statement);
+    struct mutations found = mutations_of(revision->after->syntax, statement);
     unsigned first = node_line(statement->node);
     bool partly_new = false;
     for (size_t i = 0; i < statement->own.count; i++)
@@ -99,8 +98,7 @@ static void add_statement(struct candidates *all, const struct revision *revisio
 
 static void add_file(struct candidates *all, const struct revision *revision)
 {
-    struct changed_units units = changed_units(
-        revision->before ? outline_of(revision->before) : NULL, outline_of(&revision->after));
+    struct changed_units units = changed_units(revision->before, revision->after);
     const bool *is_new = find_new_lines(revision);
     for (size_t i = 0; i < units.count; i++)
         for (size_t j = 0; j < units.items[i].statements.count; j++)
@@ -141,7 +139,11 @@ bool verb_mutants(const struct mutants_request *request, struct mutants_reply *r
     struct candidates all = {0};
     strings_each(path, &request->paths) {
         struct revision *revision = arena_new(struct revision, 1);
-        const char *obstacle = revision_load(&changes, path, LANGUAGES, revision);
+        const struct language *language = revision_language(&changes, path);
+        const char *obstacle =
+            language && language->mutations
+                ? revision_load(&changes, path, revision)
+                : text_format("not available for %s", language ? language->name : "this language");
         if (obstacle)
             list_push(&reply->left_out, (struct omission){path, path, obstacle});
         else

@@ -1,19 +1,10 @@
 #include "inspect/checks/deep/operators.h"
 
-#include "common/words.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #define MOST_TOKENS 2000
 #define MOST_DIGITS 9
-
-static const char operations[] =
-    "binary_operator comparison_operator boolean_operator binary_expression augmented_assignment "
-    "augmented_assignment_expression assignment_expression assignment_statement "
-    "compound_assignment_expr unary_expression not_operator range_expression";
-static const char string_types[] =
-    "string template_string string_literal interpreted_string_literal";
 
 static const struct swap {
     const char *from, *to;
@@ -39,35 +30,19 @@ static const struct swap {
     {"False", "True", FAULT_CONSTANT},
 };
 
-static const struct spelling {
-    const char *languages;
-    const char *negation;
-    const char *no_statement;
-    const char *no_value; /* NULL where the types would refuse it */
-} spellings[] = {
-    {"python", "not ", "pass", "None"},
-    {"javascript", "!", ";", "undefined"},
-    {"typescript", "!", ";", "undefined as any"},
-    {"go rust c", "!", "{}", NULL},
-};
-
-static bool is_string(TSNode node)
-{
-    return !ts_node_is_null(node) && word_in(ts_node_type(node), string_types);
-}
-
 /* Arithmetic on text fails at once, or does not compile, and so tells nothing about the tests. */
-static bool may_swap(const struct swap *swap, TSNode token)
+static bool may_swap(const struct syntax *syntax, const struct swap *swap, TSNode token)
 {
     TSNode parent = ts_node_parent(token);
     if (swap->fault == FAULT_CONSTANT)
         return true;
-    if (ts_node_is_null(parent) || !word_in(ts_node_type(parent), operations))
+    if (!node_has(syntax, parent, IS_OPERATION))
         return false;
     if (node_is(parent, "unary_expression"))
         return text_is(swap->from, "!", "-");
     return !strchr("+*%", swap->from[0]) ||
-           !(is_string(node_field(parent, "left")) || is_string(node_field(parent, "right")));
+           !(node_has(syntax, node_field(parent, "left"), FORM_STRING) ||
+             node_has(syntax, node_field(parent, "right"), FORM_STRING));
 }
 
 static void mutate_token(const struct syntax *syntax, TSNode token, struct mutations *found)
@@ -75,14 +50,14 @@ static void mutate_token(const struct syntax *syntax, TSNode token, struct mutat
     const char *text = node_text(syntax, token);
     size_t digits = strspn(text, "0123456789"), length = strlen(text);
     for (size_t i = 0; i < COUNT_OF(swaps); i++)
-        if (text_equal(text, swaps[i].from) && may_swap(&swaps[i], token))
+        if (text_equal(text, swaps[i].from) && may_swap(syntax, &swaps[i], token))
             list_push(found, (struct mutation){token, swaps[i].to, swaps[i].fault});
     bool decimal = digits && digits <= MOST_DIGITS && (text[0] != '0' || digits == 1) &&
                    (!text[digits] || text[digits] == '.');
     if (decimal) {
         const char *next = text_format("%ld%s", strtol(text, NULL, 10) + 1, text + digits);
         list_push(found, (struct mutation){token, next, FAULT_CONSTANT});
-    } else if (is_string(token) && length > 2 && strchr("\"'", text[0])) {
+    } else if (node_has(syntax, token, FORM_STRING) && length > 2 && strchr("\"'", text[0])) {
         list_push(found, (struct mutation){token, "\"\"", FAULT_TEXT});
     }
 }
@@ -91,11 +66,10 @@ static void mutate_whole(const struct syntax *syntax, const struct spelling *spe
                          struct mutations *found)
 {
     TSNode inner = ts_node_named_child(node, 0), value = {0};
-    if (node_is(node, "expression_statement") && node_is(inner, "if_expression"))
+    if (node_is(node, "expression_statement") && node_has(syntax, inner, FORM_IF))
         node = inner;
     TSNode condition = node_field(node, "condition");
-    if (node_is_any(node, "if_statement", "elif_clause", "if_expression") &&
-        !ts_node_is_null(condition)) {
+    if (node_has(syntax, node, IS_BRANCH) && !ts_node_is_null(condition)) {
         const char *negated =
             text_format("(%s(%s))", spelling->negation, node_text(syntax, condition));
         list_push(found, (struct mutation){condition, negated, FAULT_STATEMENT});
@@ -103,9 +77,7 @@ static void mutate_whole(const struct syntax *syntax, const struct spelling *spe
         value = inner;
     } else if (node_is_any(inner, "assignment", "variable_declarator")) {
         value = node_field(inner, node_is(inner, "assignment") ? "right" : "value");
-    } else if (node_is_any(node, "expression_statement", "assignment_statement", "inc_statement",
-                           "raise_statement", "throw_statement", "delete_statement",
-                           "break_statement", "continue_statement")) {
+    } else if (node_has(syntax, node, IS_EFFECT)) {
         list_push(found, (struct mutation){node, spelling->no_statement, FAULT_STATEMENT});
     }
     if (spelling->no_value && !ts_node_is_null(value) &&
@@ -119,8 +91,6 @@ struct mutations mutations_of(const struct syntax *syntax,
     struct mutations found = {0};
     for (size_t i = 0; i < statement->own.count && i < MOST_TOKENS; i++)
         mutate_token(syntax, statement->own.items[i], &found);
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (word_in(syntax->language->name, spellings[i].languages))
-            mutate_whole(syntax, &spellings[i], statement->node, &found);
+    mutate_whole(syntax, syntax->language->mutations, statement->node, &found);
     return found;
 }

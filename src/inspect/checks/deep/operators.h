@@ -3,6 +3,14 @@
 
 #include "inspect/checks/units/units.h"
 
+/* How a language writes the faults. */
+struct spelling {
+    const char *negation;
+    const char *no_statement;
+    const char *no_value; /* NULL where the types would refuse it */
+    bool is_compiled;
+};
+
 /* From the fault that weak tests miss most often to the crudest. */
 enum fault { FAULT_BOUNDARY, FAULT_OPERATOR, FAULT_CONSTANT, FAULT_STATEMENT, FAULT_TEXT };
 

@@ -6,11 +6,12 @@
 
 struct revision {
     const struct changed_file *file;
-    const struct syntax *before; /* NULL for a new file */
-    struct syntax after;
-    size_t skipped; /* bytes of the file ahead of `after.text`: a byte-order mark */
+    const struct outline *before, *after; /* the former is NULL for a new file */
+    size_t skipped; /* bytes of the file ahead of its text: a byte-order mark */
 };
 
-/* Why the file cannot be edited by position, or NULL. `names` is a table of words. */
-const char *revision_load(const struct change_set *changes, const char *path, const char *names,
+/* That of a changed file as the patch leaves it, or NULL. */
+const struct language *revision_language(const struct change_set *changes, const char *path);
+/* Why the file, which has a language, cannot be edited by position; or NULL. */
+const char *revision_load(const struct change_set *changes, const char *path,
                           struct revision *revision);

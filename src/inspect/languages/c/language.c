@@ -1,4 +1,5 @@
 #include "inspect/languages/language.h"
+#include "inspect/checks/deep/operators.h"
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
@@ -105,6 +106,7 @@ const struct language c_language = {
     .tests = &tests,
     .by_content = c_or_cpp,
     .frameworks = c_frameworks,
+    .mutations = &(const struct spelling){"!", "{}", NULL, true},
 };
 
 const struct language cpp_language = {

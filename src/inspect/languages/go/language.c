@@ -1,5 +1,6 @@
 #include "inspect/languages/language.h"
 #include "common/path.h"
+#include "inspect/checks/deep/operators.h"
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
@@ -95,6 +96,7 @@ static const struct test_style tests = {.names = "Test* Example* Fuzz*",
                                         .asserts_by_message = true};
 
 const TSLanguage *tree_sitter_go(void);
+extern const struct placer go_placer;
 extern const struct ecosystem go_ecosystem;
 
 extern const struct framework *const go_frameworks[];
@@ -108,4 +110,6 @@ const struct language go_language = {
     .layout = &layout,
     .tests = &tests,
     .frameworks = go_frameworks,
+    .mutations = &(const struct spelling){"!", "{}", NULL, true},
+    .placer = &go_placer,
 };

@@ -1,3 +1,4 @@
+#include "inspect/checks/deep/operators.h"
 #include "inspect/languages/javascript/source.h"
 #include "inspect/project/layout.h"
 
@@ -47,6 +48,9 @@ const struct language javascript_language = {
     .tests = &script_tests,
     .names = &script_resolver,
     .frameworks = javascript_frameworks,
+    .mutations = &(const struct spelling){"!", ";", "undefined", false},
+    .recorder = &script_recorder,
+    .placer = &script_placer,
 };
 
 const struct language typescript_language = {
@@ -59,6 +63,8 @@ const struct language typescript_language = {
     .tests = &script_tests,
     .names = &script_resolver,
     .by_content = unless_xml,
+    .mutations = &(const struct spelling){"!", ";", "undefined as any", true},
+    .placer = &script_placer,
 };
 
 const struct language tsx_language = {
@@ -69,4 +75,6 @@ const struct language tsx_language = {
     .layout = &layout,
     .tests = &script_tests,
     .names = &script_resolver,
+    .mutations = &(const struct spelling){"!", ";", "undefined as any", true},
+    .placer = &script_placer,
 };

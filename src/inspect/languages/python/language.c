@@ -1,5 +1,6 @@
 #include "common/files.h"
 #include "common/path.h"
+#include "inspect/checks/deep/operators.h"
 #include "inspect/languages/python/source.h"
 #include "inspect/project/layout.h"
 
@@ -64,4 +65,7 @@ const struct language python_language = {
     .tests = &python_tests,
     .names = &python_resolver,
     .frameworks = python_frameworks,
+    .mutations = &(const struct spelling){"not ", "pass", "None", false},
+    .recorder = &python_recorder,
+    .placer = &python_placer,
 };

@@ -6,3 +6,5 @@
 extern const struct grammar python_grammar;
 extern const struct test_style python_tests;
 extern const struct resolver python_resolver;
+extern const struct recorder python_recorder;
+extern const struct placer python_placer;

@@ -1,5 +1,6 @@
 #include "common/path.h"
 #include "common/words.h"
+#include "inspect/checks/deep/operators.h"
 #include "inspect/languages/rust/rust.h"
 #include "inspect/project/layout.h"
 
@@ -125,4 +126,5 @@ const struct language rust_language = {
     .layout = &layout,
     .tests = &rust_tests,
     .frameworks = rust_frameworks,
+    .mutations = &(const struct spelling){"!", "{}", NULL, true},
 };
