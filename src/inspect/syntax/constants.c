@@ -193,7 +193,7 @@ static struct strings evaluate(struct outline *outline, struct site *site)
     default:
         if (site_kind(site->parent) == FORM_STRING)
             return piece_values(outline, site);
-        /* Go wraps even a single value in a list. */
+        /* A grammar may wrap even a single value in a list. */
         return site_is(site, "expression_list") && site + 1 < site->end && site[1].end == site->end
                    ? *site_values(outline, site + 1)
                    : not_constant;

@@ -1,7 +1,6 @@
 /* Rewrites a Python module so that it records its functions' arguments. */
 #include "common/path.h"
 #include "inspect/checks/deep/calls.h"
-#include "inspect/languages/python/runners/python.h"
 #include "inspect/languages/python/source.h"
 
 static struct callables callables_of(const struct outline *outline)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inspect/frameworks/framework.h"
+#include "inspect/languages/python/source.h"
 
 /* layout.c */
 bool python_is_test_file(const char *path);
@@ -9,8 +10,6 @@ bool python_is_test_file(const char *path);
 struct strings python_projects(void);
 /* The innermost of them that holds the path, which is relative. */
 const char *python_project_of(const char *path);
-/* Where the workspace's modules are imported from, for a suite that runs in `directory`. */
-struct strings python_roots(const char *directory);
 struct strings python_test_files(const char *directory, const struct strings *ignored);
 /* The directories of examples and vendored code below `directory` that have tests of their own. */
 struct strings python_foreign_tests(const char *directory);
