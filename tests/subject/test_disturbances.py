@@ -103,6 +103,7 @@ def test_new_ignored_files_growing_logs_and_hidden_files_do_not_count(repo, gate
     def develop(_):
         repo.write({"dev.log": "up\n", "state/new/x": "", ".env": "A=2\n"})
         append(repo.path / "old.log")
+        os.link(repo.path / "state/db", repo.path.with_name("shared-with-another-project"))
 
     assert gate.judge(repo, develop, "--apply")["applied"]
     assert len(gate.attempts) == 1

@@ -120,6 +120,14 @@ static bool is_growing_log(const struct difference *pair)
            (text_ends(pair->path, ".log") || text_equal(path_base(pair->path), "nohup.out"));
 }
 
+/* pnpm and uv install by hard links, so an install elsewhere touches these files too. */
+static bool is_only_relinked(const struct difference *pair)
+{
+    const struct tree_entry *a = pair->before, *b = pair->after;
+    return a && b && a->mode == b->mode && a->stamp.inode == b->stamp.inode &&
+           a->stamp.size == b->stamp.size && a->stamp.modified_ns == b->stamp.modified_ns;
+}
+
 /* If git cannot say, nothing is ignored. */
 static struct map ask_ignored(struct sandbox *sandbox, const struct subject *subject,
                               const struct differences *moved)
@@ -146,8 +154,9 @@ bool subject_undisturbed(struct sandbox *sandbox, struct subject *subject, struc
     for (size_t i = 0; i < moved.count; i++) {
         const struct difference *pair = &moved.items[i];
         bool is_ignored = map_get(&ignored, pair->path), patched = is_patched(subject, pair->path);
-        bool harmless = is_ignored && (!pair->before || subject->tested_as_copy ||
-                                       is_growing_log(pair) || map_get(&frozen, pair->path));
+        bool harmless =
+            is_ignored && (!pair->before || subject->tested_as_copy || is_growing_log(pair) ||
+                           is_only_relinked(pair) || map_get(&frozen, pair->path));
         if (!patched &&
             (harmless || map_get(&hidden, pair->path) || is_own_output(subject, pair->path)))
             continue;
