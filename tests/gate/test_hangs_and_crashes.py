@@ -80,3 +80,14 @@ def test_the_test_that_reaches_the_timeout_is_named(make_repo):
     repo = make_repo(files_of("unittest"))
     record = gate_with_body(repo, "unittest", PYTHON_HANG, "--timeout", "8s")
     assert record["summary"] == f"{RUNNERS['unittest'].test} does not finish with the patch"
+
+
+def test_a_test_that_failed_early_on_the_base_has_no_budget(make_repo):
+    tests = (
+        "import time\nfrom sums import size\n\ndef test_zero():\n    assert size(0) == 0\n\n"
+        "def test_slow():\n    assert size(-1) == 1\n    time.sleep(13)\n"
+    )
+    source = "def size(x):\n    return {}\n".format
+    repo = make_repo({"sums.py": source("x"), "test_sums.py": tests})
+    assert repo.gate({"sums.py": source("x + 0")}).verdict == "MERGE"  # caches the base
+    assert repo.gate({"sums.py": source("abs(x)")}).verdict == "MERGE"

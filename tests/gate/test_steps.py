@@ -1,6 +1,7 @@
 """The project's command is a list of steps, and each of them counts."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -70,6 +71,9 @@ def with_scripts(repo, **scripts):
         ("serve & jest", ["tests serve & jest"]),
         ("jest; exit $?", ["tests jest; exit $?"]),
         ("make && ./run && xo && cat r.xml", ["build make", "tests ./run && cat r.xml", "lint xo"]),
+        ("npm run unit --ignore-scripts", ["tests npm run unit --ignore-scripts"]),
+        ("npm run lint -w sub && jest", ["other npm run lint -w sub", "tests jest"]),
+        ("exit 0; jest", ["tests exit 0; jest"]),
         ("jest 'open", ["tests jest 'open"]),
     ],
 )
@@ -215,7 +219,8 @@ def test_a_given_command_gets_a_reporter_on_each_runner(py):
 def test_results_that_any_part_of_a_command_prints_are_read(py):
     py.commit({"cap.sh": "grep -q 1000 fines.py || printf 'not '\necho ok 1 - cap\n"})
     command = ("--test", "echo 1..2; sh cap.sh; sh -c 'echo ok 2 - other'")
-    assert py.gate(py.edit("fines.py", "1000", "2000"), *command)["findings"][0]["test"] == "cap"
+    record = py.gate(py.edit("fines.py", "1000", "2000"), *command)
+    assert record.findings("regression")[0]["test"] == "cap"
 
 
 def test_a_status_that_the_shell_drops_does_not_count(package):
@@ -289,3 +294,74 @@ def test_every_report_lists_the_steps(package, tmp_path, form):
     shown = cli("report", tmp_path / "record.json", "--format", form).stdout
     assert "node fines.js" in shown and "passed" in shown
     assert " s  node fines.js" in shown or "wall_ms" in shown
+
+
+@pytest.mark.parametrize(
+    "test", ["node cap.js || exit 1; node --test", "$npm_execpath run cap && node --test"]
+)
+def test_a_check_counts_however_the_script_reaches_it(package, test):
+    repo = package({"test": test, "cap": "node cap.js"}, {"cap.js": CAP})
+    assert repo.gate(uncapped(repo)).verdict == "REJECT"
+
+
+def test_a_call_into_another_package_is_followed_there(tmp_path):
+    files = {
+        "package.json": manifest("jest && npm test --prefix client"),
+        "client/package.json": manifest("mocha"),
+    }
+    suites = Project(tmp_path, files).suites
+    assert [(each["framework"], each["directory"]) for each in suites] == [
+        ("jest", "."),
+        ("npm-script", "client"),
+    ]
+
+
+def test_what_a_workspace_does_besides_its_tests_keeps_its_place(tmp_path):
+    files = {
+        "package.json": manifest("node a.js && turbo run lint test && node z.js", workspaces=["*"]),
+        "empty/package.json": manifest("node --test"),
+        **{f"full/{name}": text for name, text in library.NODE.items()},
+    }
+    (suite,) = Project(tmp_path, files).suites
+    assert [(step["directory"], step["title"]) for step in suite["steps"]] == [
+        (".", "node a.js"),
+        ("full", "node --test"),
+        (".", "turbo run lint"),
+        (".", "node z.js"),
+        ("empty", "node --test"),
+    ]
+
+
+def test_a_script_that_starts_the_runner_passes(package):
+    repo = package({"test": "sh run.sh"}, {"run.sh": "node --test\n"})
+    assert not repo.gate(harmless(repo)).findings("regression")
+    assert repo.gate(bug(repo)).verdict == "REJECT"
+
+
+def test_source_that_a_step_starts_cannot_hide_a_changed_expectation(package):
+    test = "require('node:test')('cap', () => {\n" + CAP.replace("./", "../") + "});\n"
+    repo = package({"test": "node fines.js && node --test"}, {"test/cap.test.js": test})
+    record = repo.gate({**uncapped(repo), "test/cap.test.js": test.replace("1000", "2000")})
+    assert record.verdict == "REVIEW", record
+    assert record.findings("unchecked")[0]["path"] == "fines.js"
+
+
+def test_a_file_that_moves_with_its_script_is_no_regression(package):
+    read = "require('fs').readFileSync('{}.txt');\n".format
+    files = {"a.txt": "1\n", "scripts/read.js": read("a")}
+    repo = package({"test": "node scripts/read.js && node --test"}, files)
+    moved = {"a.txt": None, "b.txt": "1\n", "scripts/read.js": read("b")}
+    assert repo.gate(moved).verdict == "REVIEW"
+
+
+@pytest.mark.parametrize("has_tests", [True, False])
+def test_a_program_that_the_patch_names_stays_outside(make_repo, tmp_path, has_tests):
+    program = tmp_path / "private/bin/deploy"
+    program.parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\necho error: hidden-words; exit 1\n")
+    program.chmod(0o755)
+    repo = make_repo(library.NODE if has_tests else {"README": "none yet\n"})
+    patch = {**library.NODE, "package.json": manifest("node --test && deploy")}
+    record = repo.gate(patch, env={"PATH": f"{os.environ['PATH']}:{program.parent}"})
+    assert record.verdict != "MERGE"
+    assert "not found" in json.dumps(record) and "hidden-words" not in json.dumps(record)

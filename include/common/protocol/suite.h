@@ -14,7 +14,7 @@ MESSAGE(suite_step,
     (REQUIRED, text, title) /* as people know it */
     (REQUIRED, text, text) (OPTIONAL, texts, variables) /* what sh runs, and exports first */
     (REQUIRED, text, directory) (REQUIRED, choice(step_kind), kind)
-    (OPTIONAL, texts, programs) /* those that it starts, and their arguments */
+    (OPTIONAL, texts, programs) /* those that it may start */
     (OPTIONAL, texts, scripts)  /* the package's scripts that lead to it */
     (OPTIONAL, texts, files)    /* patterns for the files that define it */
     (OPTIONAL, flag, tolerated) /* the command can succeed after it has failed */

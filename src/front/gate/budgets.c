@@ -24,7 +24,8 @@ struct budget_list budgets_from(const struct gate *gate, const struct results_re
          base && !gate->sandbox.options.run.limits.timeout_ms && i < base->tests.count; i++) {
         struct run_test test = base->tests.items[i];
         test.name = test.message = test.signature = NULL;
-        if (test.timed)
+        /* One that failed may have done so long before its end. */
+        if (test.timed && test.status == TEST_PASSED)
             list_push(&budgets, (struct budget){.test = test});
     }
     if (budgets.count)

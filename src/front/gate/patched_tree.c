@@ -58,6 +58,20 @@ static void report_new_packages(struct gate *gate)
     gate_report(gate, (struct finding){.code = "new-dependency", .message = message});
 }
 
+/* A program that the patch names must not bring its directory on the host into the sandbox. */
+static void forget_named_tools(struct suite_description *suite)
+{
+    struct map named = {0};
+    struct strings kept = {0};
+    list_each(step, &suite->steps)
+        strings_each(program, &step->programs)
+            map_put(&named, program, step);
+    strings_each(tool, &suite->tools)
+        if (!map_get(&named, tool))
+            strings_add(&kept, tool);
+    suite->tools = kept;
+}
+
 bool prepare_patched_tree(struct gate *gate, struct error *err)
 {
     gate->patched = tree_with_layer(&gate->base, gate->subject.patch_layer);
@@ -68,6 +82,8 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
             return false;
         gate->project.config = config;
         gate->suites_from_patch = true;
+        list_each(suite, &gate->project.suites)
+            forget_named_tools(suite);
     }
     if (!gate->project.suites.count)
         return fail(err, "found no tests in %s; name the command that runs them with --test",

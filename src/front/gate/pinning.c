@@ -28,9 +28,10 @@ static void check_undone(struct gate *gate, const struct pinned_file_list *pinne
         const char *path = file->path;
         if (!file->undoes_product || (edited == 1 && !strings_contain(test_files, path)))
             continue;
-        const char *message = text_format("%s counts as a test, and the product imports it, so "
-                                          "the base's tests cannot be run on its change",
-                                          path);
+        const char *message = text_format(
+            "%s %s, so the base's tests cannot be run on its change", path,
+            text_equal(file->kind, "tests") ? "counts as a test, and the product imports it"
+                                            : "is source, and a step of the command starts it");
         gate_report(gate, (struct finding){.code = "unchecked", .message = message, .path = path});
     }
 }

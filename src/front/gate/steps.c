@@ -94,6 +94,14 @@ static void compare_failure(struct gate *gate, const struct suite_step *step,
         report(gate, "already-failing", step, "fails without the patch too", now->output);
 }
 
+static bool deletes_files(const struct gate *gate)
+{
+    list_each(change, &gate->subject.changes)
+        if (change->status == CHANGE_DELETED)
+            return true;
+    return false;
+}
+
 static void compare_pinned_step(struct gate *gate, const struct pinning *pinning,
                                 const struct suite_step *step, const struct step_result *before,
                                 const struct step_result *pinned)
@@ -102,8 +110,9 @@ static void compare_pinned_step(struct gate *gate, const struct pinning *pinning
     if (pinned->outcome == STEP_PASSED || pinned->outcome == STEP_SKIPPED ||
         (!passed && (lints || !fails_worse(before, pinned))))
         return;
-    /* The base's build may name a source file that the patch renames. */
-    bool is_proof = passed && step->kind != STEP_BUILD && !pinning->only_build_files;
+    /* The base's build, or its script, may name a file that the patch renames. */
+    bool is_proof = passed && step->kind != STEP_BUILD && !pinning->only_build_files &&
+                    !(step->kind == STEP_OTHER && deletes_files(gate));
     const char *code = is_proof ? "regression" : "unchecked";
     if (lints || pinning->tests.count)
         code = lints ? "step-failed" : "expectation-changed";
@@ -227,33 +236,55 @@ static void judge_new_command(struct gate *gate, const struct suite_step_list *s
     }
 }
 
+/* A patch must not choose what the sandbox sees of the host, so its suite gets the toolchains of
+ * one of the base's: that of the same directory, if there is one. */
+static const struct suite *stand_in_for(const struct gate *gate,
+                                        const struct suite_description *wanted)
+{
+    const struct suite *found = NULL;
+    for (size_t i = 0; i < gate->project.suites.count; i++) {
+        const struct suite *suite = &gate->patched.suites[i];
+        bool is_there = text_equal(suite->description->directory, wanted->directory);
+        if (!suite->unusable && text_equal(suite->description->tool, wanted->tool) &&
+            (is_there || (!found && *suite->executable == '/')))
+            found = suite;
+    }
+    return found;
+}
+
 bool check_patched_command(struct gate *gate, struct error *err)
 {
-    struct project changed = {.config = gate->project.config, .command = gate->project.command};
-    list_each(suite, &gate->patched_project.suites)
-        if (!is_known(gate, &suite->steps))
-            list_push(&changed.suites, *suite);
-    if (!changed.suites.count || gate_rejects(gate))
-        return true;
-    progress("running the command as the patch has it");
-    struct tree tree;
-    if (!tree_prepare(&gate->sandbox, &changed, &gate->patched.layers, &tree, err))
-        return fail_context(err, "with the patch");
-    tree.dependencies = gate->patched.dependencies;
-    for (size_t i = 0; i < changed.suites.count; i++) {
-        struct suite_run *run = suite_run_new(&tree, i);
+    list_each(description, &gate->patched_project.suites) {
+        if (is_known(gate, &description->steps) || gate_rejects(gate))
+            continue;
+        const struct suite *known = stand_in_for(gate, description);
+        if (!known) {
+            const char *message =
+                text_format("the patch brings the command '%s', and no suite of the base uses %s",
+                            text_shorten(description->command, 200), description->tool);
+            gate_report(gate, (struct finding){.code = "unchecked", .message = message});
+            continue;
+        }
+        progress("running the command as the patch has it");
+        struct suite suite = *known;
+        struct tree tree = gate->patched;
+        suite.description = description;
+        tree.suites = &suite;
+        struct suite_run *run = suite_run_new(&tree, 0);
         run->plan.checks = run->plan.lints = true;
-        if (tree.suites[i].unusable)
-            gate_report(gate,
-                        (struct finding){.code = "unchecked",
-                                         .message = "the command that the patch brings cannot run",
-                                         .detail = tree.suites[i].unusable});
-        else if (!suite_run_all(&gate->sandbox, run, 1, err))
+        if (!suite_run_all(&gate->sandbox, run, 1, err))
             return false;
-        else
-            judge_new_command(gate, &changed.suites.items[i].steps, &run->outcome);
+        judge_new_command(gate, &description->steps, &run->outcome);
     }
     return true;
+}
+
+bool has_foreign_step(const struct suite_description *suite)
+{
+    list_each(step, &suite->steps)
+        if (counts(step) && !text_equal(step->directory, suite->directory))
+            return true;
+    return false;
 }
 
 const char *blame_step(const struct suite_description *suite, const struct outcome *outcome,

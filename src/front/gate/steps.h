@@ -14,3 +14,5 @@ const char *blame_step(const struct suite_description *suite, const struct outco
                        const char *cause);
 /* Adds each step of the trial to the record's list. */
 void record_steps(cJSON *list, const struct gate *gate, const struct trial *trial);
+/* Whether the suite carries a step of another package, which is lost if the suite cannot run. */
+bool has_foreign_step(const struct suite_description *suite);

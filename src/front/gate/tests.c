@@ -14,7 +14,8 @@ static bool touches(const struct gate *gate, const struct trial *trial)
 
 static void report_unrunnable(struct gate *gate, const struct trial *trial)
 {
-    bool matters = trial->patched.facts || touches(gate, trial);
+    bool matters = trial->patched.facts || touches(gate, trial) ||
+                   has_foreign_step(gate->patched.suites[trial->suite].description);
     list_each(broken, &trial->base.breaks)
         matters = matters || broken->unaccounted;
     const char *message =

@@ -9,7 +9,7 @@ static const char *explain_break(const struct run_break *broken, const struct de
     const char *missing = broken->missing;
     const char *cause = broken->message;
     if (broken->test)
-        return text_format("%s %s\n%s", broken->test, broken->fate, cause);
+        return text_format("%s %s\n%s", broken->test, broken->fate ?: "did not finish", cause);
     if (!missing)
         return cause;
     return text_format("%s is not installed; %s\n%s", missing,

@@ -14,6 +14,7 @@ struct pin {
     const char *text; /* the file for the pinned run; NULL for the base's file, or its absence */
     bool builds;      /* the file says how to build the product, as well as how to test it */
     bool lints;       /* it configures a linter */
+    bool is_started;  /* it is a script that a step starts */
     bool replaces_runner; /* the change swaps the runner, or one of its plugins, for other code */
 };
 

@@ -58,6 +58,7 @@ static bool pin_by_pattern(const char *pattern, const struct changed_file *file,
         *pin = (struct pin){.kind = PIN_RUNNER,
                             .builds = lists_sources,
                             .lints = pin->lints,
+                            .is_started = pin->is_started,
                             .replaces_runner = pin->replaces_runner};
     return true;
 }
@@ -66,7 +67,11 @@ void steps_pin(const struct suite_description *suite, const struct changed_file 
                struct pin *pin)
 {
     list_each(step, &suite->steps)
-        strings_each(pattern, &step->files)
-            if (!step->skipped && pin_by_pattern(pattern, file, pin))
-                pin->lints |= step->kind == STEP_LINT && !strstr(pattern, "#scripts#");
+        strings_each(pattern, &step->files) {
+            if (step->skipped || !pin_by_pattern(pattern, file, pin) ||
+                strstr(pattern, "#scripts#"))
+                continue;
+            pin->lints |= step->kind == STEP_LINT;
+            pin->is_started |= step->kind == STEP_OTHER && !step->is_runner;
+        }
 }

@@ -92,8 +92,8 @@ static void add_file(struct step *step, const char *word)
     if (*word == '/' || !path_is_plain(path) || is_directory(path))
         return;
     strings_add_unique(&step->files, text_format("/%s", path));
-    /* Only sh knows which directory the parts of a compound command run in. */
-    if (!step->command.words.count && *path_extension(path))
+    /* Only sh knows which directory such a command's parts run in. */
+    if (!step->command.words.count && strstr(step->command.text, "cd ") && *path_extension(path))
         strings_add_unique(&step->files, path_base(path));
 }
 
@@ -121,14 +121,15 @@ static enum step_kind combined(enum step_kind a, enum step_kind b)
 
 void step_learn(struct step *step, const struct strings *call)
 {
-    strings_each(word, call)
-        strings_add_unique(&step->programs, word);
+    strings_extend(&step->words, call);
+    strings_add(&step->programs, call->items[0]);
     struct strings started = *call;
     const struct row *row = row_of(&started);
     bool is_script = strchr(started.items[0], '/');
     while (text_is(row->kind, "launcher", "interpreter") && started_by(&started).count) {
         bool interprets = text_equal(row->kind, "interpreter");
         started = started_by(&started);
+        strings_add(&step->programs, started.items[0]);
         is_script = interprets || strchr(started.items[0], '/');
         row = interprets && !strchr(started.items[0], '/') ? row_of(&(struct strings){0})
                                                            : row_of(&started);
@@ -144,7 +145,7 @@ void step_learn(struct step *step, const struct strings *call)
 void step_classify(struct step *step)
 {
     step->kind = STEP_SHELL;
-    step->programs = step->files = (struct strings){0};
+    step->programs = step->words = step->files = (struct strings){0};
     struct word_lists calls = shell_calls(step->command.text);
     for (size_t i = 0; i < calls.count; i++)
         step_learn(step, &calls.items[i]);

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* A longer script runs whole. */
+#define MOST_COMMANDS 200
+
 static const char stateful_builtins[] =
     "cd pushd popd . source set shopt unset ulimit umask trap alias eval shift wait read";
 
@@ -13,7 +16,7 @@ struct splitter {
     struct syntax syntax;
     struct shell_commands commands;
     struct strings exported;
-    bool stops_on_error, needs_one_shell;
+    bool stops_on_error, has_ended, needs_one_shell;
 };
 
 static bool parse(const char *script, struct syntax *syntax)
@@ -121,16 +124,21 @@ static void add_command(struct splitter *splitter, TSNode node, bool tolerated)
     /* A subshell keeps its state to itself. */
     struct nodes inner = node_find_any(node, "command", "function_definition",
                                        "declaration_command", "unset_command");
-    for (size_t i = 0; i < inner.count && !node_is(node, "subshell"); i++)
+    bool may_end_script = false;
+    for (size_t i = 0; i < inner.count && !node_is(node, "subshell"); i++) {
+        const char *name = node_text(&splitter->syntax, node_field(inner.items[i], "name"));
         splitter->needs_one_shell |=
-            !node_is(inner.items[i], "command") ||
-            word_in(node_text(&splitter->syntax, node_field(inner.items[i], "name")),
-                    stateful_builtins);
+            !node_is(inner.items[i], "command") || word_in(name, stateful_builtins);
+        may_end_script |= word_in(name, "exit return exec");
+    }
+    /* `check || exit 1` is a step that counts. After a bare `exit`, nothing is one. */
+    splitter->needs_one_shell |= splitter->has_ended;
+    splitter->has_ended |= may_end_script && node_is(node, "command");
     struct strings own = command.variables;
     command.variables = (struct strings){0};
     strings_extend(&command.variables, &splitter->exported);
     strings_extend(&command.variables, &own);
-    command.tolerated = tolerated;
+    command.tolerated = tolerated && !may_end_script;
     list_push(&splitter->commands, command);
 }
 
@@ -172,7 +180,8 @@ struct shell_commands shell_parse(const char *script)
     struct splitter splitter = {0};
     splitter.needs_one_shell =
         !parse(script, &splitter.syntax) || ts_node_has_error(splitter.syntax.root) ||
-        node_find_any(splitter.syntax.root, "special_variable_name", "heredoc_redirect").count;
+        node_find_any(splitter.syntax.root, "special_variable_name", "heredoc_redirect").count ||
+        node_find_any(splitter.syntax.root, "command").count > MOST_COMMANDS;
     struct nodes parts = {0};
     if (!splitter.needs_one_shell)
         parts = node_parts(splitter.syntax.root);

@@ -1,5 +1,7 @@
 #include "inspect/steps/step.h"
 
+#include "common/map.h"
+
 #include <string.h>
 
 const char *step_word(const struct step *step, size_t index)
@@ -84,7 +86,8 @@ struct suite_step step_describe(const struct step *step)
         .variables = strings_concat(&step->environment, &command->variables),
         .directory = step->directory,
         .kind = step->kind,
-        .programs = step->programs,
+        /* A test command of any kind may be handed the program that it is to start. */
+        .programs = strings_distinct(step->is_runner ? step->words : step->programs),
         .scripts = step->scripts,
         .files = strings_concat(&step->files, &step->origins),
         .tolerated = command->tolerated,

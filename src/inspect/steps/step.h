@@ -10,11 +10,13 @@ struct step {
     enum step_kind kind;
     struct strings environment; /* NAME=VALUE for sh, as a package manager would set them */
     struct strings scripts;     /* the package's scripts that lead to it */
-    struct strings programs;    /* those that it starts, and their arguments */
+    struct strings programs;    /* those that it starts */
+    struct strings words;       /* the same, and their arguments */
     /* Patterns for the files that define it, as in policy/steps.txt: by its own programs, and by
      * the scripts that lead to it. */
     struct strings files, origins;
-    bool is_hook; /* a package manager runs it before or after a script */
+    bool is_hook;          /* a package manager runs it before or after a script */
+    bool follows_packages; /* it comes after the tests of the workspace's other packages */
     bool is_runner, skipped;
 };
 

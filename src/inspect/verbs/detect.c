@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define MOST_STEPS 1000
-
 static struct steps command_steps(const char *command)
 {
     struct steps steps = steps_parse(command, &(struct step){.directory = "."});
@@ -85,7 +83,7 @@ static void join_step(struct step *whole, const struct step *part, struct string
                                : "",
                            text);
     strings_add(texts, command->tolerated ? text_format("{ %s; true; }", text) : text);
-    whole->programs = strings_concat(&whole->programs, &part->programs);
+    whole->words = strings_concat(&whole->words, &part->words);
     whole->files = strings_concat(&whole->files, &part->files);
     whole->origins = strings_concat(&whole->origins, &part->origins);
     whole->environment = whole->environment.count ? whole->environment : part->environment;
@@ -102,7 +100,8 @@ static struct steps join_from(const struct steps *steps, size_t first)
         const struct step *step = &steps->items[i];
         if (i < first)
             list_push(&joined, *step);
-        else if (only_checks(step) || step->is_hook > whole.is_hook)
+        else if (only_checks(step) || step->is_hook > whole.is_hook ||
+                 !text_equal(step->directory, whole.directory))
             list_push(&later, *step);
         else
             join_step(&whole, step, &texts);
@@ -216,7 +215,8 @@ static void complete(struct suite_description *suite, const struct steps *build,
     }
     list_each(step, &steps) {
         step->skipped = !step->is_runner && is_skipped(*step, config);
-        if (!step->is_runner || json_get(suite->own, "script") || json_get(suite->own, "call"))
+        if (step->is_runner ? json_get(suite->own, "script") || json_get(suite->own, "call")
+                            : !step->skipped)
             strings_extend(&suite->tools, &step->programs);
         if (step->scripts.count)
             strings_add(&suite->tools, "npm");
@@ -237,9 +237,6 @@ static bool add_named_suites(const char *command, const cJSON *config,
                              struct suite_description_list *suites, struct error *err)
 {
     struct steps steps = command_steps(command);
-    if (steps.count > MOST_STEPS)
-        return fail(err, "the test command has more than %d steps; put them in a script",
-                    MOST_STEPS);
     if (suites_of_steps(&steps, config, suites))
         return true;
     /* It was named as the tests, though it only builds or checks. */

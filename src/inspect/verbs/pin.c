@@ -56,11 +56,13 @@ static bool restore(const char *out, const struct changed_file *file, struct err
 static bool write_pinned(const char *out, const struct changed_file *file, const struct pin *pin,
                          struct pin_reply *reply, struct error *err)
 {
+    bool undoes_product =
+        !pin->text && (pin->kind == PIN_TESTS ? file->base_imports_it
+                                              : pin->is_started && file->role == ROLE_SOURCE);
     list_push(&reply->pinned,
               (struct pinned_file){.path = file->path,
                                    .kind = pin->kind == PIN_TESTS ? "tests" : "runner",
-                                   .undoes_product = pin->kind == PIN_TESTS && !pin->text &&
-                                                     file->base_imports_it,
+                                   .undoes_product = undoes_product,
                                    .builds = pin->builds,
                                    .lints = pin->lints,
                                    .deleted = !pin->text && !file->before.exists});

@@ -298,20 +298,30 @@ static bool is_part_of_another(const char *directory, const struct map *with_sui
 
 static void detect_package(const char *directory, struct detection *detection)
 {
-    if (is_part_of_another(directory, &detection->with_suite))
+    if (map_get(&detection->with_suite, directory) ||
+        is_part_of_another(directory, &detection->with_suite))
         return;
     const struct package *package = package_at(directory, detection->config);
     bool is_top = text_equal(directory, "."), delegates = false;
     if (!package->tests.count && !is_top && !detection->delegated)
         return;
     struct steps steps = steps_of(package, detection->config, &delegates);
-    bool has_tests = has_step(&steps, STEP_TESTS) || (package->tests.count && !delegates);
+    /* A runner with no tests to run is only a step. */
+    bool has_tests = (package->tests.count && !delegates) ||
+                     (is_top && (!delegates || has_step(&steps, STEP_TESTS)));
     detection->delegated |= is_top && delegates;
-    if ((has_tests || (is_top && !delegates)) &&
-        suites_of_steps(&steps, detection->config, &detection->suites))
+    size_t known = detection->suites.count;
+    if (has_tests && suites_of_steps(&steps, detection->config, &detection->suites)) {
         map_put(&detection->with_suite, directory, package);
-    else if (detection->delegated)
-        steps_extend(is_top ? &detection->shared : &detection->loose, &steps);
+        for (; known < detection->suites.count; known++) {
+            const char *entered = detection->suites.items[known].directory;
+            map_put(&detection->with_suite, entered, package_at(entered, detection->config));
+        }
+    } else if (detection->delegated) {
+        list_each(step, &steps)
+            list_push(is_top && !step->follows_packages ? &detection->shared : &detection->loose,
+                      *step);
+    }
 }
 
 /* Every suite gets what the top package prepares, and the first gets all that only checks. */

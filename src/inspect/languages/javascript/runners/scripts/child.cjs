@@ -3,4 +3,5 @@
 const { followChildren, preload } = require('./children.cjs');
 
 followChildren((launch) => preload(launch, 'child.cjs'));
-require('./coverage.cjs').measureProcess();
+// `node --test` only starts the files, and has no inspector of its own.
+if (!process.execArgv.includes('--test')) require('./coverage.cjs').measureProcess();
