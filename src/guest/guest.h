@@ -22,5 +22,3 @@ bool job_supervise(struct channel *channel, const struct guest_request *request,
                    const struct stat *owner, struct buffer *report, struct error *err);
 /* Passes a signal on to the runner, now or when it starts. */
 void job_signal(int number);
-/* Waits until all that was sent has left. */
-bool channel_drain(struct channel *channel, struct error *err);

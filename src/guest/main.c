@@ -32,7 +32,8 @@ static bool step(struct channel *channel, struct error *err)
            (!channel->closed || fail(err, "the host closed the channel"));
 }
 
-bool channel_drain(struct channel *channel, struct error *err)
+/* Waits until all that was sent has left. */
+static bool channel_drain(struct channel *channel, struct error *err)
 {
     while (channel->out.length)
         if (!step(channel, err))

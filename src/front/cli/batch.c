@@ -9,7 +9,6 @@
 #include "front/setup/self_test.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define MOST_SHARDS 100000

@@ -1,6 +1,5 @@
 #include "front/gate/budgets.h"
 
-#include "common/units.h"
 #include "front/progress/progress.h"
 
 #include <stdlib.h>

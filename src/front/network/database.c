@@ -3,7 +3,6 @@
 #include "common/buffer.h"
 #include "common/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define FIRST_UNPRIVILEGED_PORT 1024

@@ -1,6 +1,5 @@
 /* Settles which ways out are open, and reports on them. */
 #include "front/network/network.h"
-#include "common/files.h"
 #include "front/network/state.h"
 
 #include <stdio.h>

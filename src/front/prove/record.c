@@ -1,5 +1,4 @@
 /* The record of a proof. policy/schemas/proof.json describes it. */
-#include "common/path.h"
 #include "front/prove/proof.h"
 #include "front/prove/prove.h"
 

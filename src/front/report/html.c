@@ -8,7 +8,7 @@
 
 #define MOST_UNCHANGED_TESTS 5000
 
-void html_add_finding(const cJSON *finding, struct buffer *out)
+static void html_add_finding(const cJSON *finding, struct buffer *out)
 {
     const char *severity = by_severity(finding, "reject", "review", "note");
     buffer_format(out,

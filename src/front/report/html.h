@@ -3,5 +3,4 @@
 
 #include "front/report/formats.h"
 
-void html_add_finding(const cJSON *finding, struct buffer *out);
 void html_add_diff(const cJSON *record, struct buffer *out);

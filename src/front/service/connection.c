@@ -1,6 +1,5 @@
 /* Watches one connection: cancels the job when its client goes, and logs how it ended. */
 #include "common/files.h"
-#include "common/process.h"
 #include "common/units.h"
 #include "front/service/service.h"
 #include "front/service/socket.h"

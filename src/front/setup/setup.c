@@ -14,7 +14,6 @@
 #include "front/toolchains/trust.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 const struct option_spec backend_option_specs[] = {

@@ -25,7 +25,8 @@ static const char prefix_parts[] =
 /* A program in one of these may load from any other entry. */
 static const char *const stores[] = {"/nix/store", "/gnu/store"};
 
-const char *home_directory(void)
+/* The operator's home directory, resolved; "/" if there is none. */
+static const char *home_directory(void)
 {
     const char *home = getenv("HOME");
     const struct passwd *user = home && home[0] == '/' ? NULL : getpwuid(geteuid());

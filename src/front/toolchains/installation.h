@@ -10,8 +10,6 @@ struct toolchain {
     const char *fingerprint; /* changes when it, or the set of packages installed in it, does */
 };
 
-/* The operator's home directory, resolved; "/" if there is none. */
-const char *home_directory(void);
 /* $variable if it is absolute, or else `fallback` in the home directory. */
 const char *directory_from(const char *variable, const char *fallback);
 bool is_program(const char *path);

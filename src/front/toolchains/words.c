@@ -1,5 +1,4 @@
 /* Which programs a command may start, as far as its words tell. */
-#include "common/files.h"
 #include "common/languages.h"
 #include "common/path.h"
 #include "front/toolchains/installation.h"

@@ -1,5 +1,5 @@
-/* A test framework. Adding one is a file that defines it, and a row in frameworks.c.
- * The headers in common/protocol describe suites, plans and results. */
+/* A test framework. Adding one is a file in its language's runners/, and a row in the language's
+ * `frameworks`. The headers in common/protocol describe suites, plans and results. */
 #pragma once
 
 #include "inspect/frameworks/plan.h"

@@ -1,10 +1,7 @@
-/* The results verb, and what adapters use to record a run. */
+#include "inspect/frameworks/results.h"
+
 #include "common/files.h"
-#include "inspect/frameworks/account.h"
 #include "inspect/frameworks/failure.h"
-#include "inspect/frameworks/framework.h"
-#include "inspect/frameworks/steps.h"
-#include "inspect/verbs.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -268,62 +265,20 @@ static struct file_coverage list_lines(const char *path, const struct measured_f
     return lines;
 }
 
-static const char *read_stream(const char *path)
+void results_begin(struct results *results)
 {
-    struct buffer content;
-    struct error ignored;
-    file_read(path, LARGEST_REPORT, &content, &ignored);
-    /* A NUL must not hide what follows it. */
-    return text_valid_utf8(buffer_text(&content), content.length);
+    strings_each(path, &results->coverage)
+        map_put(&results->files, path, arena_new(struct measured_file, 1));
 }
 
-static bool met_cross_device(const struct results *results)
+void results_conclude(struct results *results)
 {
-    if (!results->exit_code && !results->run.failed)
-        return false;
-    bool met = failure_is_cross_device(results->out) || failure_is_cross_device(results->errors);
-    list_each(test, &results->reply->tests)
-        met = met || test->cross_device;
-    list_each(broken, &results->reply->breaks)
-        met = met || failure_is_cross_device(broken->message);
-    return met;
-}
-
-bool verb_results(const struct results_request *request, struct results_reply *reply,
-                  struct error *err)
-{
-    const struct plan_request *plan = &request->plan;
-    struct results results = {
-        .request = plan,
-        .suite = plan->suite,
-        .directory = plan->suite->directory,
-        .reports = plan->reports,
-        .planted_test = plan->planted_test,
-        .coverage = plan->coverage,
-        .exit_code = request->exit_code,
-        .limit = request->limit,
-        .out = read_stream(request->stdout_path),
-        .errors = read_stream(request->stderr_path),
-        .run.exit_code = request->exit_code,
-        .reply = reply,
-    };
-    strings_each(path, &plan->coverage)
-        map_put(&results.files, path, arena_new(struct measured_file, 1));
-    const struct framework *framework = NULL;
-    if (!framework_of(plan->suite, &framework, err) || !framework->read_results(&results, err))
-        return false;
-    steps_read(&results);
-    account_for_run(&results);
-    strings_each(path, &plan->coverage) {
-        const struct measured_file *file = map_get(&results.files, path);
+    strings_each(path, &results->coverage) {
+        const struct measured_file *file = map_get(&results->files, path);
         if (file->known)
-            list_push(&reply->coverage, list_lines(path, file));
+            list_push(&results->reply->coverage, list_lines(path, file));
     }
-    const char *output = text_format("%s\n%s", text_last_lines(results.out, 12),
-                                     text_last_lines(results.errors, 12));
-    reply->output = text_shorten(text_trim(output), LONGEST_MESSAGE);
-    reply->cross_device = met_cross_device(&results);
-    reply->exit_code = request->exit_code;
-    reply->wall_ms = request->wall_ms;
-    return true;
+    const char *output = text_format("%s\n%s", text_last_lines(results->out, 12),
+                                     text_last_lines(results->errors, 12));
+    results->reply->output = text_shorten(text_trim(output), LONGEST_MESSAGE);
 }

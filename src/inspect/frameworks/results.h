@@ -64,6 +64,10 @@ struct results {
     } parts;
 };
 
+/* For the verb: before the adapter reads, and when all is known. */
+void results_begin(struct results *results);
+void results_conclude(struct results *results);
+
 /* Makes the part when it is first asked for. With NULL, the whole run. */
 struct run_part *results_part(struct results *results, const char *file);
 bool results_is_planted(const struct results *results, const char *name);

@@ -1,9 +1,7 @@
 /* Reads the log that scripts/steps.sh keeps. */
-#include "common/path.h"
 #include "inspect/frameworks/steps.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

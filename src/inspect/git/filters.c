@@ -2,7 +2,6 @@
 
 #include "common/files.h"
 #include "common/git_directory.h"
-#include "common/path.h"
 
 #include <sodium.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define NOWHERE SIZE_MAX
 #define USUAL_CONTEXT 3

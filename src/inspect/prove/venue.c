@@ -6,8 +6,6 @@
 #include "inspect/frameworks/framework.h"
 #include "inspect/prove/placement.h"
 
-#include <string.h>
-
 bool venue_load(const struct venue_request *request, struct venue *venue, struct error *err)
 {
     *venue = (struct venue){.targets = request->targets, .suites = request->change.suites};

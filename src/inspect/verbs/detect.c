@@ -1,6 +1,5 @@
 /* The detect verb: finds the project's commands, and makes a suite of each runner in them. */
 #include "common/files.h"
-#include "common/path.h"
 #include "inspect/config.h"
 #include "inspect/frameworks/framework.h"
 #include "inspect/verbs.h"

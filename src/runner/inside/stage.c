@@ -5,7 +5,6 @@
 #include "runner/inside/inside.h"
 #include "runner/shared/tree_copy.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mount.h>

@@ -1,5 +1,4 @@
 /* The microVM backend: each job boots its own kernel. */
-#include "common/files.h"
 #include "common/path.h"
 #include "front/backends/microvm/machine.h"
 #include "front/backends/microvm/session.h"

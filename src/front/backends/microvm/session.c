@@ -1,7 +1,6 @@
 #include "front/backends/microvm/session.h"
 
 #include "common/files.h"
-#include "common/path.h"
 #include "common/units.h"
 #include "front/backends/microvm/machine.h"
 #include "front/backends/microvm/unpack.h"

@@ -2,8 +2,6 @@
 #include "common/words.h"
 #include "inspect/languages/javascript/names.h"
 
-#include <string.h>
-
 static const char node_modules[] =
     "assert async_hooks buffer child_process cluster console constants crypto dgram "
     "diagnostics_channel dns domain events fs http http2 https inspector module net os path "

@@ -1,6 +1,5 @@
 /* pip, uv and Poetry. All fill one virtualenv, and pip stands in for either of the others where the
  * host lacks it. */
-#include "common/files.h"
 #include "common/languages.h"
 #include "common/path.h"
 #include "inspect/languages/python/manifest.h"

@@ -4,7 +4,6 @@
 #include "common/path.h"
 #include "inspect/formats/junit.h"
 #include "inspect/formats/lines.h"
-#include "inspect/frameworks/wrap.h"
 #include "inspect/languages/c/runners/cmake.h"
 #include "inspect/project/index.h"
 

@@ -22,7 +22,7 @@ bool is_script_file(const char *path)
                    ".tsx");
 }
 
-bool depends_on(const cJSON *package, const char *name)
+static bool depends_on(const cJSON *package, const char *name)
 {
     return json_get(json_get(package, "devDependencies"), name) ||
            json_get(json_get(package, "dependencies"), name);

@@ -42,7 +42,6 @@ void javascript_detect(const cJSON *config, struct suite_description_list *suite
 bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config,
                       struct suite_description_list *suites);
 bool is_script_file(const char *path);
-bool depends_on(const cJSON *package, const char *name);
 
 /* planted_test.c. Gives the planted file's path, or NULL if there is no place for one. */
 bool plant_test(struct plan *plan, const struct runner *runner, const char **path,

@@ -10,7 +10,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-bool python_is_test_file(const char *path)
+/* layout.c */
+static bool python_is_test_file(const char *path)
 {
     const char *name = path_base(path);
     return text_ends(name, ".py") && (text_starts(name, "test") || text_ends(name, "_test.py"));

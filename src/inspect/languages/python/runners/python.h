@@ -4,8 +4,6 @@
 #include "inspect/frameworks/framework.h"
 #include "inspect/languages/python/source.h"
 
-/* layout.c */
-bool python_is_test_file(const char *path);
 /* The directories with a manifest or with pytest's settings, the top first. */
 struct strings python_projects(void);
 /* The innermost of them that holds the path, which is relative. */
