@@ -26,8 +26,8 @@ static const char *const conventional[KINDS] = {
     [IS_TUPLE] = "expression_list pattern_list tuple_pattern",
     [IS_TOKEN] = "heredoc_body regex",
     [IS_CHARACTER] = "char_literal character_literal",
-    [IS_SCALAR] = "integer float number integer_literal float_literal true false null nil "
-                  "boolean_literal null_literal",
+    [IS_SCALAR] = ("integer float number integer_literal float_literal true false null nil "
+                   "boolean_literal null_literal"),
     [IS_COLLECTION] = "array",
     [IS_CALL] = "call call_expression",
     [IS_ARGUMENTS] = "argument_list arguments",
@@ -38,8 +38,8 @@ static const char *const conventional[KINDS] = {
     [IS_BRANCH] = "if_statement elif_clause conditional_expression ternary_expression",
     [IS_ARM] = "case_statement",
     [IS_ENTRY] = "pair",
-    [IS_ENDING] = "block compound_statement expression_statement return_statement assignment "
-                  "assignment_expression",
+    [IS_ENDING] = ("block compound_statement expression_statement return_statement assignment "
+                   "assignment_expression"),
     [IS_PARENTHESES] = "parenthesized_expression",
     [IS_TABLE] = "array",
     [IS_ROW] = "array",

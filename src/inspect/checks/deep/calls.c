@@ -58,7 +58,8 @@ static void list_functions(const struct revision *revision, const struct callabl
     for (size_t i = 0; i < old.count; i++)
         map_put(&by_name, old.items[i].name, &old.items[i]);
     for (size_t i = 0; i < callables->count; i++) {
-        const struct callable *new = &callables->items[i], *was = map_get(&by_name, new->name);
+        const struct callable *new = &callables->items[i],
+                              *was = revision->before ? map_get(&by_name, new->name) : NULL;
         struct strings numbers = {0};
         add_numbers(revision->after->syntax, new->node, &numbers);
         if (was)

@@ -16,8 +16,8 @@ static const struct grammar grammar = {
         "member_access_expression(expression,name) qualified_name(qualifier,name)",
     .kinds[FORM_INDEX] = "element_access_expression(expression,subscript.0)",
     .kinds[FORM_CALL] = "invocation_expression object_creation_expression(type,arguments)",
-    .kinds[FORM_WRAPPER] = "await_expression generic_name arrow_expression_clause argument($) "
-                           "cast_expression($) alias_qualified_name($)",
+    .kinds[FORM_WRAPPER] = ("await_expression generic_name arrow_expression_clause argument($) "
+                            "cast_expression($) alias_qualified_name($)"),
     .kinds[FORM_STRING] = "verbatim_string_literal",
     .kinds[FORM_HOLDER] = "argument_list",
     .kinds[FORM_DECLARE] = "variable_declarator(name,1)",

@@ -31,8 +31,8 @@ static void read_import(struct outline *outline, struct site *statement)
 
 static const struct grammar grammar = {
     .kinds[FORM_NAME] = "type_identifier",
-    .kinds[FORM_MEMBER] = "field_access(object,field) scoped_identifier(0,$) "
-                          "scoped_type_identifier(0,$) method_reference(0,$)",
+    .kinds[FORM_MEMBER] = ("field_access(object,field) scoped_identifier(0,$) "
+                           "scoped_type_identifier(0,$) method_reference(0,$)"),
     .kinds[FORM_CALL] = "object_creation_expression(type,arguments)",
     .kinds[FORM_METHOD_CALL] = "method_invocation",
     .kinds[FORM_WRAPPER] = "generic_type cast_expression(value)",

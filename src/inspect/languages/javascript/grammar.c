@@ -19,7 +19,7 @@ static void read_require(struct outline *outline, struct site *call, struct site
     import_literal(outline, source);
     struct site *pattern =
         site_kind(call->parent) == FORM_DECLARE ? site_first(call->parent) : NULL;
-    if (!site_is(pattern, "object_pattern") || site_is(site_first(call), "import"))
+    if (!pattern || !site_is(pattern, "object_pattern") || site_is(site_first(call), "import"))
         return;
     site_each(part, pattern) {
         struct site *key =
@@ -107,8 +107,8 @@ const struct grammar script_grammar = {
     .kinds[FORM_INDEX] = "subscript_expression",
     .kinds[FORM_CALL] = "new_expression(constructor,arguments)",
     .kinds[FORM_WRAPPER] =
-        "await_expression as_expression satisfies_expression non_null_expression "
-        "computed_property_name sequence_expression($) type_assertion($)",
+        ("await_expression as_expression satisfies_expression non_null_expression "
+         "computed_property_name sequence_expression($) type_assertion($)"),
     .kinds[FORM_STRING] = "template_string",
     .kinds[FORM_LITERAL] = "null undefined regex",
     .kinds[FORM_LIST] = "array array_pattern",
@@ -121,17 +121,18 @@ const struct grammar script_grammar = {
     .kinds[IS_IMPORT] = "import_statement export_statement call_expression",
     .kinds[IS_HOISTED] = "variable_declaration",
     .kinds[IS_NAMER] =
-        "export_statement lexical_declaration variable_declaration variable_declarator "
-        "expression_statement assignment_expression pair field_definition public_field_definition",
+        ("export_statement lexical_declaration variable_declaration variable_declarator "
+         "expression_statement assignment_expression pair field_definition "
+         "public_field_definition"),
     .kinds[IS_OWNER] = "abstract_class_declaration class",
     .kinds[IS_BODY] = "statement_block class_body switch_body",
     .kinds[IS_CASE] = "switch_case switch_default",
     .kinds[IS_INERT] =
-        "type_annotation type_arguments type_parameters type_predicate_annotation "
-        "asserts_annotation interface_declaration type_alias_declaration ambient_declaration "
-        "function_signature method_signature abstract_method_signature index_signature "
-        "implements_clause override_modifier accessibility_modifier readonly ? empty_statement "
-        "hash_bang_line",
+        ("type_annotation type_arguments type_parameters type_predicate_annotation "
+         "asserts_annotation interface_declaration type_alias_declaration ambient_declaration "
+         "function_signature method_signature abstract_method_signature index_signature "
+         "implements_clause override_modifier accessibility_modifier readonly ? empty_statement "
+         "hash_bang_line"),
     .kinds[IS_TRANSPARENT] = "formal_parameters required_parameter optional_parameter",
     .kinds[IS_SCALAR] = "undefined",
     .kinds[IS_COLLECTION] = "object",

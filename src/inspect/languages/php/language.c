@@ -29,8 +29,8 @@ static const struct grammar grammar = {
     .kinds[FORM_DECLARE] = "assignment_expression(left,right)",
     .kinds[FORM_METHOD] = "anonymous_function arrow_function",
     .kinds[FORM_IF] = "if_statement(condition,body)",
-    .kinds[IS_IMPORT] = "namespace_use_clause require_expression require_once_expression "
-                        "include_expression include_once_expression",
+    .kinds[IS_IMPORT] = ("namespace_use_clause require_expression require_once_expression "
+                         "include_expression include_once_expression"),
     .kinds[IS_OWNER] = "trait_declaration enum_declaration",
     .kinds[IS_BODY] = "compound_statement colon_block declaration_list switch_block",
     .kinds[IS_CLAUSE] = "else_if_clause",

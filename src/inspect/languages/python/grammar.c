@@ -31,7 +31,7 @@ static void read_import(struct outline *outline, struct site *statement)
         if (site_is(item, "wildcard_import")) {
             import_all(outline, home);
             import_add(outline, item, dotted(outline, from))->member = "*";
-        } else if (item != from && !site_is(item, "line_continuation")) {
+        } else if (!text_equal(item->field, "module_name") && !site_is(item, "line_continuation")) {
             struct site *first = site_part(item, "0"), *alias = site_part(item, "alias");
             const char *prefix = home_of(site_spelling(outline, first), home);
             struct import *import =

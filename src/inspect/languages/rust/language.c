@@ -53,8 +53,8 @@ static bool is_private(const struct syntax *syntax, TSNode function, const char 
 
 static const struct grammar grammar = {
     .kinds[FORM_NAME] = "type_identifier",
-    .kinds[FORM_MEMBER] = "scoped_identifier(path,name) scoped_type_identifier(path,name) "
-                          "field_expression(value,field)",
+    .kinds[FORM_MEMBER] = ("scoped_identifier(path,name) scoped_type_identifier(path,name) "
+                           "field_expression(value,field)"),
     .kinds[FORM_CALL] = "macro_invocation(macro,$)",
     .kinds[FORM_WRAPPER] =
         "try_expression generic_function generic_type reference_expression(value)",
@@ -71,9 +71,9 @@ static const struct grammar grammar = {
     .kinds[IS_OWNER] = "trait_item",
     .kinds[IS_BODY] = "block declaration_list match_block",
     .kinds[IS_INERT] =
-        "use_declaration extern_crate_declaration attribute_item inner_attribute_item struct_item "
-        "enum_item union_item type_item associated_type function_signature_item "
-        "visibility_modifier lifetime where_clause empty_statement",
+        ("use_declaration extern_crate_declaration attribute_item inner_attribute_item struct_item "
+         "enum_item union_item type_item associated_type function_signature_item "
+         "visibility_modifier lifetime where_clause empty_statement"),
     .kinds[IS_CALL] = "macro_invocation",
     .kinds[IS_ARGUMENTS] = "token_tree",
     .kinds[IS_OPERATION] = "compound_assignment_expr range_expression",
