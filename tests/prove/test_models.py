@@ -29,7 +29,8 @@ def test_snoop():
 
 def ask(provider, **more):
     request = {"provider": provider.name, "base_url": provider.url, "key": KEY, "model": "m"}
-    request |= {"messages": [], "max_tokens": 9, "max_requests": 6, "timeout_ms": 60000, **more}
+    request |= {"system": "", "messages": [], "max_tokens": 9, "max_requests": 6}
+    request |= {"timeout_ms": 60000, **more}
     result = run([LIBEXEC / "testcell-ask"], input=json.dumps(request))
     assert KEY not in result.stdout + result.stderr
     return json.loads(result.stdout)
