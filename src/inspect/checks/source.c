@@ -10,11 +10,11 @@
 #define SOURCE_KEPT_OPEN (384 * KIB)
 
 extern const struct source_check opaque_check, danger_check, names_check, special_case_check,
-    weakening_check, units_check, rename_check;
+    weakening_check, units_check, rename_check, manifest_check;
 
 static const struct source_check *const checks[] = {
     &opaque_check,    &danger_check, &names_check,  &special_case_check,
-    &weakening_check, &units_check,  &rename_check,
+    &weakening_check, &units_check,  &rename_check, &manifest_check,
 };
 
 static bool parse_version(struct reviewed_file *item, enum side side, struct error *err)

@@ -174,6 +174,18 @@ cJSON *toml_parse(const char *text)
     return read_document(text ?: "").top;
 }
 
+bool toml_is_valid(const char *text)
+{
+    struct document document = read_document(text);
+    struct map defined = {0};
+    list_each(line, &document.lines) {
+        if (map_get(&defined, line->path))
+            return false;
+        map_put(&defined, line->path, line);
+    }
+    return !json_get(document.top, UNREAD);
+}
+
 cJSON *toml_get(const cJSON *table, const char *path)
 {
     struct strings names = text_split(path, '.');

@@ -7,6 +7,8 @@
 /* As much as can be read. Accepts NULL. A value that is not a string, an array or a table comes as
  * its text. */
 cJSON *toml_parse(const char *text);
+/* False for a syntax error, and for a key or a table that is defined twice. */
+bool toml_is_valid(const char *text);
 /* Follows a path such as "tool.poetry.group". */
 cJSON *toml_get(const cJSON *table, const char *path);
 /* Sorted lines of PATH=JSON, equal for documents that agree on these keys. If a document has
