@@ -68,7 +68,8 @@ def test_the_key_covers_the_value_of_a_variable_that_is_passed_on(py):
 
 WHEN_THE_WEATHER_TURNS = {
     "fails": "def test_it():\n    assert FINE\n",
-    "many fail": "@pytest.mark.parametrize('n', range(120))\ndef test_it(n):\n    assert FINE or n % 2\n",
+    "many fail": "@pytest.mark.parametrize('n', range(120))\n"
+    "def test_it(n):\n    assert FINE or n % 2\n",
     "breaks": "assert FINE\ndef test_it():\n    pass\n",
     "skips": "@pytest.mark.skipif(not FINE, reason='rain')\ndef test_it():\n    pass\n",
 }
