@@ -171,13 +171,14 @@ def test_a_crashed_job_costs_only_itself(repo, tmp_path):
     jobs = write_jobs(tmp_path, [{**good, "id": "stuck", "patch": "stuck.diff"}, good])
     argv = [TESTCELL, "batch", jobs, "--results", tmp_path / "results.jsonl", "--jobs", "1"]
     with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
-        for _ in range(2):
-            with open(tmp_path / "stuck.diff", "w"):
-                children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-                worker = int(children.read_text().split()[-1])
-                os.kill(worker, signal.SIGKILL)
-                while str(worker) in children.read_text().split():
-                    time.sleep(0.01)
+        children, killed = Path(f"/proc/{process.pid}/task/{process.pid}/children"), set()
+        # Open throughout, or the second attempt could read an empty patch and end by itself.
+        with open(tmp_path / "stuck.diff", "w"):
+            while len(killed) < 2 and process.poll() is None:
+                for worker in set(children.read_text().split()) - killed:
+                    os.kill(int(worker), signal.SIGKILL)
+                    killed.add(worker)
+                time.sleep(0.01)
     stuck, other = read_results(tmp_path / "results.jsonl")
     assert process.returncode == 0 and "crashed" in stuck["cause"] and other["verdict"] == "MERGE"
 
