@@ -36,7 +36,11 @@ static void follow_step(struct follower *follower, struct step step);
 
 static const cJSON *package_in(const char *directory)
 {
-    return project_read_json(path_join(directory, "package.json"));
+    static struct map parsed;
+    cJSON *package = map_get(&parsed, directory);
+    if (!package && (package = project_read_json(path_join(directory, "package.json"))))
+        map_put(&parsed, directory, package);
+    return package;
 }
 
 const char *package_search_path(const char *directory)
