@@ -6,10 +6,15 @@ $(BUILD)/obj/tests/%.o: INCLUDES += -Itests
 JOBS ?= $(shell nproc)
 TESTS ?= tests
 
-.PHONY: test test-programs
+.PHONY: test test-slow test-programs
 test-programs: all $(UNIT_TESTS)
 
 test:
 	src/build/setup.sh test
 	$(MAKE) -j$(JOBS) test-programs
 	TESTCELL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) $(TESTS)
+
+test-slow:
+	src/build/setup.sh slow
+	$(MAKE) -j$(JOBS) test-programs
+	TESTCELL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) -m slow $(TESTS)

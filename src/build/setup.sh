@@ -1,5 +1,5 @@
 #!/bin/sh
-# setup.sh demo|test|bench|ci: installs what that purpose needs and this machine lacks.
+# setup.sh demo|test|slow|bench|ci: installs what that purpose needs and this machine lacks.
 set -eu
 cd "$(dirname "$0")/../.."
 
@@ -9,7 +9,9 @@ demo_packages='python3 python3-pytest'
 test_packages='python3-pytest-xdist python3-pytest-cov python3-toolz python3-jsonschema python3-venv
     python3-pip python3-setuptools python3-wheel python3-psycopg2 python3-yaml postgresql cmake strace
     passt iproute2 procps openssl bubblewrap zsh fish python3-markdown-it pre-commit mandoc dpkg-dev
-    git-lfs'
+    git-lfs python3-dev python3-django python3-pytest-django python3-pytest-rerunfailures meson ruby
+    ruby-rspec ruby-minitest rake php-cli phpunit bats'
+slow_packages='maven gradle bundler composer'
 ci_packages='clang clang-format clang-tidy libclang-rt-dev cppcheck shellcheck'
 # PROGRAM:PACKAGE. Any installation of these will do, so the distribution's is the last resort.
 test_programs='node:nodejs npm:npm go:golang-go cargo:cargo javac:default-jdk-headless'
@@ -17,9 +19,10 @@ test_programs='node:nodejs npm:npm go:golang-go cargo:cargo javac:default-jdk-he
 case ${1:-} in
 demo) packages="$build_packages $demo_packages" programs= ;;
 test | bench) packages="$build_packages $demo_packages $test_packages" programs=$test_programs ;;
+slow) packages="$build_packages $demo_packages $test_packages $slow_packages" programs=$test_programs ;;
 ci) packages="$build_packages $demo_packages $test_packages $ci_packages" programs=$test_programs ;;
 *)
-    echo "usage: $0 demo|test|bench|ci" >&2
+    echo "usage: $0 demo|test|slow|bench|ci" >&2
     exit 2
     ;;
 esac
