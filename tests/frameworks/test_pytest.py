@@ -222,7 +222,7 @@ def test_signals_are_stripped_unless_the_base_reads_them(project):
         def test_it():
             assert not [name for name in os.environ if name.startswith("PYTEST_")]
             assert sys.argv == ["__main__.py"]
-            assert not {"journal", "probes", "recorder"} & set(sys.modules)
+            assert not {"journal", "tripwires", "recorder"} & set(sys.modules)
     """
     reads = "import os\ndef test_it(): assert os.environ['PYTEST_CURRENT_TEST']\n"
     for text in (blind, reads):
@@ -281,7 +281,7 @@ def test_coverage_follows_threads_and_processes(project):
                 worker.join()
             subprocess.run([sys.executable, "tool.py"], check=True)
     """
-    tool = "import sys, work\nif 'probes' in sys.modules:\n    sys.exit(1)\nwork.c()\n"
+    tool = "import sys, work\nif 'tripwires' in sys.modules:\n    sys.exit(1)\nwork.c()\n"
     files = {"work.py": work, "tool.py": tool, "test_a.py": tests}
     assert project(files).run(coverage=["work.py", "tool.py"])["coverage"] == {
         "work.py": {"covered": [1, 2, 3, 4, 5, 6], "missed": [7]},

@@ -151,7 +151,7 @@ bool python_plan(struct plan *plan, struct error *err)
     const char *path = NULL;
     if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))
         return false;
-    strings_add_all(&scripts, "journal", "probes", "recorder", "sitecustomize",
+    strings_add_all(&scripts, "journal", "tripwires", "recorder", "sitecustomize",
                     text_format("%s_driver", plan->suite->framework), "launch");
     strings_each(name, &scripts) {
         if (!plan_add_script(plan, text_format(SCRIPTS "%s.py", name), &path, err))

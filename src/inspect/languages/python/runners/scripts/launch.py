@@ -10,8 +10,8 @@ def main() -> int:
     gc.disable()
     support = sys.path[0]
     import journal
-    import probes
     import recorder
+    import tripwires
 
     settings = journal.SETTINGS
     roots = [journal.absolute(root) for root in settings["roots"]]
@@ -26,13 +26,13 @@ def main() -> int:
     if hasattr(sys, "orig_argv"):
         sys.orig_argv = [sys.executable, *sys.argv]
 
-    coverage = probes.Coverage()
+    coverage = tripwires.Coverage()
     coverage.describe()
     record = recorder.Recorder(coverage)
     try:
         driver = __import__(settings["framework"] + "_driver")
         sys.path.remove(support)
-        for module in (journal, probes, recorder, driver):
+        for module in (journal, tripwires, recorder, driver):
             del sys.modules[module.__name__]
         gc.freeze()
         gc.enable()

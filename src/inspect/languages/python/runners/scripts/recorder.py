@@ -13,7 +13,7 @@ import traceback
 from typing import Counter, NamedTuple
 
 from journal import SETTINGS, WORKSPACE, absolute, emit, mark_running, relative
-from probes import Coverage
+from tripwires import Coverage
 
 PRECEDENCE = ["passed", "skipped", "xfailed", "failed"]
 TEMPORARY = re.escape(os.environ.get("TMPDIR", "/tmp"))

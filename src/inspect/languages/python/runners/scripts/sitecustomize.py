@@ -10,7 +10,7 @@ if sys.version_info >= (3, 8):  # noqa: UP036
     library = os.path.dirname(os.__file__)
     sys.path[:] = [support, library, os.path.join(library, "lib-dynload")]
     try:
-        __import__("probes").Coverage()
+        __import__("tripwires").Coverage()
     finally:
         sys.path[:] = search
         for name in set(sys.modules) - loaded:

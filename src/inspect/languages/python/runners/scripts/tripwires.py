@@ -1,6 +1,6 @@
 """Statement coverage of a few files, at no cost to the rest of the program.
 
-A tracer slows every call, so the files are compiled with a probe before each statement instead.
+A tracer slows every call, so the files are compiled with a tripwire before each statement.
 The tracer is kept for code that the import system does not compile, such as a script.
 """
 
@@ -18,18 +18,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
-PLACEHOLDER = "\0probe "
+PLACEHOLDER = "\0tripwire "
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 # Source with these words may read its own bytecode, which must then be left as it is.
 READS_BYTECODE = (b"numba", b"marshal", b"co_code", b"co_consts", b"co_names")
 
 
-class Probe:
+class Tripwire:
     __slots__ = ("armed", "at_top", "event", "source")
 
     def __init__(self, source: Source, at_top: bool) -> None:
         self.armed, self.at_top, self.source = True, at_top, source
-        self.event = journal.encode(hit=source.path, statement=len(source.probes))
+        self.event = journal.encode(hit=source.path, statement=len(source.wires))
 
     def fire(self) -> None:
         self.armed = False
@@ -39,8 +39,8 @@ class Probe:
         except OSError:
             self.armed = True
         loading, self.source.loading = self.source.loading, []
-        for probe in loading:
-            probe.fire()
+        for wire in loading:
+            wire.fire()
 
     def __reduce__(self) -> tuple[object, ...]:
         """For libraries that pickle a function's code."""
@@ -91,14 +91,16 @@ def wanted_lines(tree: ast.AST, changed: list[int] | None) -> set[int] | None:
 
 
 class Source:
-    """One measured file, with its probes in place in `tree`."""
+    """One measured file, with its tripwires in place in `tree`."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.probes: list[Probe] = []
-        self.owners: dict[int, int] = {}  # from a line to its probe's number
-        self.fired: list[Probe] = []
-        self.loading: list[Probe] = []  # the top level, if a test that failed was first to load it
+        self.wires: list[Tripwire] = []
+        self.owners: dict[int, int] = {}  # from a line to its wire's number
+        self.fired: list[Tripwire] = []
+        self.loading: list[
+            Tripwire
+        ] = []  # the top level, if a test that failed was first to load it
         self.code: CodeType | None = None
         with open(journal.absolute(path), "rb") as file:
             self.text = file.read()
@@ -106,17 +108,17 @@ class Source:
         self.wanted = wanted_lines(self.tree, journal.SETTINGS.get("coverage_lines", {}).get(path))
         self.visit(self.tree, True)
 
-    def probe(self, node: Any, at_top: bool, takes_line: bool) -> list[ast.stmt]:
+    def lay_wire(self, node: Any, at_top: bool, takes_line: bool) -> list[ast.stmt]:
         lines = own_lines(node)
         if is_inert(node) or (self.wanted is not None and self.wanted.isdisjoint(lines)):
             return []
         for line in lines:
             if takes_line or line not in self.owners:
-                self.owners[line] = len(self.probes)
-        probe = ast.Constant(f"{PLACEHOLDER}{len(self.probes)}")
-        self.probes.append(Probe(self, at_top))
-        fire = ast.Expr(ast.Call(ast.Attribute(probe, "fire", ast.Load()), [], []))
-        check = ast.If(ast.Attribute(probe, "armed", ast.Load()), [fire], [])
+                self.owners[line] = len(self.wires)
+        wire = ast.Constant(f"{PLACEHOLDER}{len(self.wires)}")
+        self.wires.append(Tripwire(self, at_top))
+        fire = ast.Expr(ast.Call(ast.Attribute(wire, "fire", ast.Load()), [], []))
+        check = ast.If(ast.Attribute(wire, "armed", ast.Load()), [fire], [])
         for part in ast.walk(check):
             vars(part).update(lineno=lines[0], end_lineno=lines[0], col_offset=0, end_col_offset=0)
         return [check]
@@ -128,21 +130,21 @@ class Source:
             block: list[ast.stmt] = []
             for statement in getattr(node, field, []):
                 # Defining `def f(): return 1` does not execute its one line.
-                block += [*self.probe(statement, at_top, is_function), statement]
+                block += [*self.lay_wire(statement, at_top, is_function), statement]
                 self.visit(statement, at_top)
             if block:
                 setattr(node, field, block)
         for clause in getattr(node, "handlers", []) + getattr(node, "cases", []):
-            entry = self.probe(clause, at_top, False)
+            entry = self.lay_wire(clause, at_top, False)
             self.visit(clause, at_top)
             clause.body[:0] = entry
 
     def bind(self, value: Any) -> Any:
-        """Puts the probes in the place of their placeholders, among the code's constants."""
+        """Puts the tripwires in the place of their placeholders, among the code's constants."""
         if isinstance(value, CodeType):
             return value.replace(co_consts=tuple(map(self.bind, value.co_consts)))
         if isinstance(value, str) and value.startswith(PLACEHOLDER):
-            return self.probes[int(value[len(PLACEHOLDER) :])]
+            return self.wires[int(value[len(PLACEHOLDER) :])]
         return value
 
 
@@ -210,19 +212,19 @@ class Coverage:
         if source is None:
             return None
         if event == "line" and frame.f_lineno in source.owners:
-            probe = source.probes[source.owners[frame.f_lineno]]
-            if probe.armed and probe.at_top == (not frame.f_code.co_flags & 1):  # CO_OPTIMIZED
-                probe.fire()
+            wire = source.wires[source.owners[frame.f_lineno]]
+            if wire.armed and wire.at_top == (not frame.f_code.co_flags & 1):  # CO_OPTIMIZED
+                wire.fire()
         return self.trace
 
     def settle(self, vouched: bool) -> None:
         """Ends a test, or the loading of tests. What it executed may have to be seen again."""
         for source in self.sources.values():
             fired, source.fired = source.fired, []
-            for probe in fired:
-                probe.armed = not vouched or journal.SETTINGS["per_test"]
+            for wire in fired:
+                wire.armed = not vouched or journal.SETTINGS["per_test"]
             if not vouched:
-                source.loading += [probe for probe in fired if probe.at_top]
+                source.loading += [wire for wire in fired if wire.at_top]
         if self.traced and sys.gettrace() != self.trace:
             for source in self.traced.values():
                 journal.emit(lost=source.path, why="the tests replaced Python's trace function")
