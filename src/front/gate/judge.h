@@ -21,6 +21,9 @@ struct gate_request {
     const char *batch;             /* a name that the jobs of one run of a batch share */
     const char *results;           /* the file that the batch writes meanwhile */
     bool trust, deep, apply;
+    bool affected;  /* run only the tests that the change can reach */
+    bool fail_fast; /* stop at the first regression that is confirmed */
+    bool cold;      /* reuse no build output */
     uint64_t deep_budget_ms;
     bool scan_only;
     bool detailed; /* also record every test's result, and the diff */
