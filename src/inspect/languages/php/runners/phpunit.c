@@ -1,0 +1,3 @@
+#include "inspect/frameworks/framework.h"
+
+const struct framework *const php_frameworks[] = {NULL};

@@ -1,0 +1,3 @@
+#include "inspect/frameworks/framework.h"
+
+const struct framework *const ruby_frameworks[] = {NULL};
