@@ -16,6 +16,10 @@ def private_settings(tmp_path_factory, monkeypatch):
     state = tmp_path_factory.mktemp("state")
     for kind in ("CACHE", "CONFIG", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(state / kind.lower()))
+    # The copy of /etc depends on the host alone, so one serves all tests.
+    (etc := tmp_path_factory.getbasetemp() / "etc").mkdir(0o700, exist_ok=True)
+    (state / "cache/testcell").mkdir(0o700, parents=True)
+    (state / "cache/testcell/etc").symlink_to(etc)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for who in ("AUTHOR", "COMMITTER"):

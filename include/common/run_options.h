@@ -28,6 +28,7 @@ struct run_options {
 struct driver_options {
     const char *directory;
     const char *collect;
+    const char *etc;
     bool kvm;
     struct strings hide, show;
     struct strings path;

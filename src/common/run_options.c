@@ -38,6 +38,8 @@ const struct option_spec driver_option_specs[] = {
     {"show", "PATH", OPTION_LIST, DRIVER(show),
      "show a workspace file that looks like a credential", NULL},
     {"path", "DIR", OPTION_LIST, DRIVER(path), "put DIR on PATH, ahead of the system's", NULL},
+    {"etc", "DIR", OPTION_TEXT, DRIVER(etc), "take programs' settings from DIR/etc, not the host's",
+     NULL},
     {"kvm", NULL, OPTION_FLAG, DRIVER(kvm), "show /dev/kvm, for a virtual machine", NULL},
     {"report-fd", "N", OPTION_COUNT, DRIVER(report_fd), "write the report to this descriptor",
      NULL},

@@ -13,7 +13,7 @@ from support import cli, write_files
 def cache():
     """Two layers of a megabyte and a result, oldest first, and a file that must stay."""
     top = Path(os.environ["XDG_CACHE_HOME"], "testcell")
-    top.mkdir(parents=True, mode=0o700)
+    top.mkdir(parents=True, mode=0o700, exist_ok=True)
     entry = json.dumps({"version": 1, "ecosystem": "node", "workspace": "/a\x1b[2J"})
     for name in ("old", "new"):
         write_files(

@@ -46,6 +46,8 @@ struct sandbox_state {
     void *backend;      /* the backend's own */
     const char *backend_program;
     struct exposure backend_exposure; /* what that program needs */
+    const char *etc;                  /* found for the first job that needs it */
+    bool (*etc_find)(struct sandbox *sandbox, const char **tree, struct error *err);
     bool (*network_attach)(struct sandbox *sandbox, const struct job *job,
                            struct network_link *link, struct error *err);
     void (*network_detach)(struct sandbox *sandbox, struct network_link *link);

@@ -89,6 +89,19 @@ static struct launch plan_launch(const struct sandbox *sandbox, const struct job
     return launch;
 }
 
+/* The inspector needs none, and another userland has its own. */
+static bool add_etc(struct sandbox *sandbox, struct launch *launch, struct error *err)
+{
+    struct sandbox_state *state = sandbox->state;
+    if (launch->inspecting || !sandbox->backend->isolated ||
+        !text_equal(launch->run.rootfs ?: "/", "/"))
+        return true;
+    if (!state->etc && !state->etc_find(sandbox, &state->etc, err))
+        return false;
+    launch->driver.etc = state->etc;
+    return true;
+}
+
 /* Readable by whichever user a later job runs as; the scratch space above it is private. */
 static int create_output(const char *path)
 {
@@ -101,6 +114,8 @@ static int create_output(const char *path)
 static bool launch_job(struct sandbox *sandbox, struct job *job, struct error *err)
 {
     struct launch launch = plan_launch(sandbox, job);
+    if (!add_etc(sandbox, &launch, err))
+        return false;
     if (job->attached)
         return sandbox->backend->start(sandbox, &launch, &job->pid, err);
     const char *directory = NULL;

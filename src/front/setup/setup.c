@@ -13,6 +13,7 @@
 #include "front/toolchains/links.h"
 #include "front/toolchains/trust.h"
 
+#include "front/setup/etc.h"
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -103,6 +104,7 @@ bool sandbox_open(struct sandbox *sandbox, const struct sandbox_options *options
                   const char *workspace, struct error *err)
 {
     *sandbox = (struct sandbox){.options = *options, .state = arena_new(struct sandbox_state, 1)};
+    sandbox->state->etc_find = etc_find;
     workspace = workspace ? workspace : options->run.workspace;
     running_catch_signals();
     return resolve_workspace(sandbox, workspace ? workspace : ".", err) &&

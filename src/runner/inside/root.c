@@ -123,8 +123,8 @@ static bool mount_skeleton(const struct plan *plan, struct error *err)
         if (!holder_of(plan, node) && !link_is_in_the_way(plan, node) &&
             !create_node(skeleton, node, err))
             return false;
-    const char *options = text_format("userxattr,lowerdir=skeleton:%s",
-                                      plan->rootfs ? tree_name(plan->rootfs) : "empty");
+    const char *options =
+        text_format("userxattr,lowerdir=skeleton:%s", plan->base ? tree_name(plan->base) : "empty");
     return mount("overlay", "root", "overlay", MS_RDONLY | MS_NOSUID | MS_NODEV, options) == 0 ||
            fail_errno(err, "cannot mount the root's overlay (it takes Linux 5.12 or later)");
 }

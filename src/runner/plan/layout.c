@@ -3,7 +3,6 @@
 #include "common/path.h"
 #include "runner/plan/plan.h"
 
-#include <glob.h>
 #include <string.h>
 
 #define TEXT_OF(number) #number
@@ -46,36 +45,18 @@ static const struct {
     {NODE_TEXT, "/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
 };
 
-/* The host's userland, and the parts of /etc that it cannot work without and that hold no secret.
- */
-static const char *const host_patterns[] = {
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/libx32",
-    "/etc/alternatives",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/etc/os-release",
-    "/etc/protocols",
-    "/etc/services",
-    "/etc/mime.types",
-    "/etc/fonts",
-    "/etc/ssl/certs",
-    "/etc/ssl/cert.pem",
-    "/etc/ssl/openssl.cnf",
-    "/etc/ca-certificates/extracted",
-    "/etc/pki/ca-trust",
-    "/etc/pki/tls/certs",
-    "/etc/pki/tls/cert.pem",
-    "/etc/crypto-policies",
-    "/etc/java*",
-    "/etc/maven/m2.conf",
-    "/etc/maven/logging",
-};
+/* The host's userland, the public tables that its tools generate in /etc, and its choice of
+ * ciphers. */
+static const char host_paths[] =
+    "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc/alternatives /etc/ld.so.cache /etc/localtime "
+    "/etc/ssl/certs /etc/ssl/cert.pem /etc/ca-certificates/extracted /etc/pki/ca-trust "
+    "/etc/pki/tls/certs /etc/pki/tls/cert.pem /etc/crypto-policies /etc/ssl/openssl.cnf";
+#define JAVA_CIPHERS "/etc/java*/security/java.security"
+
+/* Without --etc. This list is closed: the front end's rule serves all other programs. */
+static const char host_settings[] =
+    "/etc/os-release /etc/protocols /etc/services /etc/mime.types /etc/fonts /etc/java* "
+    "/etc/maven/m2.conf /etc/maven/logging";
 
 /* Where a system-wide npm keeps its registry's token. */
 static const char *const host_credentials[] = {"/usr/etc/npmrc", "/usr/local/etc/npmrc"};
@@ -112,13 +93,12 @@ static void add_host_path(struct plan *plan, const char *path)
 
 static void add_host_userland(struct plan *plan)
 {
-    for (size_t i = 0; i < COUNT_OF(host_patterns); i++) {
-        glob_t found;
-        if (glob(host_patterns[i], GLOB_NOMAGIC, NULL, &found) != 0)
-            continue;
-        for (size_t k = 0; k < found.gl_pathc; k++)
-            add_host_path(plan, text_format("%s", found.gl_pathv[k]));
-        globfree(&found);
+    struct strings patterns = text_words(
+        text_format("%s %s", host_paths, plan->base ? JAVA_CIPHERS : host_settings), " ");
+    strings_each(pattern, &patterns) {
+        struct strings found = glob_paths(pattern, GLOB_NOMAGIC);
+        strings_each(path, &found)
+            add_host_path(plan, path);
     }
     for (size_t i = 0; i < COUNT_OF(host_credentials); i++) {
         const char *path = resolved_path(host_credentials[i]);
@@ -134,7 +114,7 @@ void layout_system(struct plan *plan)
         enum node_kind kind = fixed_nodes[i].kind;
         layout_add(plan, (struct node){kind, path, source ? source : path, kind == NODE_DEVICE, 0});
     }
-    if (!plan->rootfs)
+    if (!plan->own_userland)
         add_host_userland(plan);
 }
 

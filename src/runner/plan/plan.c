@@ -151,11 +151,13 @@ static bool add_userland(const struct options *options, const cJSON *policy, str
 {
     const char *rootfs =
         options->run.rootfs ? options->run.rootfs : json_text(policy, "rootfs", "/");
-    if (!text_equal(rootfs, "/")) {
+    plan->own_userland = !text_equal(rootfs, "/");
+    const char *base = plan->own_userland ? rootfs : options->driver.etc;
+    if (base) {
         struct tree tree;
-        if (!find_tree("--rootfs", rootfs, policy, &tree, err))
+        if (!find_tree(plan->own_userland ? "--rootfs" : "--etc", base, policy, &tree, err))
             return false;
-        plan->rootfs = plan->trees.count;
+        plan->base = plan->trees.count;
         list_push(&plan->trees, tree);
     }
     layout_system(plan);

@@ -67,7 +67,8 @@ struct plan {
         size_t count;
     } trees;
     size_t layer_count;
-    size_t rootfs; /* an index of `trees`; 0 for the host's userland */
+    size_t base;       /* an index of `trees`: --rootfs or --etc, under the nodes; 0 for neither */
+    bool own_userland; /* it is --rootfs */
     /* Each comes after those that hold it. */
     struct {
         struct node *items;

@@ -197,7 +197,10 @@ bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struc
                            .max_output = UNLIMITED_OUTPUT,
                            .timeout_ms =
                                limits->timeout_ms + machine_boot_ms(machine) + TRANSFER_MS}},
-        .driver = {.hide = job->driver.hide, .show = job->driver.show, .kvm = machine->image.kvm},
+        .driver = {.hide = job->driver.hide,
+                   .show = job->driver.show,
+                   .etc = job->driver.etc,
+                   .kvm = machine->image.kvm},
         .argv = qemu_command(machine, limits),
         .own_group = true,
     };
@@ -205,6 +208,8 @@ bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struc
     strings_extend(&shared, &inner.run.ro);
     if (job->driver.collect)
         strings_add(&shared, job->driver.collect);
+    if (job->driver.etc)
+        strings_add(&shared, job->driver.etc);
     if (inner.run.rootfs && !text_equal(inner.run.rootfs, "/"))
         strings_add(&shared, inner.run.rootfs);
     strings_extend(&outer->run.ro, &shared);
