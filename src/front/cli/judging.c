@@ -5,6 +5,11 @@
 const struct option_spec testing_option_specs[] = {
     {"test", "COMMAND", OPTION_TEXT, REQUEST(test_command),
      "run this in place of the detected tests", NULL},
+    {"affected", NULL, OPTION_FLAG, REQUEST(affected),
+     "run only the tests that the change can reach", NULL},
+    {"fail-fast", NULL, OPTION_FLAG, REQUEST(fail_fast),
+     "try likely failures first, and stop at a regression", NULL},
+    {"cold", NULL, OPTION_FLAG, REQUEST(cold), "reuse no build output of earlier runs", NULL},
     {"deep", NULL, OPTION_FLAG, REQUEST(deep), "also mutate the change, and compare its behaviour",
      NULL},
     {"deep-budget", "DURATION", OPTION_DURATION, REQUEST(deep_budget_ms),
