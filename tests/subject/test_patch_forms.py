@@ -110,7 +110,6 @@ REFUSED = {
     "submodule": (new_file("lib", "Subproject commit " + "a" * 40, "160000"), "submodule lib"),
     "merge": ("diff --cc f.txt\n", "combined diff"),
     "context diff": ("*** f.txt\n--- f.txt\n***************\n", "context diff"),
-    "tool format": ("*** Begin Patch\n*** Update File: f.txt\n", "apply_patch"),
     "broken UTF-16": (b"\xff\xfe\x00\xd8a", "UTF-16LE"),
     "binary without data": (
         GOOD

@@ -41,13 +41,6 @@ static struct line without_colours(struct line line)
     return (struct line){text, length};
 }
 
-static struct line dedented(struct line line, size_t most)
-{
-    for (; most > 0 && (line_starts(line, " ") || line_starts(line, "\t")); most--)
-        line = (struct line){line.text + 1, line.length - 1};
-    return line;
-}
-
 static struct line with_plain_ending(struct line line)
 {
     if (!line_ends(line, "\r\n"))
@@ -59,7 +52,8 @@ static struct line with_plain_ending(struct line line)
 
 static bool is_header(struct line line)
 {
-    return line_starts(line, "diff --git ") || line_starts(line, "+++ ");
+    return line_starts(line, "diff --git ") || line_starts(line, "+++ ") ||
+           envelope_names_file(line) || block_starts(line);
 }
 
 /* The first of the least indented headers, or a line of no length. */
@@ -67,7 +61,7 @@ static struct line find_header(const struct lines *lines, size_t *indent)
 {
     struct line found = {"", 0};
     for (size_t i = 0; i < lines->count && (!found.length || *indent > 0); i++) {
-        struct line line = lines->items[i], bare = dedented(line, SIZE_MAX);
+        struct line line = lines->items[i], bare = line_dedented(line, SIZE_MAX);
         if (is_header(line_starts(bare, "\033[") ? without_colours(bare) : bare) &&
             (!found.length || line.length - bare.length < *indent)) {
             found = bare;
@@ -106,7 +100,7 @@ bool patch_decode(const char *bytes, size_t length, struct patch *patch, struct 
     bool coloured = line_starts(header, "\033[");
     patch->was_crlf = line_ends(header, "\r\n");
     for (size_t i = 0; i < lines->count; i++) {
-        struct line line = dedented(lines->items[i], indent);
+        struct line line = line_dedented(lines->items[i], indent);
         line = coloured ? without_colours(line) : line;
         lines->items[i] = patch->was_crlf ? with_plain_ending(line) : line;
     }

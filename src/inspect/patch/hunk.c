@@ -53,26 +53,29 @@ bool hunk_counts_agree(const struct hunk *hunk)
     return hunk->numbered && hunk->old_missing == 0 && hunk->new_missing == 0;
 }
 
+void hunk_add(struct hunk *hunk, char sign, struct line line)
+{
+    if (!line_ends(line, "\n")) {
+        char *text = memcpy(arena_alloc(line.length + 1, 1), line.text, line.length);
+        text[line.length] = '\n';
+        line = (struct line){text, line.length + 1};
+    }
+    list_push(hunk, (struct hunk_line){sign, line});
+    hunk->old_count += sign != '+';
+    hunk->old_missing -= sign != '+';
+    hunk->new_count += sign != '-';
+    hunk->new_missing -= sign != '-';
+}
+
 static void add_line(struct hunk *hunk, struct line line)
 {
-    if (line.text[0] == '\\') { /* "\ No newline at end of file" */
-        if (hunk->count > 0 && line_ends(hunk->items[hunk->count - 1].line, "\n"))
-            hunk->items[hunk->count - 1].line.length--;
-        return;
-    }
-    struct hunk_line item = {' ', line};
-    if (!is_blank(line))
-        item = (struct hunk_line){line.text[0], {line.text + 1, line.length - 1}};
-    if (!line_ends(item.line, "\n")) {
-        char *text = memcpy(arena_alloc(item.line.length + 1, 1), item.line.text, item.line.length);
-        text[item.line.length] = '\n';
-        item.line = (struct line){text, item.line.length + 1};
-    }
-    list_push(hunk, item);
-    hunk->old_count += item.sign != '+';
-    hunk->old_missing -= item.sign != '+';
-    hunk->new_count += item.sign != '-';
-    hunk->new_missing -= item.sign != '-';
+    if (is_blank(line))
+        hunk_add(hunk, ' ', line);
+    else if (line.text[0] != '\\')
+        hunk_add(hunk, line.text[0], (struct line){line.text + 1, line.length - 1});
+    /* "\ No newline at end of file" */
+    else if (hunk->count > 0 && line_ends(hunk->items[hunk->count - 1].line, "\n"))
+        hunk->items[hunk->count - 1].line.length--;
 }
 
 /* Whether the line at `at` can go on the hunk. Some that start like its lines are something else.

@@ -5,6 +5,8 @@
 
 #define UTF8_BOM "\xEF\xBB\xBF"
 #define CUT_OFF "the patch looks cut off"
+#define MOST_SECTIONS 100000
+#define MOST_COMPARISONS 200000000
 
 /* lines.c */
 bool lines_split(const char *bytes, size_t length, struct lines *lines, struct error *err);
@@ -17,6 +19,10 @@ bool byte_in(char byte, const char *set);
 struct line line_trimmed(struct line line);
 /* The trimmed text after the first `skip` bytes. */
 const char *line_text(struct line line, size_t skip);
+/* Without up to `most` spaces and tabs at its start. */
+struct line line_dedented(struct line line, size_t most);
+/* Without white space at either end. */
+struct line line_bare(struct line line);
 struct line line_without_bom(struct line line);
 /* `loose` overlooks a byte-order mark, the ending, and white space before it. */
 bool line_equal(struct line a, struct line b, bool loose);
@@ -28,7 +34,26 @@ void patch_note(struct patch *patch, const char *format, ...) PRINTF_LIKE(2, 3);
 bool patch_decode(const char *bytes, size_t length, struct patch *patch, struct lines *lines,
                   struct error *err);
 
+/* forms.c */
+/* Whether a patch of some form can start at this line, and of which. */
+bool form_starts_at(const struct lines *lines, size_t at, enum patch_form *form);
+/* For a line that the patch's own form would pass over as prose. */
+bool check_one_form(const struct patch *patch, const struct lines *lines, size_t at,
+                    struct error *err);
+bool patch_add_section(struct patch *patch, struct section section, struct error *err);
+
+/* envelope.c */
+bool envelope_starts(struct line line);
+/* Whether the line names a file of an envelope. */
+bool envelope_names_file(struct line line);
+bool envelopes_parse(const struct lines *lines, struct patch *patch, struct error *err);
+
+/* blocks.c */
+bool block_starts(struct line line);
+bool blocks_parse(const struct lines *lines, struct patch *patch, struct error *err);
+
 /* hunk.c */
+void hunk_add(struct hunk *hunk, char sign, struct line line);
 /* Whether the two lines at `at` are "--- OLD" and "+++ NEW". */
 bool names_at(const struct lines *lines, size_t at);
 bool signature_at(const struct lines *lines, size_t at);
@@ -49,7 +74,6 @@ const char *name_quoted(const char *prefix, const char *path);
 bool hunks_apply(struct patch *patch, const struct section *section, const struct lines *file,
                  struct buffer *result, struct error *err);
 
-/* splice.c */
 struct placed {
     const struct hunk *hunk;
     size_t at;
@@ -57,6 +81,22 @@ struct placed {
     bool loose;
 };
 
+/* With its context counted, and no place yet. */
+struct placed hunk_unplaced(const struct hunk *hunk);
+/* Whether the hunk's lines, but for those with the sign `skipped`, are the file's from `at` on. */
+bool hunk_side_matches(struct patch *patch, const struct lines *file, const struct hunk *hunk,
+                       char skipped, size_t at, bool loose);
+/* For a hunk that only adds at one end of its context, and so still fits once it is applied. */
+bool hunk_was_added(struct patch *patch, const struct lines *file, const struct placed *placed);
+
+/* match.c: as hunks_apply, for the forms that have no line numbers. */
+bool hunks_match(struct patch *patch, const struct section *section, const struct lines *file,
+                 struct buffer *result, struct error *err);
+
+/* nearest.c: the end of a message, which shows the file where it is most like `wanted`. */
+const char *nearest_text(const struct lines *file, const struct lines *wanted);
+
+/* splice.c */
 /* `all` is in the order of the file. */
 bool hunks_splice(struct patch *patch, const char *path, const struct lines *file,
                   const struct placed *all, size_t count, struct buffer *result, struct error *err);

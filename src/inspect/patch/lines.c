@@ -51,6 +51,18 @@ struct line line_trimmed(struct line line)
     return line;
 }
 
+struct line line_dedented(struct line line, size_t most)
+{
+    for (; most > 0 && (line_starts(line, " ") || line_starts(line, "\t")); most--)
+        line = (struct line){line.text + 1, line.length - 1};
+    return line;
+}
+
+struct line line_bare(struct line line)
+{
+    return line_trimmed(line_dedented(line, line.length));
+}
+
 const char *line_text(struct line line, size_t skip)
 {
     line = line_trimmed(line);

@@ -7,7 +7,6 @@
 #define HEX_DIGITS "0123456789abcdef"
 #define SHA1_DIGITS 40
 #define SHA256_DIGITS 64
-#define MOST_SECTIONS 100000
 
 struct parser {
     struct patch *patch;
@@ -25,8 +24,6 @@ static const struct {
     {"diff --cc ", "a combined diff of a merge; use 'git diff PARENT MERGE'"},
     {"diff --combined ", "a combined diff of a merge; use 'git diff PARENT MERGE'"},
     {"***************\n", "a context diff; use 'diff -u' or 'git diff'"},
-    {"*** Begin Patch", "in the apply_patch format; make the edit, then use 'git diff'"},
-    {"<<<<<<< SEARCH", "a search-and-replace block; make the edit, then use 'git diff'"},
     {"Content-Transfer-Encoding: quoted-printable", "an encoded mail; use 'git mailinfo'"},
     {"Content-Transfer-Encoding: base64", "an encoded mail; use 'git mailinfo'"},
 };
@@ -140,8 +137,6 @@ static bool names_no_content(const char *index)
 static bool read_section(struct parser *parser, struct error *err)
 {
     struct section section = {.patch_line = parser->at + 1, .starts_commit = parser->new_commit};
-    if (parser->patch->sections.count == MOST_SECTIONS)
-        return fail(err, "the patch changes more files than the limit of %d", MOST_SECTIONS);
     if (parser->at > 0 && line_is_fence(line_at(&parser->lines, parser->at - 1))) {
         parser->fenced = true;
         patch_note(parser->patch, "took the patch out of its Markdown fence");
@@ -166,7 +161,8 @@ static bool read_section(struct parser *parser, struct error *err)
         return false;
     section.expects_content =
         section.index ? !names_no_content(section.index) : named && !section.creates;
-    list_push(&parser->patch->sections, section);
+    if (!patch_add_section(parser->patch, section, err))
+        return false;
     parser->section = &parser->patch->sections.items[parser->patch->sections.count - 1];
     parser->new_commit = false;
     return true;
@@ -204,6 +200,8 @@ static bool looks_like_change(const struct parser *parser, struct line line)
 static bool pass_other_line(struct parser *parser, struct error *err)
 {
     struct line line = current(parser);
+    if (parser->section && !check_one_form(parser->patch, &parser->lines, parser->at, err))
+        return false;
     for (size_t i = 0; i < COUNT_OF(foreign_forms); i++)
         if (line_starts(line, foreign_forms[i].start))
             return fail(err, "the patch is %s", foreign_forms[i].what);
@@ -238,12 +236,9 @@ static bool pass_other_line(struct parser *parser, struct error *err)
     return true;
 }
 
-bool patch_parse(const char *bytes, size_t length, struct patch *patch, struct error *err)
+static bool diffs_parse(const struct lines *lines, struct patch *patch, struct error *err)
 {
-    *patch = (struct patch){0};
-    struct parser parser = {.patch = patch};
-    if (!patch_decode(bytes, length, patch, &parser.lines, err))
-        return false;
+    struct parser parser = {.patch = patch, .lines = *lines};
     while (parser.at < parser.lines.count) {
         struct line line = current(&parser);
         bool read = false;
@@ -264,4 +259,19 @@ bool patch_parse(const char *bytes, size_t length, struct patch *patch, struct e
     if (!line_ends(last, "\n") && line_starts(last, "+"))
         patch_note(patch, "ended the patch's last line, which had no newline and may be cut short");
     return true;
+}
+
+bool patch_parse(const char *bytes, size_t length, struct patch *patch, struct error *err)
+{
+    *patch = (struct patch){0};
+    struct lines lines;
+    if (!patch_decode(bytes, length, patch, &lines, err))
+        return false;
+    /* A commit's message may quote any form, so a mail or a `git show` is always a diff. */
+    size_t at = starts_commit(line_at(&lines, 0)) ? lines.count : 0;
+    while (at < lines.count && !form_starts_at(&lines, at, &patch->form))
+        at++;
+    if (patch->form == PATCH_ENVELOPE)
+        return envelopes_parse(&lines, patch, err);
+    return (patch->form == PATCH_BLOCKS ? blocks_parse : diffs_parse)(&lines, patch, err);
 }

@@ -30,6 +30,14 @@ struct hunk {
     size_t old_count, new_count;   /* of its body */
     long old_missing, new_missing; /* what its header promised beyond that */
     bool open_ended;               /* nothing after it shows that it is whole */
+    struct lines anchors;          /* in an envelope: lines that come before it, in order */
+    bool at_end;                   /* of the file */
+};
+
+enum patch_form {
+    PATCH_DIFF,
+    PATCH_ENVELOPE, /* Codex's: hunks have no numbers, and come in the order of the file */
+    PATCH_BLOCKS,   /* SEARCH/REPLACE: each edits what the one before it left */
 };
 
 /* What the patch says about one file. */
@@ -45,6 +53,7 @@ struct section {
     bool expects_content; /* its headers promise hunks or binary data */
     bool generated;       /* by a tool, so its line numbers mean something */
     bool starts_commit;   /* in a series */
+    bool whole;           /* its one hunk is the file, whatever that held */
     struct lines binary;
 };
 
@@ -53,6 +62,7 @@ struct patch {
         struct section *items;
         size_t count;
     } sections;
+    enum patch_form form;
     size_t done;            /* sections that have been handed out */
     struct strings touched; /* the paths that the last round writes or removes */
     bool sha256;

@@ -6,7 +6,6 @@
 
 #define NOWHERE SIZE_MAX
 #define USUAL_CONTEXT 3
-#define MOST_COMPARISONS 200000000
 
 struct placing {
     struct patch *patch;
@@ -15,23 +14,42 @@ struct placing {
     long drift; /* of the last hunk from its stated line */
 };
 
-/* Whether the hunk's lines, but for those with the sign `skipped`, are the file's from `at` on. */
-static bool side_matches(const struct placing *placing, const struct hunk *hunk, char skipped,
-                         size_t at, bool loose)
+bool hunk_side_matches(struct patch *patch, const struct lines *file, const struct hunk *hunk,
+                       char skipped, size_t at, bool loose)
 {
     for (size_t i = 0; i < hunk->count; i++) {
-        placing->patch->comparisons += 1 + hunk->items[i].line.length / 64;
+        patch->comparisons += 1 + hunk->items[i].line.length / 64;
         if (hunk->items[i].sign != skipped &&
-            (at >= placing->file->count ||
-             !line_equal(hunk->items[i].line, placing->file->items[at++], loose)))
+            (at >= file->count || !line_equal(hunk->items[i].line, file->items[at++], loose)))
             return false;
     }
     return true;
 }
 
+struct placed hunk_unplaced(const struct hunk *hunk)
+{
+    struct placed placed = {.hunk = hunk};
+    while (placed.leading < hunk->count && hunk->items[placed.leading].sign == ' ')
+        placed.leading++;
+    while (placed.leading + placed.trailing < hunk->count &&
+           hunk->items[hunk->count - 1 - placed.trailing].sign == ' ')
+        placed.trailing++;
+    return placed;
+}
+
+bool hunk_was_added(struct patch *patch, const struct lines *file, const struct placed *placed)
+{
+    const struct hunk *hunk = placed->hunk;
+    size_t grown = hunk->new_count - hunk->old_count;
+    return hunk->new_count > hunk->old_count && !placed->leading != !placed->trailing &&
+           (placed->leading ? placed->at + hunk->old_count < file->count : placed->at > 0) &&
+           hunk_side_matches(patch, file, hunk, '-',
+                             placed->leading ? placed->at : placed->at - grown, true);
+}
+
 static bool fits(const struct placing *placing, const struct placed *placed, size_t at)
 {
-    return side_matches(placing, placed->hunk, '+', at, placed->loose);
+    return hunk_side_matches(placing->patch, placing->file, placed->hunk, '+', at, placed->loose);
 }
 
 static bool refuse(const struct placing *placing, const struct hunk *hunk, const char *why,
@@ -91,7 +109,8 @@ static bool explain_misfit(const struct placing *placing, const struct hunk *hun
     for (size_t at = 0; hunk->new_count > 0 && at < placing->file->count &&
                         placing->patch->comparisons <= MOST_COMPARISONS;
          at++)
-        if (hunk->new_count >= hunk->old_count && side_matches(placing, hunk, '-', at, true))
+        if (hunk->new_count >= hunk->old_count &&
+            hunk_side_matches(placing->patch, placing->file, hunk, '-', at, true))
             return refuse(placing, hunk, "seems to be applied already", err);
     if (hunk->numbered && hunk->open_ended && hunk->old_missing > 0)
         return refuse(placing, hunk, "does not match the file, and looks cut off", err);
@@ -137,24 +156,14 @@ static bool locate(const struct placing *placing, struct placed *placed, struct 
         return false;
     if (placed->at == NOWHERE)
         return explain_misfit(placing, hunk, err);
-    /* Context on one side only still fits once the lines have been added. */
-    size_t grown = hunk->new_count - hunk->old_count;
-    if (hunk->new_count > hunk->old_count && !placed->leading != !placed->trailing &&
-        (placed->leading ? placed->at + hunk->old_count < length : placed->at > 0) &&
-        side_matches(placing, hunk, '-', placed->leading ? placed->at : placed->at - grown, true))
-        return refuse(placing, hunk, "seems to be applied already", err);
-    return true;
+    return !hunk_was_added(placing->patch, placing->file, placed) ||
+           refuse(placing, hunk, "seems to be applied already", err);
 }
 
 static bool place(struct placing *placing, struct placed *placed, struct error *err)
 {
     const struct hunk *hunk = placed->hunk;
     const char *path = placing->section->to;
-    while (placed->leading < hunk->count && hunk->items[placed->leading].sign == ' ')
-        placed->leading++;
-    while (placed->leading + placed->trailing < hunk->count &&
-           hunk->items[hunk->count - 1 - placed->trailing].sign == ' ')
-        placed->trailing++;
     if (!locate(placing, placed, err))
         return false;
     if (looks_cut_off(placing, placed) || (placed->leading == hunk->count && hunk->open_ended))
@@ -182,7 +191,7 @@ bool hunks_apply(struct patch *patch, const struct section *section, const struc
     struct placing placing = {patch, section, file, 0};
     struct placed *all = arena_new(struct placed, section->count);
     for (size_t i = 0; i < section->count; i++) {
-        all[i].hunk = &section->items[i];
+        all[i] = hunk_unplaced(&section->items[i]);
         if (!place(&placing, &all[i], err))
             return false;
     }

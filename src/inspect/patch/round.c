@@ -37,10 +37,13 @@ static bool check_content(const struct section *section, struct error *err)
     return true;
 }
 
-static bool only_adds(const struct section *section)
+/* Whether the section can make a file that is not there. */
+static bool only_adds(const struct patch *patch, const struct section *section)
 {
-    return section->count == 1 && section->items[0].old_count == 0 &&
-           section->items[0].old_start == 0;
+    if (patch->form == PATCH_ENVELOPE)
+        return section->whole;
+    return (section->count == 1 || patch->form == PATCH_BLOCKS) &&
+           section->items[0].old_count == 0 && section->items[0].old_start == 0;
 }
 
 static void write_side(struct buffer *round, const char *sign, const struct lines *lines)
@@ -85,12 +88,15 @@ static bool write_text(struct patch *patch, const struct section *section,
     struct buffer result = {0};
     if (!lines_split(target->content.data, target->content.length, &old, err))
         return fail_context(err, "%s", section->from);
-    if (!hunks_apply(patch, section, &old, &result, err) ||
+    if (!(patch->form == PATCH_DIFF ? hunks_apply : hunks_match)(patch, section, &old, &result,
+                                                                 err) ||
         !lines_split(result.data, result.length, &new, err))
         return false;
     if (section->deletes && new.count > 0)
         return fail(err, "the patch deletes %s, but the file holds more than the patch shows",
                     section->from);
+    if (old.count == 0 && new.count == 0)
+        return true;
     buffer_format(round, "--- %s\n+++ %s\n@@ -%d,%zu +%d,%zu @@\n",
                   section->creates ? "/dev/null" : name_quoted("a/", section->from),
                   section->deletes ? "/dev/null" : name_quoted("b/", section->to), old.count > 0,
@@ -107,13 +113,19 @@ static bool write_section(struct patch *patch, struct section *section, target_r
     if (!check_modes(section, err) || !check_content(section, err) ||
         (!section->creates && !read(section->from, section->count > 0, &target, err)))
         return false;
-    section->creates |= !target.exists && only_adds(section) && !section->deletes &&
+    section->creates |= !target.exists && only_adds(patch, section) && !section->deletes &&
                         text_equal(section->from, section->to);
     if (!section->creates && !target.exists)
         return fail(err,
                     "the patch changes %s, but there is no such file (symlinks to directories "
                     "are not followed); is this the right repository and directory?",
                     section->from);
+    if (patch->form != PATCH_DIFF && target.is_link && section->count && !section->deletes)
+        return fail(err, "%s is a symlink; name the file that it points to", section->from);
+    /* git refuses a header that does nothing. */
+    if (section->whole && target.exists && !section->deletes && !target.content.length &&
+        !section->items[0].count)
+        return true;
     write_header(round, section, &target);
     return section->count == 0 || write_text(patch, section, &target, round, err);
 }
