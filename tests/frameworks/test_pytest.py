@@ -7,6 +7,7 @@ import sys
 import pytest
 from support import run
 from support.adapter import PLANTED, Project
+from support.python import needs_package
 
 SHOP = """
     def total(price, quantity):
@@ -34,10 +35,6 @@ A_TEST = "def test_it(): pass\n"
 @pytest.fixture
 def project(tmp_path):
     return lambda files, command=None: Project(tmp_path, files, command, sys.executable)
-
-
-def needs_module(name):
-    return pytest.mark.skipif(not importlib.util.find_spec(name), reason=f"needs Python's {name}")
 
 
 @pytest.mark.parametrize(
@@ -343,7 +340,7 @@ def test_doctests_are_pinned_apart_from_their_code(project):
         assert shop.pin({"shop.py": edit}, test_files=["shop.py"]) == {"shop.py": ("tests", wrong)}
 
 
-@needs_module("toolz")
+@needs_package("toolz")
 def test_toolz(make_repo):
     repo = make_repo({".gitignore": "__pycache__\n"})
     installed = importlib.util.find_spec("toolz").submodule_search_locations[0]
@@ -362,3 +359,28 @@ def test_toolz(make_repo):
     record = repo.gate(repo.edit(source, line, "return sum(2 for i in seq)"))
     assert record.verdict == "REJECT"
     assert "toolz/tests/test_itertoolz.py::test_count" in str(record.findings("regression"))
+
+
+@needs_package("pytest_rerunfailures")
+def test_a_test_that_is_rerun_shows_its_assertion(project):
+    files = {**BASIC, "shop.py": SHOP.replace("90", "80")}
+    results = project(files, "pytest --reruns 1").run()
+    assert results.statuses == {SINGLE: "passed", BULK: "failed"}
+    assert results.message(BULK).startswith("AssertionError: assert 800 == 900")
+    assert results.message(BULK).endswith("tests/test_shop.py:7: in test_bulk")
+
+
+def test_coverage_of_a_module_that_loads_while_the_file_system_is_faked(project):
+    tests = """
+        import os
+        from unittest import mock
+
+        def test_it():
+            broken = dict.fromkeys(["open", "write", "lstat", "stat", "readlink"], None)
+            with mock.patch("builtins.open", None), mock.patch.multiple(os, **broken):
+                with mock.patch("os.path.realpath", str.upper), mock.patch.dict(os.environ, clear=True):
+                    from shop import total
+                    assert total(1, 1) == 1
+    """
+    results = project({"shop.py": SHOP, "test_a.py": tests}).run(coverage=["shop.py"])
+    assert results["coverage"]["shop.py"] == {"covered": [1, 2, 3, 6], "missed": [4, 5]}

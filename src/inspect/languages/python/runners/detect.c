@@ -1,4 +1,4 @@
-/* Finds Python suites, and decides whether each is pytest's or unittest's. */
+/* Finds Python suites, and decides whether each is pytest's, unittest's or Django's. */
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
@@ -77,25 +77,44 @@ static void note_survey(struct suite_description *suite, const struct strings *o
     json_set_bool(suite->own, "keep_argv", survey->reads_argv);
 }
 
+/* A Python can run the suite only if it has this module. */
+static void require_module(struct suite_description *suite, const char *module, const char *package)
+{
+    const char *probe = "import sys, importlib.util as u; sys.exit(sys.version_info < (3, 8)";
+    suite->probe = (struct strings){0};
+    strings_add_all(&suite->probe, "-c",
+                    text_format("%s or not u.find_spec('%s'))", probe, module));
+    suite->remedy =
+        text_equal(module, "unittest")
+            ? "install Python 3.8 or newer"
+            : text_format("install %s for Python 3.8 or newer, or name a Python that has it with "
+                          "--test 'PYTHON%s'",
+                          package,
+                          text_equal(module, "django") ? strchr(suite->command, ' ')
+                                                       : " -m pytest");
+}
+
+/* Django's `arguments` start with its script. */
 static struct suite_description *add_suite(struct suite_description_list *suites,
                                            const char *framework, const char *directory,
                                            const char *python, const struct strings *arguments)
 {
     struct buffer command = {0};
-    buffer_format(&command, "%s -m %s", python, framework);
+    bool is_django = text_equal(framework, "django");
+    buffer_format(&command, "%s%s", python, is_django ? "" : text_format(" -m %s", framework));
     strings_each(word, arguments)
         buffer_format(&command, " %s", text_shell_word(word));
     struct suite_description *suite =
         suite_add(suites, framework, directory, python, buffer_text(&command));
     json_set_strings(suite->own, "arguments", arguments);
-    const char *probe = "import sys, importlib.util as u; sys.exit(sys.version_info < (3, 8)";
-    strings_add_all(&suite->probe, "-c",
-                    text_format("%s or not u.find_spec('%s'))", probe, framework));
-    suite->remedy =
-        text_equal(framework, "pytest")
-            ? "install pytest for Python 3.8 or newer, or name a Python that has it with "
-              "--test 'PYTHON -m pytest'"
-            : "install Python 3.8 or newer";
+    if (is_django)
+        json_set_text(suite->own, "django_script",
+                      path_normalise(path_join(directory, arguments->items[0])));
+    if (text_equal(framework, "pytest") &&
+        json_get(pytest_settings_of(directory), "DJANGO_SETTINGS_MODULE"))
+        require_module(suite, "pytest_django", "pytest-django");
+    else
+        require_module(suite, framework, framework);
     struct strings options = pytest_setting(pytest_settings_of(directory), "addopts");
     strings_extend(&options, arguments);
     note_survey(suite, &options);
@@ -136,8 +155,55 @@ static bool is_run_from_above(const char *directory, const struct map *settings)
     return false;
 }
 
-void python_detect(const char *framework, struct suite_description_list *suites)
+/* Adds the suites of the scripts, and has the project's other runner ignore their directories. */
+static void add_django_suites(const struct strings *scripts, const char *project, bool has_tests,
+                              struct strings *ignored, struct suite_description_list *suites)
 {
+    strings_each(script, scripts) {
+        const char *home = django_home(script, project);
+        struct strings call = django_call(script, home);
+        /* A patch may bring a new project's first tests. But an empty suite vouches for nothing,
+         * so it must not stand beside one that has tests. */
+        if ((has_tests || project_files_named("package.json").count) &&
+            !python_test_files(home, ignored).count)
+            continue;
+        json_set_strings(add_suite(suites, "django", home, "python3", &call)->own, "ignored",
+                         ignored);
+        strings_add(ignored, home);
+    }
+}
+
+/* `ignored` ends with the `inner` projects within this one. */
+static void add_project(const char *directory, const cJSON *settings, struct strings ignored,
+                        size_t inner, struct suite_description_list *suites)
+{
+    struct strings tests = python_test_files(directory, &ignored);
+    struct strings scripts = django_scripts(directory);
+    size_t outside = ignored.count;
+    bool is_pytest = scripts.count && django_uses_pytest(directory, &tests);
+    if (scripts.count && !is_pytest) {
+        add_django_suites(&scripts, directory, tests.count, &ignored, suites);
+        tests = python_test_files(directory, &ignored);
+        if (strings_contain(&ignored, directory) || (ignored.count > outside && !tests.count))
+            return;
+    }
+    /* Settings may name tests that we would not know, unless they only serve inner projects. */
+    if (!tests.count && !pytest_setting(settings, "testpaths").count && (!settings || inner))
+        return;
+    bool needed = is_pytest || settings || needs_pytest(directory, &tests);
+    struct suite_description *suite = add_suite(suites, needed ? "pytest" : "unittest", directory,
+                                                "python3", &(struct strings){0});
+    json_set_strings(suite->own, "ignored", &ignored);
+    const char *module = is_pytest ? django_default_settings(directory, scripts.items[0]) : NULL;
+    if (module) {
+        json_set_text(suite->own, "django_settings", module);
+        json_set_text(suite->own, "django_root", path_parent(scripts.items[0]));
+    }
+}
+
+static struct suite_description_list detect_all(void)
+{
+    struct suite_description_list suites = {0};
     struct strings projects = python_projects(), separate = {0};
     struct map inner = {0}; /* from a project to the separate ones within it */
     struct map settings_of = {0};
@@ -154,22 +220,56 @@ void python_detect(const char *framework, struct suite_description_list *suites)
     }
     strings_each(directory, &separate) {
         const cJSON *settings = map_get(&settings_of, directory);
-        bool has_paths = pytest_setting(settings, "testpaths").count > 0;
+        const struct strings *within = map_get(&inner, directory);
         struct strings ignored = {0};
-        if (!has_paths)
+        if (!pytest_setting(settings, "testpaths").count)
             ignored = python_foreign_tests(directory);
-        size_t foreign = ignored.count;
-        strings_extend(&ignored, map_get(&inner, directory));
-        struct strings tests = python_test_files(directory, &ignored);
-        /* Settings may name tests that we would not know, unless they only serve inner projects. */
-        if (!tests.count && !has_paths && (!settings || ignored.count > foreign))
-            continue;
-        bool is_pytest = settings || needs_pytest(directory, &tests);
-        if (is_pytest == text_equal(framework, "pytest"))
-            json_set_strings(
-                add_suite(suites, framework, directory, "python3", &(struct strings){0})->own,
-                "ignored", &ignored);
+        strings_extend(&ignored, within);
+        add_project(directory, settings, ignored, within->count, &suites);
     }
+    return suites;
+}
+
+void python_detect(const char *framework, struct suite_description_list *suites)
+{
+    static struct suite_description_list all;
+    static bool is_known;
+    if (!is_known)
+        all = detect_all();
+    is_known = true;
+    list_each(suite, &all)
+        if (text_equal(suite->framework, framework))
+            list_push(suites, *suite);
+}
+
+static bool is_interpreter(const char *word)
+{
+    return text_starts(path_base(word), "python") || text_starts(path_base(word), "pypy");
+}
+
+/* The Python that runs a program such as pytest. */
+static const char *python_beside(const char *program)
+{
+    return strchr(program, '/') ? path_join(path_parent(program), "python3") : "python3";
+}
+
+bool python_recognise_django(const struct strings *words, struct suite_description_list *suites)
+{
+    if (!words->count)
+        return false;
+    const char *first = words->items[0];
+    const char *python = text_ends(first, ".py") ? "python3" : python_beside(first);
+    struct strings options = {0}, call = {0};
+    size_t at = 0;
+    if (is_interpreter(first)) {
+        python = text_equal(first, "python") ? "python3" : first;
+        for (at = 1; at < words->count && text_starts(words->items[at], "-W"); at++)
+            strings_add(&options, words->items[at]);
+    }
+    if (!django_recognise(&(struct strings){words->items + at, words->count - at}, &call))
+        return false;
+    json_set_strings(add_suite(suites, "django", ".", python, &call)->own, "options", &options);
+    return true;
 }
 
 bool python_recognise(const char *framework, const struct strings *words,
@@ -180,10 +280,10 @@ bool python_recognise(const char *framework, const struct strings *words,
     const char *python = words->items[0], *name = path_base(python);
     size_t skipped = 3;
     if (text_equal(framework, "pytest") && text_is(name, "pytest", "py.test", "pytest-3")) {
-        python = strchr(python, '/') ? path_join(path_parent(python), "python3") : "python3";
+        python = python_beside(python);
         skipped = 1;
-    } else if (words->count < 3 || !(text_starts(name, "python") || text_starts(name, "pypy")) ||
-               !text_equal(words->items[1], "-m") || !text_equal(words->items[2], framework)) {
+    } else if (words->count < 3 || !is_interpreter(python) || !text_equal(words->items[1], "-m") ||
+               !text_equal(words->items[2], framework)) {
         return false;
     }
     struct strings arguments = {words->items + skipped, words->count - skipped};

@@ -94,7 +94,8 @@ static void read_event(struct reading *reading, const cJSON *event)
         add_break(reading, event);
     } else if (json_get(event, "collected")) {
         settle_hits(reading, true, NULL);
-        run->collected = json_strings(event, "collected");
+        struct strings ids = json_strings(event, "collected");
+        strings_extend(&run->collected, &ids);
     } else if (json_get(event, "finished")) {
         run->ended = run->declares = true;
         run->declared += (size_t)json_int(event, "finished", 0);

@@ -59,6 +59,8 @@ void python_pin(const struct suite_description *suite, const struct change_set *
     bool is_pytest = text_equal(suite->framework, "pytest");
     if (shadows_runner(changes, file)) {
         *pin = (struct pin){.kind = PIN_RUNNER, .replaces_runner = true};
+    } else if (text_equal(suite->framework, "django") && django_pin(suite, file, pin)) {
+        return;
     } else if (loads_itself(file)) {
         pin->kind = PIN_RUNNER;
     } else if (text_equal(path_base(file->path), "conftest.py") ||

@@ -1,4 +1,4 @@
-/* Plans a run of pytest or unittest through scripts/launch.py. */
+/* Plans a run of pytest, unittest or Django through scripts/launch.py. */
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/languages/python/runners/python.h"
@@ -52,6 +52,12 @@ static struct strings collected_tests(const struct plan *plan, const struct stri
 {
     struct strings places = json_strings(plan->suite->own, "arguments"), within = {0};
     struct strings configured = pytest_setting(pytest_settings_of(plan->directory), "testpaths");
+    const char *script = json_text(plan->suite->own, "django_script", NULL);
+    for (size_t i = 1, count = script ? places.count : 0; i < count; i++) {
+        /* A label names a module, which Python finds beside the script. */
+        const char *label = text_substitute(places.items[i], ".", "/");
+        strings_add(&places, path_join(path_parent(places.items[0]), label));
+    }
     strings_extend(&places, &configured);
     strings_each(place, &places) {
         const char *directory = path_normalise(path_join(plan->directory, place));
@@ -73,11 +79,16 @@ static bool plant_test(struct plan *plan, const struct strings *tests, cJSON *se
     const char *path = path_join(neighbour ? path_parent(neighbour) : plan->directory,
                                  text_format("%s.py", function));
     const char *text = text_format("def %s():\n    assert sum([1, 2]) == 4\n", function);
-    if (text_equal(plan->suite->framework, "unittest") ||
-        (neighbour && strstr(project_read(neighbour) ?: "", "self.assert")))
-        text = text_format("import unittest\n\n\nclass TestSum(unittest.TestCase):\n"
-                           "    def %s(self):\n        self.assertEqual(sum([1, 2]), 4)\n",
-                           function);
+    const char *style = neighbour ? project_read(neighbour) ?: "" : "";
+    const char *method =
+        text_format("    def %s(self):\n        self.assertEqual(sum([1, 2]), 4)\n", function);
+    if (text_equal(plan->suite->framework, "django") ||
+        (strstr(style, "from django.test") && strstr(style, "(TestCase)")))
+        text = text_format("from django import test\n\n\nclass TestSum(test.TestCase):\n"
+                           "    databases = set()\n\n%s",
+                           method);
+    else if (text_equal(plan->suite->framework, "unittest") || strstr(style, "self.assert"))
+        text = text_format("import unittest\n\n\nclass TestSum(unittest.TestCase):\n%s", method);
     json_set_text(settings, "planted_test", path);
     json_set_text(settings, "planted_function", function);
     plan->planted = true;
@@ -120,6 +131,8 @@ static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
     struct strings ignored = json_strings(plan->suite->own, "ignored");
     struct strings arguments = json_strings(plan->suite->own, "arguments");
     arguments = expand_globs(&arguments);
+    strings_add_all(&roots, json_text(plan->suite->own, "django_root", NULL));
+    json_set_text(settings, "django_settings", json_text(plan->suite->own, "django_settings", ""));
     json_set_text(settings, "framework", plan->suite->framework);
     json_set_text(settings, "directory", plan->directory);
     json_set_text(settings, "journal", path_join(plan->request->reports, PYTHON_JOURNAL));
@@ -148,15 +161,21 @@ bool python_plan(struct plan *plan, struct error *err)
     python_delete_compiled(plan);
     if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;
-    const char *path = NULL;
+    const char *path = NULL, *framework = plan->suite->framework;
+    strings_add_all(&scripts, "journal", "tripwires", "recorder",
+                    text_format("%s_driver", framework),
+                    text_equal(framework, "django") ? "unittest_driver" : NULL);
+    json_set_strings(settings, "modules", &scripts);
     if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))
         return false;
-    strings_add_all(&scripts, "journal", "tripwires", "recorder", "sitecustomize",
-                    text_format("%s_driver", plan->suite->framework), "launch");
+    strings_add_all(&scripts, "sitecustomize", "launch");
     strings_each(name, &scripts) {
         if (!plan_add_script(plan, text_format(SCRIPTS "%s.py", name), &path, err))
             return false;
     }
-    strings_add_all(&plan->argv, plan->request->executable, path);
+    struct strings options = json_strings(plan->suite->own, "options");
+    strings_add(&plan->argv, plan->request->executable);
+    strings_extend(&plan->argv, &options);
+    strings_add(&plan->argv, path);
     return true;
 }

@@ -1,4 +1,4 @@
-/* pytest and unittest. They differ only in the driver that scripts/launch.py loads. */
+/* pytest, unittest and Django. They differ only in the driver that scripts/launch.py loads. */
 #include "inspect/languages/python/runners/python.h"
 
 static void detect_pytest(const cJSON *config, struct suite_description_list *suites)
@@ -11,6 +11,12 @@ static void detect_unittest(const cJSON *config, struct suite_description_list *
 {
     (void)config;
     python_detect("unittest", suites);
+}
+
+static void detect_django(const cJSON *config, struct suite_description_list *suites)
+{
+    (void)config;
+    python_detect("django", suites);
 }
 
 static bool recognise_pytest(const struct strings *words, struct suite_description_list *suites)
@@ -42,4 +48,14 @@ static const struct framework unittest_framework = {
     .pin = python_pin,
 };
 
-const struct framework *const python_frameworks[] = {&pytest_framework, &unittest_framework, NULL};
+static const struct framework django_framework = {
+    .name = "django",
+    .detect = detect_django,
+    .recognise = python_recognise_django,
+    .plan = python_plan,
+    .read_results = python_read_results,
+    .pin = python_pin,
+};
+
+const struct framework *const python_frameworks[] = {&pytest_framework, &unittest_framework,
+                                                     &django_framework, NULL};

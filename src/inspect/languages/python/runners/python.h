@@ -1,4 +1,4 @@
-/* What the adapters for pytest and unittest share. */
+/* What the adapters for pytest, unittest and Django share. */
 #pragma once
 
 #include "inspect/frameworks/framework.h"
@@ -26,6 +26,23 @@ bool pytest_pin_settings(const struct changed_file *file, struct pin *pin);
 void python_detect(const char *framework, struct suite_description_list *suites);
 bool python_recognise(const char *framework, const struct strings *words,
                       struct suite_description_list *suites);
+bool python_recognise_django(const struct strings *words, struct suite_description_list *suites);
+
+/* django.c */
+/* The project's one script that runs all its tests, or else each manage.py further down. */
+struct strings django_scripts(const char *project);
+/* The directory that the script is started in, and Python's arguments there. */
+const char *django_home(const char *script, const char *project);
+struct strings django_call(const char *script, const char *home);
+/* Whether these arguments make Python run Django's tests. `call` gets them in their plain form. */
+bool django_recognise(const struct strings *words, struct strings *call);
+/* For a project that has a script. Naming pytest among its dependencies is not enough. */
+bool django_uses_pytest(const char *project, const struct strings *tests);
+/* The script's settings module, unless the project gives pytest one. May be NULL. */
+const char *django_default_settings(const char *project, const char *script);
+/* Returns true if the file is part of the runner. */
+bool django_pin(const struct suite_description *suite, const struct changed_file *file,
+                struct pin *pin);
 
 /* doctests.c */
 void python_pin_doctests(const struct changed_file *file, struct pin *pin);

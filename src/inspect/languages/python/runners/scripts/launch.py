@@ -1,4 +1,4 @@
-"""Runs pytest or unittest as `python -m` would, leaving as little sign of either as it can."""
+"""Runs a test runner as Python itself would, leaving as little sign of it as it can."""
 
 import gc
 import os
@@ -20,6 +20,8 @@ def main() -> int:
     inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     search = [*roots, *inherited, support if settings["coverage"] else ""]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+    if settings.get("django_settings"):
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", settings["django_settings"])
     sys.argv = ["__main__.py"]
     if settings["keep_argv"]:
         sys.argv = [os.path.join(settings["framework"], "__main__.py"), *settings["arguments"]]
@@ -32,8 +34,8 @@ def main() -> int:
     try:
         driver = __import__(settings["framework"] + "_driver")
         sys.path.remove(support)
-        for module in (journal, tripwires, recorder, driver):
-            del sys.modules[module.__name__]
+        for name in settings["modules"]:
+            sys.modules.pop(name, None)
         gc.freeze()
         gc.enable()
         return int(driver.run(record))

@@ -76,7 +76,6 @@ class Plugin:
         self.tests: dict[Any, Test] = {}
         self.current: Test | None = None
         self.previous: Test | None = None
-        self.error: BaseException | None = None
         self.set_up = False
 
     @wrapper
@@ -146,17 +145,18 @@ class Plugin:
 
     @wrapper
     def pytest_runtest_makereport(self, call: Any) -> Wrapper:
-        yield
-        self.error = call.excinfo.value if call.excinfo else None
+        report = (yield).get_result()
+        error = call.excinfo.value if call.excinfo else None
+        # These errors say less than pytest's own account of them.
+        vague = ("doctest", "_pytest.doctest", "_pytest.fixtures")
+        if error and report.failed and type(error).__module__ not in vague:
+            # Plugins that rerun a test log its reports only after they have made them all.
+            report.explanation = explain(error)
 
     def describe(self, report: Any) -> str:
         if not report.failed:
             return ""
-        # These errors say less than pytest's own account of them.
-        vague = ("doctest", "_pytest.doctest", "_pytest.fixtures")
-        if self.error is None or type(self.error).__module__ in vague:
-            return str(report.longreprtext[-LONGEST_MESSAGE:])
-        return explain(self.error)
+        return str(getattr(report, "explanation", "") or report.longreprtext[-LONGEST_MESSAGE:])
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if self.current is None or report.outcome not in ("passed", "failed", "skipped"):

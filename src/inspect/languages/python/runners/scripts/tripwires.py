@@ -10,6 +10,11 @@ import ast
 import os
 import sys
 from importlib.machinery import SourceFileLoader
+
+# Bound now, because a test may import a module while it fakes the file system.
+from io import FileIO
+from os import O_PATH, close, readlink
+from os import open as open_descriptor
 from types import CodeType, FrameType, SimpleNamespace
 
 import journal
@@ -45,6 +50,15 @@ class Tripwire:
     def __reduce__(self) -> tuple[object, ...]:
         """For libraries that pickle a function's code."""
         return SimpleNamespace, (), {"armed": False}
+
+
+def real_path(path: str) -> str:
+    """Asks the kernel, since os.path.realpath looks up functions that a test may have replaced."""
+    descriptor = open_descriptor(path, O_PATH)
+    try:
+        return readlink(f"/proc/self/fd/{descriptor}")
+    finally:
+        close(descriptor)
 
 
 def is_inert(node: ast.AST) -> bool:
@@ -93,7 +107,7 @@ def wanted_lines(tree: ast.AST, changed: list[int] | None) -> set[int] | None:
 class Source:
     """One measured file, with its tripwires in place in `tree`."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, location: str) -> None:
         self.path = path
         self.wires: list[Tripwire] = []
         self.owners: dict[int, int] = {}  # from a line to its wire's number
@@ -102,9 +116,9 @@ class Source:
             Tripwire
         ] = []  # the top level, if a test that failed was first to load it
         self.code: CodeType | None = None
-        with open(journal.absolute(path), "rb") as file:
-            self.text = file.read()
-        self.tree = ast.parse(self.text, journal.absolute(path))
+        with FileIO(location) as file:
+            self.text = file.readall()
+        self.tree = ast.parse(self.text, location)
         self.wanted = wanted_lines(self.tree, journal.SETTINGS.get("coverage_lines", {}).get(path))
         self.visit(self.tree, True)
 
@@ -151,7 +165,8 @@ class Source:
 class Coverage:
     def __init__(self) -> None:
         paths = journal.SETTINGS["coverage"]
-        self.paths = {os.path.realpath(journal.absolute(path)): path for path in paths}
+        self.locations = {path: os.path.realpath(journal.absolute(path)) for path in paths}
+        self.paths = {location: path for path, location in self.locations.items()}
         self.names = {os.path.basename(path) for path in paths}
         self.sources: dict[str, Source] = {}
         self.traced: dict[str, Source] = {}
@@ -161,14 +176,14 @@ class Coverage:
 
     def load(self, path: str) -> Source:
         if path not in self.sources:
-            self.sources[path] = Source(path)
+            self.sources[path] = Source(path, self.locations[path])
         return self.sources[path]
 
     def find(self, filename: str) -> Source | None:
         if filename.rpartition("/")[2] not in self.names:
             return None
         try:
-            return self.load(self.paths[os.path.realpath(filename)])
+            return self.load(self.paths[real_path(filename)])
         except (KeyError, OSError, SyntaxError, ValueError, RecursionError):
             return None
 

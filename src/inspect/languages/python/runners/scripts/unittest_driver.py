@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import faulthandler
-import functools
 import importlib
 import os
 import sys
@@ -82,29 +81,50 @@ def identify(record: Recorder, case: Any) -> Test:
     return record.identify(path, scope, name, line)
 
 
+def file_of_module(name: str) -> str:
+    """Without importing it, since that has failed."""
+    stem = name.replace(".", "/")
+    paths = [f"{top or '.'}/{stem}{end}" for top in sys.path for end in (".py", "/__init__.py")]
+    return os.path.abspath(next(filter(os.path.exists, paths), stem + ".py"))
+
+
 def select(record: Recorder, suite: Any, tests: Tests, planted_test: bool = False) -> Any:
     """Prunes the suite in place, since a project's own kinds of suite may set tests up."""
     kept = []
+    # Django's script loads every file, whichever are asked for.
+    files = SETTINGS["files"] if SETTINGS["framework"] == "django" else None
     for member in suite:
         if isinstance(member, unittest.BaseTestSuite):
             kept.append(select(record, member, tests, planted_test))
         elif type(member).__name__ == "_FailedTest":
-            path = os.path.abspath(member._testMethodName.replace(".", "/") + ".py")
+            path = file_of_module(member._testMethodName)
             cause = str(member._exception).strip().splitlines()
             record.broke(path, "\n".join([cause[-1], *cause[-4:-1]]))
         elif type(member).__name__ != "ModuleSkipped":
             test = identify(record, member)
-            if record.wants(test) and record.is_planted(test) == planted_test:
+            in_files = planted_test or test.file in (files or [test.file])
+            if in_files and record.wants(test) and record.is_planted(test) == planted_test:
                 tests[id(member)] = member, test
                 kept.append(member)
     suite._tests = kept
     return suite
 
 
-class Result(unittest.TextTestResult):
-    def __init__(self, record: Recorder, tests: Tests, *given: Any, **named: Any) -> None:
-        super().__init__(*given, **named)
+def prepare(record: Recorder, found: Any, tests: Tests, plant: bool = True) -> unittest.TestSuite:
+    suite = unittest.TestSuite([select(record, found, tests)])
+    if plant and "planted_test" in SETTINGS:
+        planted_test = load_files(record, [absolute(SETTINGS["planted_test"])])
+        suite.addTest(select(record, planted_test, tests, planted_test=True))
+    record.collected([test for _, test in tests.values()])
+    return suite
+
+
+class Recording(unittest.TestResult):
+    """Goes in front of the runner's own class of result."""
+
+    def attach(self, record: Recorder, tests: Tests) -> None:
         self.record, self.tests = record, tests
+        self.failfast = SETTINGS["fail_fast"]
 
     def test_of(self, case: Any) -> Test:
         if id(case) not in self.tests:
@@ -138,6 +158,7 @@ class Result(unittest.TextTestResult):
 
     def addSuccess(self, test: Any) -> None:
         self.note(test, "passed")
+        super().addSuccess(test)
 
     def addError(self, test: Any, err: Any) -> None:
         self.note(test, "failed", err)
@@ -153,25 +174,31 @@ class Result(unittest.TextTestResult):
 
     def addSkip(self, test: Any, reason: str) -> None:
         self.note(test, "skipped")
+        super().addSkip(test, reason)
 
     def addExpectedFailure(self, test: Any, err: Any) -> None:
         self.note(test, "xfailed")
+        super().addExpectedFailure(test, err)
 
     def addUnexpectedSuccess(self, test: Any) -> None:
         self.record.note("failed", "It passed, and is marked as an expected failure.")
         super().addUnexpectedSuccess(test)
 
 
+class Result(Recording, unittest.TextTestResult):
+    pass
+
+
 def run(record: Recorder) -> int:
     faulthandler.enable()  # as pytest does, so that a crash or a hang shows its stack
     tests: Tests = {}
-    suite = unittest.TestSuite([select(record, load(record), tests)])
-    if "planted_test" in SETTINGS:
-        planted_test = load_files(record, [absolute(SETTINGS["planted_test"])])
-        suite.addTest(select(record, planted_test, tests, planted_test=True))
-    record.collected([test for _, test in tests.values()])
-    result: Any = functools.partial(Result, record, tests)
-    runner = unittest.TextTestRunner(resultclass=result, failfast=SETTINGS["fail_fast"])
-    succeeded = runner.run(suite).wasSuccessful()
+    suite = prepare(record, load(record), tests)
+
+    def start(result: Result) -> None:
+        result.attach(record, tests)
+        suite(result)
+
+    runner: Any = unittest.TextTestRunner(resultclass=Result, verbosity=0)
+    succeeded = runner.run(start).wasSuccessful()
     record.finish()
     return int(not succeeded)
