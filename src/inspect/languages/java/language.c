@@ -65,6 +65,7 @@ static const struct test_style tests = {
     .names = "test*", .attributes = "marker_annotation annotation", .marks = "*Test*"};
 
 const TSLanguage *tree_sitter_java(void);
+extern const struct framework *const java_frameworks[];
 
 const struct language java_language = {
     .name = "java",
@@ -74,4 +75,5 @@ const struct language java_language = {
     .grammar = &grammar,
     .layout = &layout,
     .tests = &tests,
+    .frameworks = java_frameworks,
 };

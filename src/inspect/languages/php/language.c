@@ -74,6 +74,7 @@ static const struct test_style tests = {
 };
 
 const TSLanguage *tree_sitter_php(void);
+extern const struct framework *const php_frameworks[];
 
 const struct language php_language = {
     .name = "php",
@@ -83,4 +84,5 @@ const struct language php_language = {
     .grammar = &grammar,
     .layout = &layout,
     .tests = &tests,
+    .frameworks = php_frameworks,
 };

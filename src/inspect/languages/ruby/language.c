@@ -58,6 +58,7 @@ static const struct test_style tests = {
     .names = "test*", .declarers = "test it specify xit fit", .groupers = "describe context"};
 
 const TSLanguage *tree_sitter_ruby(void);
+extern const struct framework *const ruby_frameworks[];
 
 const struct language ruby_language = {
     .name = "ruby",
@@ -67,4 +68,5 @@ const struct language ruby_language = {
     .grammar = &grammar,
     .layout = &layout,
     .tests = &tests,
+    .frameworks = ruby_frameworks,
 };

@@ -50,6 +50,7 @@ static bool is_bats_test(const struct outline *outline, struct site *site, struc
 static const struct test_style tests = {.names = "test*", .recognise = is_bats_test};
 
 const TSLanguage *tree_sitter_bash(void);
+extern const struct framework *const shell_frameworks[];
 
 const struct language shell_language = {
     .name = "shell",
@@ -59,4 +60,5 @@ const struct language shell_language = {
     .grammar = &grammar,
     .layout = &layout,
     .tests = &tests,
+    .frameworks = shell_frameworks,
 };
