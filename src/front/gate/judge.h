@@ -14,6 +14,8 @@ struct gate_request {
     const char *patch, *base_ref;
     bool staged;
     const char *against;
+    const char *range; /* BASE..HEAD: two commits, in place of a patch */
+    const char *since; /* a mark's directory: the checkout's changes count from there */
 
     const char *test_command;
     struct strings accepted;
