@@ -377,8 +377,8 @@ def test_coverage_of_a_module_that_loads_while_the_file_system_is_faked(project)
 
         def test_it():
             broken = dict.fromkeys(["open", "write", "lstat", "stat", "readlink"], None)
-            with mock.patch("builtins.open", None), mock.patch.multiple(os, **broken):
-                with mock.patch("os.path.realpath", str.upper), mock.patch.dict(os.environ, clear=True):
+            with mock.patch("builtins.open", None), mock.patch.dict(os.environ, clear=True):
+                with mock.patch("os.path.realpath", str.upper), mock.patch.multiple(os, **broken):
                     from shop import total
                     assert total(1, 1) == 1
     """

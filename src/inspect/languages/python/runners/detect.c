@@ -107,6 +107,11 @@ static struct suite_description *add_suite(struct suite_description_list *suites
     struct suite_description *suite =
         suite_add(suites, framework, directory, python, buffer_text(&command));
     json_set_strings(suite->own, "arguments", arguments);
+    cJSON *builds = python_builds(directory);
+    json_set(suite->own, "builds", builds);
+    json_each(build, builds)
+        strings_add_unique(&suite->tools,
+                           text_equal(build->valuestring, "maturin") ? "cargo" : "cc");
     if (is_django)
         json_set_text(suite->own, "django_script",
                       path_normalise(path_join(directory, arguments->items[0])));

@@ -117,19 +117,15 @@ static const char *runner_setting(const char *text)
     return strings_join(&found, "\n");
 }
 
-bool django_pin(const struct suite_description *suite, const struct changed_file *file,
-                struct pin *pin)
+bool django_chooses_runner(const struct changed_file *file)
 {
-    if (!text_ends(file->path, ".py"))
-        return false;
-    if (text_equal(file->path, json_text(suite->own, "django_script", NULL)) ||
-        (file->role == ROLE_SOURCE && strstr(file->before.text, "(DiscoverRunner)"))) {
-        pin->kind = PIN_RUNNER;
-        return true;
-    }
-    /* The rest of a settings module is product, so it cannot go back. */
-    pin->replaces_runner |=
-        file->role == ROLE_SOURCE &&
-        !text_equal(runner_setting(file->before.text), runner_setting(file->after.text));
-    return false;
+    return file->role == ROLE_SOURCE && text_ends(file->path, ".py") &&
+           !text_equal(runner_setting(file->before.text), runner_setting(file->after.text));
+}
+
+bool django_is_runner(const struct suite_description *suite, const struct changed_file *file)
+{
+    return text_equal(file->path, json_text(suite->own, "django_script", NULL)) ||
+           (file->role == ROLE_SOURCE && text_ends(file->path, ".py") &&
+            strstr(file->before.text, "(DiscoverRunner)"));
 }

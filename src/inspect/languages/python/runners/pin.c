@@ -57,11 +57,12 @@ void python_pin(const struct suite_description *suite, const struct change_set *
                 const struct changed_file *file, struct pin *pin)
 {
     bool is_pytest = text_equal(suite->framework, "pytest");
+    bool is_django = text_equal(suite->framework, "django");
+    /* The rest of a settings module is product, so it cannot go back. */
+    pin->replaces_runner |= is_django && django_chooses_runner(file);
     if (shadows_runner(changes, file)) {
         *pin = (struct pin){.kind = PIN_RUNNER, .replaces_runner = true};
-    } else if (text_equal(suite->framework, "django") && django_pin(suite, file, pin)) {
-        return;
-    } else if (loads_itself(file)) {
+    } else if (loads_itself(file) || (is_django && django_is_runner(suite, file))) {
         pin->kind = PIN_RUNNER;
     } else if (text_equal(path_base(file->path), "conftest.py") ||
                is_named_plugin(suite, file->path)) {

@@ -159,10 +159,11 @@ bool python_plan(struct plan *plan, struct error *err)
     struct strings tests = python_test_files(plan->directory, &ignored), scripts = {0};
     cJSON *settings = settings_of(plan, &tests);
     python_delete_compiled(plan);
+    python_plan_builds(plan, settings);
     if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;
     const char *path = NULL, *framework = plan->suite->framework;
-    strings_add_all(&scripts, "journal", "tripwires", "recorder",
+    strings_add_all(&scripts, "journal", "tripwires", "recorder", "extensions",
                     text_format("%s_driver", framework),
                     text_equal(framework, "django") ? "unittest_driver" : NULL);
     json_set_strings(settings, "modules", &scripts);

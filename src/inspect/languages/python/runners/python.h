@@ -40,9 +40,15 @@ bool django_recognise(const struct strings *words, struct strings *call);
 bool django_uses_pytest(const char *project, const struct strings *tests);
 /* The script's settings module, unless the project gives pytest one. May be NULL. */
 const char *django_default_settings(const char *project, const char *script);
-/* Returns true if the file is part of the runner. */
-bool django_pin(const struct suite_description *suite, const struct changed_file *file,
-                struct pin *pin);
+/* Whether the change names another TEST_RUNNER. */
+bool django_chooses_runner(const struct changed_file *file);
+bool django_is_runner(const struct suite_description *suite, const struct changed_file *file);
+
+/* extensions.c */
+/* From each project whose extension modules a suite in `directory` needs, to what builds them. */
+cJSON *python_builds(const char *directory);
+/* Deletes what an earlier build left, and tells the launcher what to build. */
+void python_plan_builds(struct plan *plan, cJSON *settings);
 
 /* doctests.c */
 void python_pin_doctests(const struct changed_file *file, struct pin *pin);

@@ -14,6 +14,10 @@ def main() -> int:
     import tripwires
 
     settings = journal.SETTINGS
+    failure = settings["builds"] and __import__("extensions").build_all()
+    if failure:
+        journal.emit(broke=recorder.spell(failure))
+        return 1
     roots = [journal.absolute(root) for root in settings["roots"]]
     sys.path[1:1] = roots
     # Child processes must import the workspace's code too, and are measured by sitecustomize.py.

@@ -198,7 +198,8 @@ def run(record: Recorder) -> int:
         result.attach(record, tests)
         suite(result)
 
-    runner: Any = unittest.TextTestRunner(resultclass=Result, verbosity=0)
+    result_class: Any = Result
+    runner: Any = unittest.TextTestRunner(resultclass=result_class, verbosity=0)
     succeeded = runner.run(start).wasSuccessful()
     record.finish()
     return int(not succeeded)
