@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 import sysconfig
@@ -93,7 +94,7 @@ def test_a_tree_that_hides_the_build_does_not_get_the_old_module(project):
 
 @pytest.mark.slow
 def test_the_build_setting_takes_the_place_of_our_build(project):
-    settings = '{"version": 1, "build": "CFLAGS=-DREADY %s"}' % " ".join(BUILD)
+    settings = json.dumps({"version": 1, "build": " ".join(["CFLAGS=-DREADY", *BUILD])})
     source = "#ifndef READY\n#error\n#endif\n" + BUGGY
     assert project({".testcell.json": settings, FAST: source}).run().statuses == {TEST: "failed"}
 
