@@ -107,6 +107,7 @@ def test_commands_that_are_recognised(project):
         "python -Wa ./manage.py test": "django",
         "./manage.py test": "django",
         "python runtests.py": "django",
+        "coverage run --source shop ./runtests.py": "django",
         "python -m django test --settings settings": "django",
         "DJANGO_SETTINGS_MODULE=settings django-admin test": "django",
         "python manage.py check": "command",

@@ -270,6 +270,11 @@ bool python_recognise_django(const struct strings *words, struct suite_descripti
         python = text_equal(first, "python") ? "python3" : first;
         for (at = 1; at < words->count && text_starts(words->items[at], "-W"); at++)
             strings_add(&options, words->items[at]);
+    } else if (text_equal(path_base(first), "coverage") && words->count > 2 &&
+               text_equal(words->items[1], "run")) {
+        for (at = 2; at < words->count && !text_ends(words->items[at], ".py") &&
+                     !text_equal(words->items[at], "-m");)
+            at++;
     }
     if (!django_recognise(&(struct strings){words->items + at, words->count - at}, &call))
         return false;
