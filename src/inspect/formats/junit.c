@@ -87,6 +87,8 @@ static void start_case(struct reader *reader, const char **attributes)
                   : text_is(status, "notrun", "disabled", "skipped") ? TEST_SKIPPED
                                                                      : TEST_PASSED,
     };
+    reader->current.class = attribute(attributes, "class") ?: class;
+    reader->current.type = NULL;
     reader->message = reader->output = (struct buffer){.limit = LONGEST_TEXT};
     reader->in_case = true;
 }
@@ -119,6 +121,7 @@ static void start_element(void *data, const char *name, const char **attributes)
         reader->report.error = attribute(attributes, "message") ?: "a whole suite failed";
     } else if (is_failure) {
         reader->failures += reader->current.result.status == TEST_FAILED;
+        reader->current.type = reader->current.type ?: attribute(attributes, "type");
         start_outcome(reader, TEST_FAILED, attributes);
     } else if (text_equal(name, "skipped") && reader->in_case) {
         bool expected = text_is(attribute(attributes, "type") ?: "", "pytest.xfail", "todo");

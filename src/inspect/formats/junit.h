@@ -6,6 +6,8 @@
 struct junit_case {
     struct test_result result; /* its id has the names of its suites and class */
     const char *output;
+    const char *class; /* its `class` or else its `classname`; NULL if it has neither */
+    const char *type;  /* of its failure or error, or NULL */
 };
 
 struct junit_report {

@@ -1,0 +1,11 @@
+#!/bin/sh
+# gradle.sh REPORTS COMMAND...: runs Gradle offline, and leaves no daemon behind.
+pwd -P >"$1/start"
+shift
+export GRADLE_USER_HOME="${GRADLE_USER_HOME:-$HOME/.gradle}"
+# Gradle's own process is short-lived, so the optimising compiler costs more than it saves.
+export GRADLE_OPTS="-XX:TieredStopAtLevel=1 $GRADLE_OPTS"
+# The configuration cache cannot hold our listener. A version that lacks a property ignores it.
+exec "$@" --offline --no-daemon --console=plain -Dorg.gradle.caching=false \
+    -Dorg.gradle.configuration-cache=false -Dorg.gradle.unsafe.configuration-cache=false \
+    -Dorg.gradle.unsafe.isolated-projects=false -Dorg.gradle.vfs.watch=false
