@@ -9,6 +9,7 @@ from support.runners import FROM_NPM, RUNNERS, case, files_of, options_of
 PYTHON_HANG, PYTHON_CRASH = "__import__('time').sleep(200)", "os.kill(os.getpid(), 11)"
 SCRIPT_HANG = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200000)"
 SCRIPT_CRASH = "process.kill(process.pid, 'SIGSEGV')"
+RUBY_CRASH = "trap('SYS', 'SYSTEM_DEFAULT'); Process.kill('SYS', $$); sleep 9"
 # They sleep, so that they take no processor from other tests.
 HANGS = {
     "pytest": PYTHON_HANG,
@@ -16,6 +17,10 @@ HANGS = {
     "go": "time.Sleep(200 * time.Second)",
     "cargo": "std::thread::sleep(std::time::Duration::from_secs(200))",
     "ctest": "sleep 200",
+    "rspec": "sleep 200",
+    "minitest": "sleep 200",
+    "phpunit": "sleep(200)",
+    "bats": "sleep 200",
 }
 CRASHES = {
     "pytest": (PYTHON_CRASH, "shop.py:5: in work"),
@@ -23,6 +28,10 @@ CRASHES = {
     "go": ("var none *int; *none = 1", "shop.go:4"),
     "cargo": ("unsafe { (8 as *mut u8).write_volatile(1) }", ""),
     "ctest": ("kill -SEGV $$", ""),
+    "rspec": (RUBY_CRASH, ""),
+    "minitest": (RUBY_CRASH, ""),
+    "phpunit": ("posix_kill(getmypid(), 11)", ""),
+    "bats": ("kill -SEGV $$", ""),
 }
 
 
@@ -60,8 +69,9 @@ def test_a_crash_is_named(make_repo, name):
     [finding] = record.findings("regression")
     assert record["summary"].startswith(RUNNERS[name].test), record
     assert frame in finding["detail"] and "_pytest" not in finding["detail"]
-    # Vitest does not say how its worker ended.
-    assert name == "vitest" or "SIGSEGV" in finding["detail"]
+    # Vitest and Bats do not say how a worker ended, and Ruby turns SIGSEGV into an abort.
+    signal = "SIGSYS" if body == RUBY_CRASH else "SIGSEGV"
+    assert name in ("vitest", "bats") or signal in finding["detail"]
 
 
 def test_new_tests_and_a_timeout_that_was_set_have_no_budget(make_repo):

@@ -4,7 +4,7 @@ from collections import namedtuple
 
 import pytest
 
-from support import NODE_MODULES, needs
+from support import NODE_MODULES, needs, shops
 from support.suites import manifest, needs_module
 
 # `source` has a %s for the body of `work`, and `test` is the id of the test that calls it.
@@ -103,13 +103,64 @@ RUNNERS = {
         "works",
         {"more.cmake": "add_test(wrong false)"},
     ),
+    "rspec": Runner(
+        {"spec/a_spec.rb": shops.RSPEC % ("works", 1)},
+        "lib/shop.rb",
+        shops.RUBY,
+        "spec/a_spec.rb::shop > works",
+        {"spec/z_spec.rb": shops.RSPEC % ("wrong", 2)},
+    ),
+    "minitest": Runner(
+        {"Rakefile": shops.RAKEFILE, "test/a_test.rb": shops.MINITEST % ("A", "works", 1)},
+        "lib/shop.rb",
+        shops.RUBY,
+        "test/a_test.rb::ATest#test_works",
+        {"test/z_test.rb": shops.MINITEST % ("Z", "wrong", 2)},
+    ),
+    "phpunit": Runner(
+        {
+            "phpunit.xml": shops.PHPUNIT_XML,
+            "tests/bootstrap.php": shops.PHP_BOOTSTRAP,
+            "tests/ATest.php": shops.PHPUNIT % ("A", "Works", 1),
+        },
+        "src/Shop.php",
+        shops.PHP,
+        "ATest::testWorks",
+        {"tests/zTest.php": shops.PHPUNIT % ("z", "Wrong", 2)},
+    ),
+    "bats": Runner(
+        {"test/a.bats": shops.BATS % ("works", 1)},
+        "shop.sh",
+        shops.SHELL,
+        "test/a.bats::works",
+        {"test/z.bats": shops.BATS % ("wrong", 2)},
+    ),
+}
+
+
+def java(build):
+    files = {**build, "src/test/java/shop/ATest.java": shops.JUNIT % ("A", "works", 1)}
+    failing = {"src/test/java/shop/ZTest.java": shops.JUNIT % ("Z", "wrong", 2)}
+    return Runner(files, "src/main/java/shop/Shop.java", shops.JAVA, "shop.ATest#works", failing)
+
+
+# Each run of these takes seconds, so the tests that go through every runner leave them out.
+SLOW_RUNNERS = {
+    "maven": java({"pom.xml": shops.pom()}),
+    "gradle": java({"build.gradle": shops.GRADLE, "settings.gradle": "rootProject.name = 'shop'"}),
 }
 FROM_NPM = ("jest", "vitest", "tape", "mocha")
 PROGRAMS = {"go": ["go"], "cargo": ["cargo"], "ctest": ["cmake", "ctest", "make"], "node": ["node"]}
+PROGRAMS.update(rspec=["rspec"], minitest=["rake"], phpunit=["phpunit"], bats=["bats"])
+PROGRAMS.update(maven=["mvn"], gradle=["gradle"])
+
+
+def runner_of(name):
+    return RUNNERS.get(name) or SLOW_RUNNERS[name]
 
 
 def files_of(name, body=""):
-    runner = RUNNERS[name]
+    runner = runner_of(name)
     return {**runner.files, runner.source_path: runner.source % body}
 
 
@@ -122,4 +173,10 @@ def case(name, *values, label=None):
     """A parameter that is skipped where the runner is missing."""
     marks = [needs("node"), needs_module(name)] if name in FROM_NPM else []
     marks.append(needs(*PROGRAMS.get(name, [])))
+    if name in SLOW_RUNNERS:
+        reason = "needs Debian's libsurefire-java and Maven's plugins"
+        marks += [
+            pytest.mark.slow,
+            pytest.mark.skipif(not shops.has_java_libraries(), reason=reason),
+        ]
     return pytest.param(name, *values, marks=marks, id=label or name)

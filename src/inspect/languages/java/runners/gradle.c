@@ -42,17 +42,19 @@ static bool adopt_gradle(const struct step *step, bool last_resort, const cJSON 
     return true;
 }
 
-/* Gradle trusts its record of what is up to date, and that lies in the tree. `build` itself may hold
- * a project's own scripts. */
+/* Gradle trusts its record of what is up to date, and that lies in the tree. `build` itself may
+ * hold a project's own scripts. */
 static void delete_gradle_output(struct plan *plan)
 {
     struct strings stale = {0};
-    strings_each(name, strings_of(BUILD_FILES)) {
+    const struct strings *names = strings_of(BUILD_FILES);
+    const struct strings *outputs =
+        strings_of(".gradle", "build/classes", "build/resources", "build/generated", "build/kotlin",
+                   "build/libs", "build/tmp", "build/test-results");
+    strings_each(name, names) {
         struct strings files = project_files_named(name);
         strings_each(file, &files)
-            strings_each(output, strings_of(".gradle", "build/classes", "build/resources",
-                                            "build/generated", "build/kotlin", "build/libs",
-                                            "build/tmp", "build/test-results"))
+            strings_each(output, outputs)
                 if (!role_is_testing(role_of(file, NULL)))
                     strings_add(&stale, path_join(path_parent(file), output));
     }
@@ -65,9 +67,9 @@ static void delete_gradle_output(struct plan *plan)
 static bool plan_gradle(struct plan *plan, struct error *err)
 {
     const char *script = NULL, *listener = NULL;
-    bool plants = plan->request->planted_test &&
-                  !(json_true(plan->suite->own, "checks") &&
-                    java_build_checks_style(plan, strings_of(BUILD_FILES)));
+    bool plants =
+        plan->request->planted_test && !(json_true(plan->suite->own, "checks") &&
+                                         java_build_checks_style(plan, strings_of(BUILD_FILES)));
     if (!plan_add_script(plan, JAVA_SCRIPTS "gradle.sh", &script, err) ||
         !plan_add_script(plan, JAVA_SCRIPTS "listener.gradle", &listener, err) ||
         (plants && !java_plant_tests(plan, err)))
@@ -83,9 +85,9 @@ static bool plan_gradle(struct plan *plan, struct error *err)
 
 static const char *missing_module(const char *message)
 {
-    return call_word_after(message, strings_of("No cached version of ",
-                                               "No cached version listing for ", "Plugin [id: ",
-                                               "Could not resolve plugin artifact "));
+    return call_word_after(message,
+                           strings_of("No cached version of ", "No cached version listing for ",
+                                      "Plugin [id: ", "Could not resolve plugin artifact "));
 }
 
 /* The compiler's errors, and then what Gradle says went wrong. */

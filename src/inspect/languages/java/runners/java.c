@@ -102,9 +102,9 @@ static bool plant_beside(struct plan *plan, const char *sample, const char *text
 {
     const struct library *library = library_of(text);
     const char *stem = stem_of(sample), *package = package_of(text);
-    const char *name = text_format("%sZ%s%s", text_starts(stem, "Test") ? "Test" : "",
-                                   plan->request->planted_test,
-                                   text_ends(stem, "Tests") ? "Tests" : "Test");
+    const char *name =
+        text_format("%sZ%s%s", text_starts(stem, "Test") ? "Test" : "", plan->request->planted_test,
+                    text_ends(stem, "Tests") ? "Tests" : "Test");
     const char *clause = strstr(text, "\npackage ");
     const char *source = embedded_find(JAVA_SCRIPTS "planted-test.txt")->content;
     source = text_substitute(source, "CLASS", name);
@@ -170,7 +170,8 @@ void java_place(const struct results *results, struct test_result *test)
     const char *module = text_copy(test->id, strcspn(test->id, ":#"));
     test->name = method ? text_copy(method + 1, strcspn(method + 1, "([{")) : NULL;
     test->file = NULL;
-    strings_each(extension, strings_of(EXTENSIONS)) {
+    const struct strings *extensions = strings_of(EXTENSIONS);
+    strings_each(extension, extensions) {
         const char *ending = text_format("/%s%s", stem, extension);
         struct strings paths = project_files_named(path_base(ending));
         strings_each(path, &paths)

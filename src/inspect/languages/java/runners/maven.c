@@ -84,7 +84,8 @@ static const char *shorten_trace(const char *message)
     struct strings lines = text_split(message, '\n'), kept = {0};
     size_t frames = 0;
     /* The report gives the message once by itself, and again at the head of the trace. */
-    for (size_t i = lines.count > 1 && strstr(lines.items[1], lines.items[0]); i < lines.count; i++) {
+    for (size_t i = lines.count > 1 && strstr(lines.items[1], lines.items[0]); i < lines.count;
+         i++) {
         const char *line = lines.items[i], *file = strchr(line, '(');
         if (!text_starts(line, "\tat ") ||
             (file && project_files_named(text_copy(file + 1, strcspn(file + 1, ":)"))).count &&
@@ -100,8 +101,8 @@ static void read_report(struct results *results, size_t number, const char *path
     struct junit_report report = junit_parse(xml.data, xml.length);
     const char *pom = project_nearest(path_parent(path_join(results->directory, path)), "pom.xml");
     const char *module = text_equal(pom, results->directory) ? NULL
-                         : pom ? path_below(pom, results->directory)
-                               : NULL;
+                         : pom                               ? path_below(pom, results->directory)
+                                                             : NULL;
     list_each(entry, &report) {
         struct test_result test = entry->result;
         test.id = text_format("%s%s%s#%s", module ?: "", module ? "::" : "", entry->class ?: "",
@@ -153,7 +154,8 @@ static struct log read_log(struct results *results)
         if (text_starts(said, "Failed to execute goal") || text_starts(said, "COMPILATION ERROR"))
             log.errors = (struct strings){0};
         past_cause |= text_starts(said, "To see the full stack trace");
-        if ((text_starts(line, "[ERROR] ") || text_starts(line, "[FATAL] ")) && *said && !past_cause)
+        if ((text_starts(line, "[ERROR] ") || text_starts(line, "[FATAL] ")) && *said &&
+            !past_cause)
             strings_add(&log.errors, text_substitute(said, "-> [Help 1]", ""));
     }
     return log;

@@ -37,9 +37,10 @@ static bool add_script(const char *name, struct step caller, struct steps *steps
     if (!commands.count || caller.scripts.count >= DEEPEST_SCRIPT || steps->count > MOST_STEPS)
         return false;
     caller.scripts = strings_concat(&caller.scripts, strings_of(name));
-    caller.origins = strings_concat(
-        &caller.origins,
-        strings_of(text_format("/%s#scripts#%s", path_join(caller.directory, "composer.json"), name)));
+    caller.origins =
+        strings_concat(&caller.origins,
+                       strings_of(text_format("/%s#scripts#%s",
+                                              path_join(caller.directory, "composer.json"), name)));
     strings_each(command, &commands) {
         if (text_equal(command, "Composer\\Config::disableProcessTimeout"))
             continue;
@@ -119,7 +120,8 @@ static void sort_arguments(const struct step *step, size_t first, struct strings
         bool is_report = text_is(option, "--log-junit", "--log-teamcity", "--coverage-clover",
                                  "--coverage-html", "--coverage-xml", "--coverage-php",
                                  "--coverage-cobertura", "--coverage-crap4j");
-        bool sets_up = text_is(option, "-c", "--configuration", "--bootstrap", "--include-path", "-d");
+        bool sets_up =
+            text_is(option, "-c", "--configuration", "--bootstrap", "--include-path", "-d");
         const char *spelled = step->command.spelled.items[i];
         if ((is_report || sets_up) && !strchr(word, '=') && i + 1 < step->command.words.count)
             spelled = text_format("%s %s", spelled, step->command.spelled.items[++i]);
@@ -173,7 +175,8 @@ static const char *filter_of(const struct plan_request *request)
         strings_add(&patterns, text_format("\\b%s::", call_quote_pattern(stem_of(path))));
     patterns = strings_distinct(patterns);
     const char *any = text_substitute(strings_join(&patterns, "|"), "/", "\\/");
-    return patterns.count ? text_format(" --filter %s", text_shell_word(text_format("/%s/", any))) : "";
+    return patterns.count ? text_format(" --filter %s", text_shell_word(text_format("/%s/", any)))
+                          : "";
 }
 
 static bool add_planted_test(struct plan *plan, const char **path, struct error *err)
@@ -183,8 +186,8 @@ static bool add_planted_test(struct plan *plan, const char **path, struct error 
     strings_each(source, &plan->request->planted_imports)
         if (text_ends(source, ".php") && sources.count < MOST_IMPORTS)
             strings_add(&sources, path_from(plan->directory, source));
-    const char *text = text_substitute(embedded_find(SCRIPTS "PlantedTest.php")->content,
-                                       "PlantedTest", name);
+    const char *text =
+        text_substitute(embedded_find(SCRIPTS "PlantedTest.php")->content, "PlantedTest", name);
     plan->planted = true;
     return plan_add_support(plan, "sources", strings_join(&sources, "\n"), path, err) &&
            plan_add_support(plan, text_format("%s.php", name), text, path, err);
@@ -213,10 +216,10 @@ static bool plan_phpunit(struct plan *plan, struct error *err)
     const char *tests = text_format("%s \"$@\"%s%s %s", program, filter_of(request),
                                     request->fail_fast ? " --stop-on-failure" : "",
                                     json_text(plan->suite->own, "arguments", ""));
-    const char *plant = planted ? text_format("%s \"$@\" %s %s", program,
-                                              json_text(plan->suite->own, "setup", ""),
-                                              text_shell_word(planted))
-                                : "";
+    const char *plant =
+        planted ? text_format("%s \"$@\" %s %s", program, json_text(plan->suite->own, "setup", ""),
+                              text_shell_word(planted))
+                : "";
     strings_add_all(&plan->argv, "sh", script, request->reports,
                     needs_autoloader(plan->directory) ? "yes" : "", tests, plant);
     return true;
@@ -230,9 +233,8 @@ static void pin_phpunit(const struct suite_description *suite, const struct chan
         (text_ends(file->path, ".xml") &&
          strstr(json_text(suite->own, "setup", ""), path_base(file->path))))
         *pin = (struct pin){.kind = PIN_RUNNER};
-    pin->replaces_runner |=
-        call_is_vendored_tool(file->path, strings_of("phpunit", "sebastian")) ||
-        (project_is_vendored(file->path) && is_phpunit(file->path));
+    pin->replaces_runner |= call_is_vendored_tool(file->path, strings_of("phpunit", "sebastian")) ||
+                            (project_is_vendored(file->path) && is_phpunit(file->path));
 }
 
 static const struct framework phpunit_framework = {

@@ -16,7 +16,8 @@ static const char *absent_package(const char *directory, bool counts_phpunit)
     const cJSON *composer = project_read_json(path_join(directory, "composer.json"));
     if (file_exists(path_join(directory, "vendor/composer/installed.json")))
         return NULL;
-    strings_each(key, strings_of("require", "require-dev"))
+    const struct strings *keys = strings_of("require", "require-dev");
+    strings_each(key, keys)
         json_each(package, json_get(composer, key)) {
             const char *name = package->string ?: "";
             if (strchr(name, '/') && (counts_phpunit || !text_equal(name, "phpunit/phpunit")) &&
@@ -93,7 +94,8 @@ bool phpunit_read_results(struct results *results, struct error *err)
     list_each(entry, &report) {
         add_case(results, entry, start);
         risky += is_risky(entry) && entry->result.status == TEST_FAILED;
-        if (absent && entry->result.status == TEST_FAILED && lacks_class(entry->result.message ?: ""))
+        if (absent && entry->result.status == TEST_FAILED &&
+            lacks_class(entry->result.message ?: ""))
             results_add_break(results, NULL, entry->result.message, absent);
     }
     results->run.ended = !report.error;
@@ -101,7 +103,8 @@ bool phpunit_read_results(struct results *results, struct error *err)
     struct strings running = text_split(results_read(results, "running").data, '\n');
     if (report.error && text_starts(running.items[0], "0 ") && strchr(running.items[0] + 2, ' ')) {
         results->run.running.id = strchr(running.items[0] + 2, ' ') + 1;
-        results->run.output = text_last_lines(text_format("%s\n%s", results->out, results->errors), 8);
+        results->run.output =
+            text_last_lines(text_format("%s\n%s", results->out, results->errors), 8);
     } else if (!report.count) {
         explain_start(results);
     }

@@ -88,7 +88,8 @@ static void detect_in(const char *directory, const cJSON *config,
                       is_directory(path_join(directory, "vendor/bundle"));
     bool is_rails = project_has(path_join(directory, "bin/rails")) &&
                     project_has(path_join(directory, "config/application.rb"));
-    strings_each(folder, strings_of("spec", "test")) {
+    const struct strings *folders = strings_of("spec", "test");
+    strings_each(folder, folders) {
         const char *framework = framework_in(directory, folder);
         bool is_known = false;
         list_each(suite, suites)
@@ -173,8 +174,10 @@ static bool plan_ruby(struct plan *plan, struct error *err)
         if (*file)
             buffer_format(&settings, "file %s\n", text_substitute(file, "\n", " "));
     const char *path = NULL;
-    strings_each(name, strings_of("testcell_hook.rb", "testcell_journal.rb", "testcell_rspec.rb",
-                                  "testcell_minitest.rb", "ruby.sh"))
+    const struct strings *scripts =
+        strings_of("testcell_hook.rb", "testcell_journal.rb", "testcell_rspec.rb",
+                   "testcell_minitest.rb", "ruby.sh");
+    strings_each(name, scripts)
         if (!plan_add_script(plan, text_format(SCRIPTS "%s", name), &path, err))
             return false;
     strings_add_all(&plan->argv, "sh", path);

@@ -142,7 +142,7 @@ static bool plan_bats(struct plan *plan, struct error *err)
 struct reader {
     struct results *results;
     const char *start, *file;
-    const char *begun; /* the title of the test that is running */
+    const char *begun;        /* the title of the test that is running */
     struct test_result point; /* held back until its diagnosis has been read */
     struct buffer diagnosis;
 };
@@ -157,7 +157,8 @@ static struct test_result test_titled(const struct reader *reader, const char *t
 static void flush_point(struct reader *reader)
 {
     if (reader->point.status == TEST_FAILED)
-        reader->point.message = text_trim(buffer_text(&reader->diagnosis));
+        reader->point.message =
+            text_substitute(text_trim(buffer_text(&reader->diagnosis)), ".bats, line ", ".bats:");
     if (reader->point.id)
         results_add_test(reader->results, &reader->point);
     reader->point = (struct test_result){0};
