@@ -19,6 +19,8 @@ const struct option_spec network_option_specs[] = {
      "forward this disposable database to the tests", "TESTCELL_DB_URL"},
     {"install-scripts", NULL, OPTION_FLAG, FIELD(install_scripts),
      "let packages run their own scripts as they install", "TESTCELL_INSTALL_SCRIPTS"},
+    {"host-packages", "KIND[=DIR]", OPTION_LIST, FIELD(host_packages),
+     "show the tests your own maven, gradle or gems packages, read-only", "TESTCELL_HOST_PACKAGES"},
     {0},
 };
 
@@ -129,6 +131,9 @@ const char *network_explain(const struct sandbox *sandbox, const char *output)
     strings_each(host, &network->refused_lately)
         buffer_format(&text, "\n%s was refused; --allow-host %s allows it", host,
                       text_shell_word(host));
+    if (network->refused_lately.count)
+        buffer_add_text(&text, "\nAllowing a host opens all that it serves, for uploads too; on a "
+                               "shared one, such as cloud storage, that includes anyone's account");
     strings_each(failure, &network->failures)
         buffer_format(&text, "\n%s", failure);
     bool denied = false;

@@ -56,6 +56,9 @@ static struct launch plan_launch(const struct sandbox *sandbox, const struct job
     const struct network_link *link = &job->state->link;
     bool inspecting = job->phase == PHASE_INSPECT;
     struct exposure exposure = {0};
+    /* Not for an install, which could send them out. */
+    if (job->phase == PHASE_TEST || job->phase == PHASE_PROBE)
+        exposure_add(&exposure, &sandbox->host_packages);
     exposure_add(&exposure, &(struct exposure){.ro = chosen->ro,
                                                .env = inspecting ? exposure.env : chosen->env});
     exposure_add(&exposure, &sandbox->links);

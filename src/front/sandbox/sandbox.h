@@ -15,6 +15,7 @@ struct network_options {
     struct strings allow_hosts;
     const char *database_url;
     bool install_scripts;
+    struct strings host_packages; /* KIND or KIND=DIR */
 };
 
 /* The options of `testcell run`, which every command that runs something accepts. */
@@ -45,6 +46,7 @@ struct sandbox {
     struct strings frozen;      /* ignored files that keep changing, so jobs get one copy of them */
     struct commit_request *git; /* what is known of it so far; NULL where there is no repository */
     struct exposure links;      /* git directories that the workspace points to */
+    struct exposure host_packages; /* for jobs that run tests */
     struct network *network;
     struct limits limits; /* in force: the operator's flags over the policy's */
     struct map link_answers;

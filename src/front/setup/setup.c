@@ -14,6 +14,7 @@
 #include "front/toolchains/trust.h"
 
 #include "front/setup/etc.h"
+#include "front/toolchains/host_packages.h"
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -112,7 +113,8 @@ bool sandbox_open(struct sandbox *sandbox, const struct sandbox_options *options
            scratch_open(sandbox->workspace, &sandbox->scratch, &sandbox->state->janitor, err) &&
            (!sandbox->backend->program || find_backend_program(sandbox, err)) &&
            (!sandbox->backend->open || sandbox->backend->open(sandbox, err)) &&
-           network_open(sandbox, err) && git_links_find(sandbox, err);
+           network_open(sandbox, err) && host_packages_find(sandbox, err) &&
+           git_links_find(sandbox, err);
 }
 
 void sandbox_close(struct sandbox *sandbox)
@@ -157,6 +159,8 @@ const char *sandbox_fingerprint(const struct sandbox *sandbox)
     strings_each(path, &run.layers)
         digest_path(&digest, path);
     strings_each(path, &run.ro)
+        digest_path(&digest, path);
+    strings_each(path, &sandbox->host_packages.ro)
         digest_path(&digest, path);
     digest_path(&digest, run.rootfs ? run.rootfs : "/usr");
     digest_path(&digest, "/proc/self/exe");

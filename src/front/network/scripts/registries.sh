@@ -38,6 +38,18 @@ ask_npm() {
     case $settings in *:_auth* | *:_password*) say credentials yes ;; esac
 }
 
+# From release 11 on, pnpm has settings of its own, and ignores npm's variables.
+ask_pnpm() {
+    ask_npm
+    own=${pnpm_config_registry:-${PNPM_CONFIG_REGISTRY:-$(
+        cd "${XDG_CONFIG_HOME:-$HOME/.config}/pnpm" &&
+            sed -n "s/^registry *[:=] *[\"']\?\([^\"' \r]*\).*/\1/p" rc auth.ini config.yaml | tail -n 1
+    )}}
+    say registry "$own"
+    assign npm_config_registry "$own"
+    assign pnpm_config_registry "${own:-$registry}"
+}
+
 # Yarn's default is another name for npm's, so only a choice of the operator's matters.
 ask_yarn() {
     ask_npm
@@ -133,6 +145,88 @@ ask_go() {
         sed "s#http://\(localhost\|127\.\|\[::1]\)#$TESTCELL_PROXY/\1#g")"
     assign GOSUMDB "$sums"
     assign GONOSUMDB "$(go env GONOSUMDB)"
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Each mirror of a settings.xml as "URL MIRRORED". Maven shows them only through a plugin, which it
+# would have to download.
+maven_mirrors() {
+    [ -r "$1" ] && awk -v RS='<' -F '>' '
+        /^!--/ { comment = 1 }
+        comment { comment = !/-->/; next }
+        { text = $2; gsub(/[ \t\r\n]/, "", text); gsub(/&amp;/, "\\&", text) }
+        $1 == "mirror" { split("", of) }
+        { of[$1] = text }
+        $1 == "/mirror" && of["blocked"] != "true" { print of["url"], of["mirrorOf"] }' "$1"
+}
+
+ask_maven() {
+    has mvn || return
+    installed=$(dirname "$(readlink -f "$(command -v mvn)")")/../conf
+    mirrors=$(maven_mirrors "$HOME/.m2/settings.xml"; maven_mirrors "$installed/settings.xml")
+    printf '%s\n' "$mirrors" | while read -r url mirrored; do
+        case $url in
+        http*) say registry "$url" ;;
+        file://*) say show "${url#file://}" ;;
+        *) continue ;;
+        esac
+        say write "TESTCELL_MAVEN_MIRRORS=$url $mirrored"
+    done
+    printf '%s\n' "$mirrors" | grep -qE '[ ,](central|(external:)?\*)(,|$)' ||
+        say default repo.maven.apache.org
+    ! grep -qs '<password>' "$HOME/.m2/settings.xml" || say credentials yes
+}
+
+# Gradle has mirrors only as init scripts, which are programs and often hold passwords.
+ask_gradle() {
+    has java || return
+    for host in repo.maven.apache.org plugins.gradle.org plugins-artifacts.gradle.org; do
+        say default "$host"
+    done
+}
+
+ask_bundler() {
+    has bundle || return
+    mirrors=$({
+        cat "${BUNDLE_USER_CONFIG:-${BUNDLE_USER_HOME:-$HOME/.bundle}/config}"
+        env | sed 's/=\(.*\)/: "\1"/'
+    } | tr -d '\r' | grep '^BUNDLE_MIRROR__.*: .*://')
+    printf '%s\n' "$mirrors" | while read -r key url; do
+        say registry "$(printf '%s' "$url" | tr -d "\"'")"
+        say write "${url:+TESTCELL_BUNDLER_MIRRORS=$key $url}"
+    done
+    case $mirrors in
+    *RUBYGEMS__ORG* | *MIRROR__ALL*) ;;
+    *) say default rubygems.org && say default index.rubygems.org ;;
+    esac
+}
+
+# Of its settings, only the repositories' addresses go in.
+ask_composer() {
+    has composer || return
+    for home in "${COMPOSER_HOME:-}" "${XDG_CONFIG_HOME:-$HOME/.config}/composer" "$HOME/.composer"; do
+        [ ! -d "$home" ] || break
+    done
+    [ ! -s "$home/auth.json" ] || say credentials yes
+    # shellcheck disable=SC2016 # PHP's variables
+    php -r '
+        $all = json_decode(@file_get_contents($argv[1]) ?: "{}", true);
+        $kept = [];
+        $public = true;
+        foreach ($all["repositories"] ?? [] as $name => $given) {
+            $names = [$name, $given["name"] ?? "", ...array_keys($given ?: [])];
+            $public = $public && !array_intersect($names, ["packagist", "packagist.org"]);
+            if (($given["type"] ?? "") === "composer") {
+                $kept[] = ["type" => "composer", "url" => $given["url"]];
+                echo "registry $given[url]\n";
+            }
+        }
+        if ($public) echo "default repo.packagist.org\n"; else $kept[] = ["packagist.org" => false];
+        $config = ["secure-http" => $all["config"]["secure-http"] ?? true];
+        echo "write TESTCELL_COMPOSER_CONFIG=",
+            json_encode(["repositories" => $kept, "config" => $config], JSON_UNESCAPED_SLASHES), "\n";
+    ' -- "$home/config.json"
 }
 
 for manager; do
