@@ -45,7 +45,7 @@ static bool choose_command(struct sandbox *sandbox, const char **command, struct
     if (!ask_inspector(sandbox, &(struct job){0}, detect,
                        &(struct detect_request){.command = candidate}, &again, err))
         return false;
-    struct detect_reply first = {found.config, found.suites};
+    struct detect_reply first = {.config = found.config, .suites = found.suites};
     *command = cJSON_Compare(detect_reply_write(&first), detect_reply_write(&again), true)
                    ? candidate
                    : NULL;
