@@ -35,6 +35,10 @@ struct differences {
 };
 
 bool listing_read(const char *root, bool is_layer, struct tree_listing *listing, struct error *err);
+typedef bool path_filter(const void *context, const char *path);
+/* Of a workspace, without the paths that it `skips` and all below them. */
+bool listing_read_except(const char *root, path_filter *skips, const void *context,
+                         struct tree_listing *listing, struct error *err);
 /* NULL if the path is absent. */
 const struct tree_entry *listing_find(const struct tree_listing *listing, const char *path);
 /* The paths for which the two do not share an entry. */

@@ -15,6 +15,8 @@ struct walk {
     const char *root;
     bool is_layer;
     struct tree_listing *listing;
+    path_filter *skips;
+    const void *context;
 };
 
 static uint64_t nanoseconds(struct timespec time)
@@ -55,6 +57,8 @@ static bool read_directory(const struct walk *walk, int directory, const char *p
     strings_each(name, &names) {
         const char *child = path_join(path, name);
         struct stat status;
+        if (walk->skips && walk->skips(walk->context, child))
+            continue;
         if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) < 0) {
             if (can_skip(walk))
                 continue;
@@ -75,13 +79,24 @@ static bool read_directory(const struct walk *walk, int directory, const char *p
     return true;
 }
 
+static bool read_tree(const struct walk *walk, struct error *err)
+{
+    *walk->listing = (struct tree_listing){0};
+    SCOPED_FD top = open(walk->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (top < 0)
+        return fail_errno(err, "cannot list %s", walk->root);
+    return read_directory(walk, top, "", 0, err);
+}
+
 bool listing_read(const char *root, bool is_layer, struct tree_listing *listing, struct error *err)
 {
-    *listing = (struct tree_listing){0};
-    SCOPED_FD top = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (top < 0)
-        return fail_errno(err, "cannot list %s", root);
-    return read_directory(&(struct walk){root, is_layer, listing}, top, "", 0, err);
+    return read_tree(&(struct walk){root, is_layer, listing, NULL, NULL}, err);
+}
+
+bool listing_read_except(const char *root, path_filter *skips, const void *context,
+                         struct tree_listing *listing, struct error *err)
+{
+    return read_tree(&(struct walk){root, false, listing, skips, context}, err);
 }
 
 /* As strcmp, with the slash ahead of every other byte. */

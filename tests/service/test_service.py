@@ -11,6 +11,7 @@ import threading
 import time
 
 import pytest
+from hook.sessions import Session
 from support import TESTCELL, Record, Repo, cli, library, run, write_files
 
 REFUSAL, REQUEST, READY, ENTRY, LISTED, WANT, CONTENT, PROGRESS, NOTICE, RECORD = range(10)
@@ -374,3 +375,14 @@ def test_errors_name_the_remedy(make_repo, tmp_path):
     (tmp_path / "taken").write_text("kept")
     assert cli("serve", "--socket=taken", cwd=tmp_path).returncode == 2
     assert (tmp_path / "taken").read_text() == "kept"
+
+
+def test_the_hook_and_ranges_go_through_the_service(serve, make_repo):
+    service, repo = serve(), make_repo({**SHELL, "value.txt": "2\n"})
+    repo.write({"value.txt": "1\n"})
+    session = Session("claude", repo.path, env={"TESTCELL_VIA": service.socket})
+    assert session.start().person is None
+    repo.commit({"value.txt": "3\n"})
+    assert "value passed before, and fails now" in session.stop().agent
+    assert repo.scan("HEAD^..HEAD", service.via)["changed"] == ["value.txt"]
+    assert len(service.jobs(3)) == 3

@@ -34,12 +34,13 @@ MESSAGE(apply_reply,
 
 MESSAGE(checkout_request,
     (REQUIRED, part(git_settings), git)
-    (OPTIONAL, text, commit)    /* without it, the merge base with `against`, or else HEAD */
-    (OPTIONAL, text, against)
+    (OPTIONAL, text, commit)    /* HEAD without it */
+    (OPTIONAL, text, against)   /* takes the merge base of this and `commit` */
+    (OPTIONAL, flag, judged)    /* the working tree is the patched one */
     (OPTIONAL, flag, staged)    /* the change is the index's, not the working tree's */
     (OPTIONAL, flag, to_index)) /* checks out the index in place of the commit */
 MESSAGE(checkout_reply,
-    (REQUIRED, text, commit)
+    (REQUIRED, text, commit) (OPTIONAL, flag, unborn) /* it is only the empty tree */
     (REQUIRED, texts, kept)) /* files that were right as they were, where git left an LFS pointer */
 
 MESSAGE(history_request, (REQUIRED, part(git_settings), git) (OPTIONAL, text, against))

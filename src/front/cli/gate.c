@@ -85,7 +85,12 @@ static int run_gate(void *given, const struct strings *operands)
         return stop(values, "name a repository and a patch (- for standard input), as in: "
                             "testcell gate . fix.diff");
     values->request.repository = operands->items[0];
-    values->request.patch = operands->items[1];
+    const char *change = operands->items[1];
+    *(names_range(change) ? &values->request.range : &values->request.patch) = change;
+    if (values->request.range && values->request.apply)
+        return stop(values, text_format("%s is no file, and --apply cannot write a range of "
+                                        "commits; merge it with git",
+                                        change));
     return run_judge(values);
 }
 
@@ -113,7 +118,7 @@ static int run_check(void *given, const struct strings *operands)
 
 const struct command gate_command = {
     .name = "gate",
-    .operands = "REPO PATCH|-",
+    .operands = "REPO PATCH|-|BASE..HEAD",
     .summary = "Judge a patch by the repository's tests, and apply it if asked",
     .groups = gate_groups,
     .values_size = sizeof(struct values),
@@ -133,7 +138,7 @@ const struct command check_command = {
 
 const struct command scan_command = {
     .name = "scan",
-    .operands = "REPO PATCH|-",
+    .operands = "REPO PATCH|-|BASE..HEAD",
     .summary = "Inspect a patch's source, and run nothing",
     .groups = scan_groups,
     .values_size = sizeof(struct values),

@@ -27,25 +27,35 @@ struct attempts {
     struct strings restless;
 };
 
+static bool find_subject(struct gate *gate, struct attempts *attempts, struct error *err)
+{
+    const struct gate_request *request = gate->request;
+    struct sandbox *sandbox = &gate->sandbox;
+    progress("%s", request->patch ? "applying the patch" : "finding the changes");
+    if (request->range)
+        return subject_of_range(sandbox, request->range, &gate->subject, err);
+    if (request->since)
+        return subject_since_mark(sandbox, request->since, &gate->subject, err);
+    if (!request->patch)
+        return subject_of_checkout(sandbox, request->staged, request->against, &gate->subject, err);
+    if (!attempts->patch_is_read && !patch_read(request->patch, &attempts->patch, err))
+        return false;
+    attempts->patch_is_read = true;
+    return subject_of_patch(sandbox, &attempts->patch, request->base_ref, &gate->subject, err);
+}
+
 static bool load_subject(struct gate *gate, struct attempts *attempts, struct error *err)
 {
     const struct gate_request *request = gate->request;
     struct subject *subject = &gate->subject;
-    progress("%s", request->patch ? "applying the patch" : "finding the changes");
-    if (request->patch && !attempts->patch_is_read &&
-        !patch_read(request->patch, &attempts->patch, err))
-        return false;
-    attempts->patch_is_read = true;
-    if (!(request->patch
-              ? subject_of_patch(&gate->sandbox, &attempts->patch, request->base_ref, subject, err)
-              : subject_of_checkout(&gate->sandbox, request->staged, request->against, subject,
-                                    err)))
+    if (!find_subject(gate, attempts, err))
         return false;
     subject->own_output = request->results;
     strings_each(repair, &subject->repairs)
         gate_report(gate, (struct finding){.code = "patch-repaired", .message = repair});
-    if (request->patch && !subject->changes.count && !subject->invalid.reason)
-        subject->invalid.reason = "the patch changes nothing";
+    if ((request->patch || request->range) && !subject->changes.count && !subject->invalid.reason)
+        subject->invalid.reason =
+            request->range ? "the two commits hold the same files" : "the patch changes nothing";
     if (subject->invalid.reason)
         gate_report(gate, (struct finding){.code = "patch-invalid",
                                            .message = subject->invalid.reason,

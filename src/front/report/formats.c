@@ -34,6 +34,20 @@ const char *finding_explanation(const cJSON *finding)
     return strings_join(&parts, "\n");
 }
 
+struct strings excerpt_lines(const char *text, size_t most)
+{
+    struct strings all = *text ? text_split(text, '\n') : (struct strings){0}, kept = {0};
+    while (all.count && !*all.items[all.count - 1])
+        all.count--;
+    if (all.count <= most || most < 3)
+        return (struct strings){all.items, all.count < most ? all.count : most};
+    size_t head = most / 2, tail = most - head - 1;
+    strings_extend(&kept, &(struct strings){all.items, head});
+    strings_add(&kept, text_format("[%zu more lines]", all.count - head - tail));
+    strings_extend(&kept, &(struct strings){all.items + all.count - tail, tail});
+    return kept;
+}
+
 const char *finding_place(const cJSON *finding)
 {
     const char *path = json_text(finding, "path", "");

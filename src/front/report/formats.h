@@ -14,6 +14,8 @@ const char *markup_text(const char *text);
 #define markup_field(object, key) markup_text(json_text((object), (key), ""))
 /* A finding's message, with its detail and hint on further lines. */
 const char *finding_explanation(const cJSON *finding);
+/* At most `most` lines: of a longer text, its start, a line that counts the gap, and its end. */
+struct strings excerpt_lines(const char *text, size_t most);
 /* "path:line", "path" or "". */
 const char *finding_place(const cJSON *finding);
 /* One of the three words, by the finding's severity. */

@@ -11,8 +11,8 @@
 
 const struct option_spec report_option_specs[] = {
     {"json", NULL, OPTION_FLAG, REPORT(json), "print the record as JSON", NULL},
-    {"format", "text|json|markdown|sarif|junit|html|github|gitlab", OPTION_TEXT, REPORT(format),
-     "the report's format", NULL},
+    {"format", "text|json|markdown|sarif|junit|html|github|gitlab|agent", OPTION_TEXT,
+     REPORT(format), "the report's format", NULL},
     {"out", "FILE", OPTION_TEXT, REPORT(out), "write the report to FILE, and print the text", NULL},
     {"detailed", NULL, OPTION_FLAG, REPORT(detailed),
      "put the diff and every test's result in the record", NULL},
@@ -38,6 +38,7 @@ static const struct format {
     {"markdown", ".md", format_markdown, false}, {"sarif", ".sarif", format_sarif, false},
     {"junit", ".xml", format_junit, true},       {"html", ".html", format_html, true},
     {"github", NULL, format_github, false},      {"gitlab", NULL, format_gitlab, false},
+    {"agent", NULL, format_agent, false},
 };
 
 static const struct format *chosen_format(const struct report_options *options)

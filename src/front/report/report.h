@@ -21,4 +21,6 @@ bool report_write(const struct report_options *options, const cJSON *record, str
 /* Whether standard output is a terminal whose user wants colour. */
 bool report_in_colour(void);
 
+/* Of at most 6,000 bytes. */
+void format_agent(const cJSON *record, struct buffer *out);
 void format_text(const cJSON *record, bool colour, struct buffer *out);

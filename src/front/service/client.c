@@ -46,20 +46,26 @@ static const char *entry_for(const struct snapshot *snapshot, const char *path)
     return inside ? path_join(snapshot->tree, inside) : NULL;
 }
 
+static bool add_input(struct parcels *parcels, const char *entry, const char *directory,
+                      struct error *err)
+{
+    struct tree_listing listing;
+    if (!listing_read(directory, false, &listing, err))
+        return false;
+    parcels_add_directory(parcels, entry);
+    for (size_t i = 0; i < listing.count; i++)
+        parcels_add(parcels, path_join(entry, listing.items[i]->path), listing.items[i]);
+    return true;
+}
+
 static bool add_proposals(struct client *client, struct error *err)
 {
-    struct parcels *parcels = &client->snapshot.parcels;
-    struct tree_listing listing;
     client->request.proposals = entry_for(&client->snapshot, client->proposals);
     if (client->request.proposals)
         return true;
-    if (!listing_read(client->proposals, false, &listing, err))
-        return fail_context(err, "--proposals");
     client->request.proposals = INPUT_PROPOSALS;
-    parcels_add_directory(parcels, INPUT_PROPOSALS);
-    for (size_t i = 0; i < listing.count; i++)
-        parcels_add(parcels, path_join(INPUT_PROPOSALS, listing.items[i]->path), listing.items[i]);
-    return true;
+    return add_input(&client->snapshot.parcels, INPUT_PROPOSALS, client->proposals, err) ||
+           fail_context(err, "--proposals");
 }
 
 static bool name_source(struct client *client, struct error *err)
@@ -82,6 +88,7 @@ static bool gather(struct client *client, struct error *err)
     snapshot->tree = request_tree(&client->request);
     parcels_add_directory(&snapshot->parcels, INPUT_DIRECTORY);
     return (!gate->patch || add_patch(&snapshot->parcels, gate->patch, err)) &&
+           (!gate->since || add_input(&snapshot->parcels, INPUT_MARK, gate->since, err)) &&
            (!client->proposals || add_proposals(client, err)) &&
            (!client->characterize || name_source(client, err)) && snapshot_list(snapshot, err);
 }
@@ -187,8 +194,10 @@ static void apply(struct client *client, cJSON *record)
 
 cJSON *judge_via(const char *socket_path, const struct gate_request *request)
 {
-    struct client client = {.request.gate = *request};
-    client.request.command = request->scan_only ? "scan" : request->patch ? "gate" : "check";
+    struct client client = {.request = {.gate = *request, .marked = request->since}};
+    client.request.command = request->scan_only                 ? "scan"
+                             : request->patch || request->range ? "gate"
+                                                                : "check";
     cJSON *record = NULL;
     struct error err;
     if (!converse(&client, socket_path, &record, &err))
@@ -199,6 +208,14 @@ cJSON *judge_via(const char *socket_path, const struct gate_request *request)
     if (client.janitor)
         scratch_close(client.janitor);
     return record;
+}
+
+cJSON *survey_via(const char *socket_path, const struct gate_request *request)
+{
+    struct client client = {.request = {.command = "survey", .gate = *request}};
+    cJSON *record = NULL;
+    struct error err;
+    return converse(&client, socket_path, &record, &err) ? record : record_stopped(err.message);
 }
 
 bool prove_via(const char *socket_path, const struct prove_request *request, cJSON **record,

@@ -11,13 +11,15 @@
 
 /* A request is these, as arguments that each end in a NUL. */
 static const struct option_spec request_specs[] = {
-    {"command", "gate|check|scan|prove", OPTION_TEXT, FIELD(command), "", NULL},
+    {"command", "gate|check|scan|prove|survey", OPTION_TEXT, FIELD(command), "", NULL},
     {"place", "TEXT", OPTION_TEXT, FIELD(place), "", NULL},
     {"intent", "TEXT", OPTION_TEXT, FIELD(intent), "", NULL},
     {"proposals", "ENTRY", OPTION_TEXT, FIELD(proposals), "", NULL},
     {"characterize", "ENTRY", OPTION_TEXT, FIELD(characterize), "", NULL},
     {"staged", NULL, OPTION_FLAG, FIELD(gate.staged), "", NULL},
     {"against", "REF", OPTION_TEXT, FIELD(gate.against), "", NULL},
+    {"range", "RANGE", OPTION_TEXT, FIELD(gate.range), "", NULL},
+    {"marked", NULL, OPTION_FLAG, FIELD(marked), "", NULL},
     {"test", "COMMAND", OPTION_TEXT, FIELD(gate.test_command), "", NULL},
     {"accept", "CODE", OPTION_LIST, FIELD(gate.accepted), "", NULL},
     {"trust", NULL, OPTION_FLAG, FIELD(gate.trust), "", NULL},
@@ -82,7 +84,8 @@ bool request_receive(struct wire *wire, struct service_request *request, struct 
     if (!options_parse(groups, request, &arguments, false, &line, err))
         return fail_context(err, "the service refuses the request");
     return (request->command && request->place && !line.operands.count &&
-            (!request->gate.apply || text_equal(request->command, "gate"))) ||
+            (!request->gate.apply ||
+             (text_equal(request->command, "gate") && !request->gate.range && !request->marked))) ||
            fail(err, "the request is malformed");
 }
 
@@ -117,6 +120,7 @@ bool request_receive_listing(struct wire *wire, const struct service_request *re
         if (!may_hold(tree, parcels->items[i]))
             return fail(err, "a snapshot may not hold %s", parcels->items[i]->path);
     return check_entry(parcels, tree, PARCEL_DIRECTORY, err) &&
+           check_entry(parcels, request->marked ? INPUT_MARK : NULL, PARCEL_DIRECTORY, err) &&
            check_entry(parcels, request->proposals, PARCEL_DIRECTORY, err) &&
            check_entry(parcels, request->characterize, PARCEL_FILE, err);
 }

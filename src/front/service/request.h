@@ -8,6 +8,7 @@
 #define INPUT_DIRECTORY ".testcell-input"
 #define INPUT_PATCH INPUT_DIRECTORY "/patch"
 #define INPUT_PROPOSALS INPUT_DIRECTORY "/proposals"
+#define INPUT_MARK INPUT_DIRECTORY "/mark"
 
 struct service_request {
     const char *command;
@@ -15,6 +16,7 @@ struct service_request {
     struct gate_request gate;
     const char *intent;
     const char *proposals, *characterize; /* entries of the snapshot */
+    bool marked;                          /* the changes count from INPUT_MARK */
 };
 
 /* Fails on an option of the caller's that the service has no use for. */

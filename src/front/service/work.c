@@ -12,6 +12,7 @@
 #include "front/service/queue.h"
 #include "front/service/service.h"
 
+#include "front/gate/survey.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,14 +132,16 @@ static bool run_gate(const struct work *work, cJSON **record, struct error *err)
     struct gate_request request = work->request.gate;
     request.repository = mirror->workspace;
     request.scan_only = text_equal(work->request.command, "scan");
-    if (!text_equal(work->request.command, "check"))
+    if (work->request.marked)
+        request.since = path_join(mirror->files, INPUT_MARK);
+    else if (!request.range && text_is(work->request.command, "gate", "scan"))
         request.patch = path_join(mirror->files, INPUT_PATCH);
     struct tree_listing before;
     if (!request.apply)
         mirror_keep(mirror);
     else if (!listing_read(mirror->workspace, false, &before, err))
         return false;
-    *record = judge(&request);
+    *record = (text_equal(work->request.command, "survey") ? survey : judge)(&request);
     alarm(TRANSFER_SECONDS);
     if (json_true(*record, "applied"))
         return delivery_send(work->wire, mirror->workspace, &before,

@@ -9,6 +9,7 @@
 #include "front/sandbox/inspect.h"
 #include "front/subject/generated.h"
 
+#include "front/subject/mark.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -142,16 +143,18 @@ static bool check_out(struct sandbox *sandbox, const struct subject *subject,
     *tree = layer_stack(subject->base, &written);
     if (sandbox->git) {
         sandbox->git->base = reply.commit;
-        sandbox->git->on_base = request->commit;
+        sandbox->git->on_base = request->commit && !reply.unborn;
     }
     return true;
 }
 
+/* `uncommitted` is a layer that goes on the commit, or NULL. */
 static bool set_base(struct sandbox *sandbox, const struct checkout_request *request,
-                     struct subject *subject, struct error *err)
+                     const char *uncommitted, struct subject *subject, struct error *err)
 {
     const struct tree_listing *committed = NULL;
-    if (!check_out(sandbox, subject, request, &committed, err))
+    if (!check_out(sandbox, subject, request, &committed, err) ||
+        (uncommitted && !stack_directory(&committed, uncommitted, err)))
         return false;
     struct differences differences = tree_differences(subject->base, committed);
     if (differences.count == 0)
@@ -192,7 +195,52 @@ bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *again
         (staged && !check_out(sandbox, subject, &request, &patched, err)))
         return false;
     request.to_index = false;
-    return set_base(sandbox, &request, subject, err) && set_patched(sandbox, patched, subject, err);
+    request.judged = !staged;
+    return set_base(sandbox, &request, NULL, subject, err) &&
+           set_patched(sandbox, patched, subject, err);
+}
+
+bool subject_since_mark(struct sandbox *sandbox, const char *directory, struct subject *subject,
+                        struct error *err)
+{
+    struct mark mark;
+    const char *layer = NULL;
+    if (!mark_load(directory, &mark, err) || !subject_of_workspace(sandbox, subject, err) ||
+        !sandbox_new_directory(sandbox, &layer, err) || !mark_unpack(directory, &mark, layer, err))
+        return false;
+    const struct tree_listing *patched = subject->base;
+    struct checkout_request request = {
+        .git = git_settings_of(subject), .commit = mark.commit, .judged = true};
+    return set_base(sandbox, &request, layer, subject, err) &&
+           set_patched(sandbox, patched, subject, err);
+}
+
+bool names_range(const char *operand)
+{
+    return strstr(operand, "..") && !path_has_component(operand, "..") && !file_exists(operand);
+}
+
+bool subject_of_range(struct sandbox *sandbox, const char *range, struct subject *subject,
+                      struct error *err)
+{
+    const char *dots = strstr(range, "..");
+    if (!dots || !checkout_top(sandbox->workspace))
+        return fail(err, "%s is no file, nor a range of commits in a git repository", range);
+    if (!subject_of_workspace(sandbox, subject, err))
+        return false;
+    bool forked = dots[2] == '.';
+    const char *first = dots > range ? text_copy(range, (size_t)(dots - range)) : "HEAD";
+    const char *last = dots[2 + forked] ? dots + 2 + forked : "HEAD";
+    struct checkout_request head = {.git = git_settings_of(subject), .commit = last}, base = head;
+    *(forked ? &base.against : &base.commit) = first;
+    const struct tree_listing *patched = NULL;
+    struct tree_listing layer;
+    /* The commits may be a stranger's, so they get a patch's guards. */
+    return check_out(sandbox, subject, &head, &patched, err) &&
+           set_base(sandbox, &base, NULL, subject, err) &&
+           set_patched(sandbox, patched, subject, err) &&
+           listing_read(subject->patch_layer, true, &layer, err) &&
+           guard_patch(sandbox, subject->base, &layer, subject->patched, &subject->invalid, err);
 }
 
 bool patch_read(const char *path, struct buffer *patch, struct error *err)
@@ -246,7 +294,7 @@ bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const
         return false;
     if (base_ref) {
         struct checkout_request request = {.git = git_settings_of(subject), .commit = base_ref};
-        if (!set_base(sandbox, &request, subject, err))
+        if (!set_base(sandbox, &request, NULL, subject, err))
             return false;
     }
     return apply_patch(sandbox, patch, subject, err);

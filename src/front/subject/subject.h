@@ -34,7 +34,7 @@ struct subject {
     struct strings restless; /* the ignored files among those that did */
 };
 
-/* Each of the three first settles an interrupted apply, and fills the sandbox's `hide` and `show`.
+/* Each of these first settles an interrupted apply, and fills the sandbox's `hide` and `show`.
  * A bad patch is a success with `invalid` set. */
 
 /* The working tree with no change at all. */
@@ -47,6 +47,14 @@ bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const
 /* The repository's own changes against HEAD or its merge base with `against`. May have none. */
 bool subject_of_checkout(struct sandbox *sandbox, bool staged, const char *against,
                          struct subject *subject, struct error *err);
+/* The repository's own changes since the mark in `directory` was made. May have none. */
+bool subject_since_mark(struct sandbox *sandbox, const char *directory, struct subject *subject,
+                        struct error *err);
+/* Whether an operand is BASE..HEAD or BASE...HEAD, and not a file. */
+bool names_range(const char *operand);
+/* What `git diff` shows for the range. Uncommitted work is on neither side. */
+bool subject_of_range(struct sandbox *sandbox, const char *range, struct subject *subject,
+                      struct error *err);
 
 /* `against` may be NULL. */
 bool subject_history(struct sandbox *sandbox, const char *against, struct history_reply *history,

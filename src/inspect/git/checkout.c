@@ -10,15 +10,21 @@
 #include <unistd.h>
 
 static bool choose_commit(const struct git *git, const struct checkout_request *request,
-                          const char **commit, struct error *err)
+                          const char **commit, bool *unborn, struct error *err)
 {
-    if (request->commit)
-        return git_commit_of(git, request->commit, commit, err);
+    const char *head = "HEAD";
     if (request->against)
-        return git_merge_base(git, request->against, commit, err);
+        return (!request->commit || git_commit_of(git, request->commit, &head, err)) &&
+               git_merge_base(git, head, request->against, commit, err);
+    /* The empty tree is what an earlier answer gave, before the first commit. */
+    if (request->commit)
+        return git_commit_of(git, request->commit, commit, err) ||
+               (git_empty_tree(git, commit, err) &&
+                (*unborn = text_equal(*commit, request->commit)));
     if (git_answer(git, GIT_ARGUMENTS("rev-parse", "-q", "--verify", "HEAD")))
         return git_commit_of(git, "HEAD", commit, err);
     /* Before the first commit, the base is the empty tree. */
+    *unborn = true;
     return git_empty_tree(git, commit, err);
 }
 
@@ -153,12 +159,13 @@ bool verb_checkout(const struct checkout_request *request, struct checkout_reply
     struct rewrites rewrites;
     bool to_index = request->to_index, staged = request->staged;
     /* Without the refresh, git would write again each file that was only touched. */
-    if (!git_open(&git, ".", &request->git, err) || !choose_commit(&git, request, &commit, err) ||
+    if (!git_open(&git, ".", &request->git, err) ||
+        !choose_commit(&git, request, &commit, &reply->unborn, err) ||
         !git_try(&git,
                  GIT_ARGUMENTS("update-index", "-q", "--unmerged", "--ignore-submodules",
                                "--really-refresh"),
                  NULL, &refreshed, err) ||
-        !find_rewrites(&git, to_index ? NULL : commit, !staged && !request->commit, &rewrites, err))
+        !find_rewrites(&git, to_index ? NULL : commit, request->judged, &rewrites, err))
         return false;
     reply->commit = commit;
     bool written = to_index ? check_out_index(&git, err)

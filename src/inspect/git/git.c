@@ -88,16 +88,17 @@ bool git_commit_of(const struct git *git, const char *ref, const char **commit, 
     return fail(err, "git knows no commit '%s'; check the spelling, or fetch it", ref);
 }
 
-bool git_merge_base(const struct git *git, const char *ref, const char **commit, struct error *err)
+bool git_merge_base(const struct git *git, const char *head, const char *ref, const char **commit,
+                    struct error *err)
 {
     const char *other = NULL;
     if (!git_commit_of(git, ref, &other, err))
         return false;
-    *commit = git_answer(git, GIT_ARGUMENTS("merge-base", "HEAD", other));
+    *commit = git_answer(git, GIT_ARGUMENTS("merge-base", head, other));
     if (*commit)
         return true;
     if (is_shallow(git))
-        return fail(err, "this shallow clone lacks the commit where HEAD left '%s'; " UNSHALLOW,
+        return fail(err, "this shallow clone lacks the commit where %s left '%s'; " UNSHALLOW, head,
                     ref);
-    return fail(err, "HEAD and '%s' have no commit in common; name another ref", ref);
+    return fail(err, "%s and '%s' have no commit in common; name another ref", head, ref);
 }

@@ -44,4 +44,5 @@ struct buffer git_input(const struct strings *records);
 
 bool git_empty_tree(const struct git *git, const char **tree, struct error *err);
 bool git_commit_of(const struct git *git, const char *ref, const char **commit, struct error *err);
-bool git_merge_base(const struct git *git, const char *ref, const char **commit, struct error *err);
+bool git_merge_base(const struct git *git, const char *head, const char *ref, const char **commit,
+                    struct error *err);

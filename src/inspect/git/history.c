@@ -57,7 +57,7 @@ bool verb_history(const struct history_request *request, struct history_reply *r
         return false;
     const char *trunk = default_branch(&git), *fork = NULL;
     const char *against = request->against ?: trunk;
-    if (against && (!git_merge_base(&git, against, &fork, err) ||
+    if (against && (!git_merge_base(&git, "HEAD", against, &fork, err) ||
                     !git_run(&git,
                              GIT_ARGUMENTS("log", "-z", "--format=%B", "--no-merges", "--reverse",
                                            "--max-count=100", text_format("%s..HEAD", fork), "--"),
