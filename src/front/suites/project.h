@@ -15,7 +15,8 @@ struct suite {
     const char *executable;
     struct exposure exposure;
     const char *fingerprint;
-    const char *unusable; /* why it cannot start on this host, with the remedy; or NULL */
+    struct exclusion *left_out; /* by every run that does not choose its own tests; or NULL */
+    const char *unusable;       /* why it cannot start on this host, with the remedy; or NULL */
 };
 
 /* The workspace under some layers, with all that its suites need. */
