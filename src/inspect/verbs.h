@@ -5,6 +5,7 @@
 #include "common/protocol/dependencies.h"
 #include "common/protocol/git.h"
 #include "common/protocol/links.h"
+#include "common/protocol/probes.h"
 #include "common/protocol/prove.h"
 #include "common/protocol/source.h"
 #include "common/protocol/suite_run.h"
@@ -13,7 +14,7 @@
 #define EACH_VERB(DO) \
     DO(links) DO(tracked) DO(ignored) DO(commit) DO(apply) DO(checkout) DO(history) \
     DO(detect) DO(dependencies) DO(plan) DO(results) DO(source) DO(pin) DO(diff) \
-    DO(mutants) DO(calls) DO(replays) DO(context) DO(proposal)
+    DO(probes) DO(mutants) DO(calls) DO(replays) DO(context) DO(proposal)
 /* clang-format on */
 
 #define VERB(verb)                                                                                 \

@@ -129,7 +129,7 @@ def test_a_script_counts_only_if_the_suite_runs_it(py):
     py.commit({"used.sh": "echo 1\n", "unused.sh": "echo 1\n", "tests/test_script.py": calls})
     record = py.gate({"used.sh": "echo 2\n", "unused.sh": "echo 2\n"})
     found = [(finding["code"], finding["path"]) for finding in record["findings"]]
-    assert found == [("untested", "unused.sh"), ("no-coverage", "used.sh")]
+    assert found == [("untested", "unused.sh")]
 
 
 def test_with_only_an_exit_status(make_repo):

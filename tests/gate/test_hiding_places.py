@@ -130,7 +130,8 @@ def test_code_in_other_languages_and_a_lost_mode(py):
     py.commit({"rates.lua": "return 1\n"})
     py.git("update-index", "--chmod=-x", *scripts)
     record = py.gate({"rates.lua": "return 2\n", "notes.txt": "Text.\n"})
-    assert paths(record, "untested") == {"rates.lua", *scripts}
+    assert paths(record, "untested") == {"run.sh"}
+    assert paths(record, "unchecked") == {"rates.lua", "tool.pl"}
 
 
 @pytest.mark.parametrize("ending", ["os._exit(3)", "os.abort()"])
@@ -194,7 +195,8 @@ def test_deleting_what_no_tool_measures(py):
     gone = {"x.rb": "puts 1\n", "tool.lua": "return 1\n"}
     py.commit({**gone, "settings.py": "DEBUG = False\n"})
     record = py.gate({**dict.fromkeys(gone), "settings.py": "# Nothing.\n"})
-    assert paths(record, "untested") == {*gone, "settings.py"}
+    assert paths(record, "untested") == {"x.rb", "settings.py"}
+    assert paths(record, "unchecked") == {"tool.lua"}
 
 
 def test_more_product_code_with_such_names(py):

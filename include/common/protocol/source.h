@@ -24,6 +24,7 @@ MESSAGE(finding,
 MESSAGE(code_unit,
     (REQUIRED, text, name) (REQUIRED, number, line)
     (REQUIRED, numbers, lines) /* executing any of them counts as testing it */
+    (OPTIONAL, flag, needs_probe) /* unless this is set */
     (OPTIONAL, number, first) (OPTIONAL, number, last)) /* its body; 0 for a top level */
 
 MESSAGE(source_file,

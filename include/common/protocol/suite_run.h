@@ -31,6 +31,7 @@ MESSAGE(plan_request,
     (OPTIONAL, texts, files)          /* run only the tests in these files */
     (OPTIONAL, texts, coverage)       /* measure these files, and no others */
     (OPTIONAL, json, coverage_lines)  /* by path, the only lines whose coverage matters */
+    (OPTIONAL, text, marks)           /* how the names of probes' marks in `reports` start */
     (OPTIONAL, flag, per_test)        /* say which tests execute each line */
     (OPTIONAL, flag, count_failures)  /* what a failing test executes counts as covered */
     (OPTIONAL, flag, fail_fast)       /* one failure is answer enough */
@@ -75,6 +76,7 @@ MESSAGE(results_reply,
     (OPTIONAL, text, planted_test) /* its status, if it was seen */
     (REQUIRED, list(step_result), steps) /* one for each of the suite's */
     (OPTIONAL, list(file_coverage), coverage)
+    (OPTIONAL, numbers, marks) /* the probes that ran */
     (REQUIRED, flag, coverage_includes_failures) /* lines that only failing tests execute count */
     (REQUIRED, flag, coverage_includes_skips) /* and those of a test that skipped itself midway */
     (REQUIRED, flag, finished)         /* the run reached its end, and its report has no gap */

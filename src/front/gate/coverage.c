@@ -1,11 +1,11 @@
 /* Asks whether a passing test executed each changed function. */
 #include "front/gate/coverage.h"
 
+#include "front/gate/probes.h"
 #include "front/progress/progress.h"
 
 #define LAST_LINE 1000000
 #define MOST_RANGES 12
-#define MOST_NAMED_TESTS 1000 /* what a runner's pattern has room for */
 
 /* In rising order of precedence, where several suites measure one file. */
 enum line_state { LINE_INERT, LINE_MISSED, LINE_COVERED };
@@ -14,11 +14,6 @@ static enum line_state state_at(const struct buffer *states, int line)
 {
     return line > 0 && (size_t)line < states->length ? (enum line_state)states->data[line]
                                                      : LINE_INERT;
-}
-
-static enum line_state higher(enum line_state a, enum line_state b)
-{
-    return a > b ? a : b;
 }
 
 static void raise_state(struct buffer *states, int line, enum line_state state)
@@ -35,10 +30,8 @@ struct file_lines gather_lines(const struct measurements *measurements, const ch
     struct file_lines file = {0};
     list_each(outcome, measurements) {
         const struct file_coverage *entry = outcome_coverage(*outcome, path);
-        file.lost = entry && entry->lost ? entry->lost : file.lost;
         if (!entry || entry->lost)
             continue;
-        file.measured = true;
         list_each(line, &entry->missed)
             raise_state(&file.states, *line, LINE_MISSED);
         list_each(line, &entry->covered)
@@ -47,23 +40,20 @@ struct file_lines gather_lines(const struct measurements *measurements, const ch
     return file;
 }
 
-/* Falls back on the whole body where the tool counts none of the changed lines as executable. */
-static enum line_state state_of_unit(const struct code_unit *unit, const struct buffer *states)
-{
-    enum line_state best = LINE_INERT;
-    list_each(line, &unit->lines)
-        best = higher(best, state_at(states, *line));
-    if (best != LINE_INERT)
-        return best;
-    int last = unit->first ? unit->last : LAST_LINE;
-    for (int line = unit->first ?: 1; line <= last && line < (int)states->length; line++)
-        best = higher(best, state_at(states, line));
-    return best;
-}
-
 bool unit_ran(const struct code_unit *unit, const struct file_lines *file)
 {
-    return state_of_unit(unit, &file->states) == LINE_COVERED;
+    list_each(line, &unit->lines)
+        if (state_at(&file->states, *line) == LINE_COVERED)
+            return true;
+    return false;
+}
+
+bool unit_missed(const struct code_unit *unit, const struct file_lines *file)
+{
+    bool missed = false;
+    list_each(line, &unit->lines)
+        missed |= state_at(&file->states, *line) == LINE_MISSED;
+    return missed && !unit_ran(unit, file);
 }
 
 static const char *format_ranges(const struct buffer *states, int *first)
@@ -94,44 +84,32 @@ static void record_lines(struct gate *gate, const char *path, const struct buffe
                       cJSON_CreateNumber(line));
 }
 
-const char *missed_units(const struct code_unit_list *units, const struct file_lines *file,
-                         int *line)
+/* A probe's word on a unit replaces the tool's. `doubts` are in the order of the units. */
+static void judge_file(struct gate *gate, const struct source_file *facts,
+                       const struct file_lines *file, const struct doubt *doubts, size_t count)
 {
-    struct strings names = {0};
-    list_each(unit, units) {
-        if (state_of_unit(unit, &file->states) != LINE_MISSED)
-            continue;
-        strings_add(&names, unit->first ? unit->name : "the top level");
-        *line = *line ? *line : unit->line;
-    }
-    return names.count ? text_shorten(strings_join(&names, ", "), 300) : NULL;
-}
-
-static void report_untested(struct gate *gate, const char *path, const struct code_unit_list *units,
-                            const struct file_lines *file)
-{
-    struct finding finding = {.code = "untested", .path = path};
-    const char *names = missed_units(units, file, &finding.line);
-    if (!names)
-        return;
-    finding.message = text_format("no passing test executes the change to %s in %s", names, path);
-    gate_report(gate, finding);
-}
-
-static void judge_file(struct gate *gate, const char *path, const struct code_unit_list *units,
-                       const struct file_lines *file)
-{
+    const char *path = facts->path;
     struct buffer changed = {0}, in_tested_units = {0};
-    list_each(unit, units) {
-        bool tested = unit_ran(unit, file);
-        list_each(line, &unit->lines) {
-            enum line_state state = state_at(&file->states, *line);
-            raise_state(&changed, *line, state);
-            raise_state(&in_tested_units, *line, tested ? state : LINE_INERT);
+    size_t next = 0;
+    list_each(unit, &facts->units) {
+        const struct doubt *doubt =
+            next < count && doubts[next].unit == unit ? &doubts[next++] : NULL;
+        if (doubt) {
+            list_each(line, &doubt->covered)
+                raise_state(&changed, *line, LINE_COVERED);
+            list_each(line, &doubt->missed)
+                raise_state(&changed, *line, LINE_MISSED);
+        } else {
+            list_each(line, &unit->lines)
+                raise_state(&changed, *line, state_at(&file->states, *line));
         }
+        bool tested = !doubt || doubt->evidence == EVIDENCE_RAN;
+        list_each(line, &unit->lines)
+            raise_state(&in_tested_units, *line, tested ? state_at(&changed, *line) : LINE_INERT);
     }
     record_lines(gate, path, &changed);
-    report_untested(gate, path, units, file);
+    if (count)
+        report_doubts(gate, false, doubts, count);
     struct finding finding = {.code = "uncovered", .path = path};
     finding.message = text_format("no passing test executes these changed lines: %s",
                                   format_ranges(&in_tested_units, &finding.line));
@@ -139,7 +117,7 @@ static void judge_file(struct gate *gate, const char *path, const struct code_un
         gate_report(gate, finding);
 }
 
-static struct strings passing_tests(const struct outcome *outcome)
+struct strings passing_tests(const struct outcome *outcome)
 {
     struct strings ids = {0};
     for (size_t i = 0; i < outcome->count; i++)
@@ -148,10 +126,12 @@ static struct strings passing_tests(const struct outcome *outcome)
     return ids;
 }
 
-bool measure_passing_tests(struct gate *gate, const struct tree *tree, size_t suite,
-                           const struct strings *paths, const struct outcome *whole,
-                           struct error *err)
+/* Where the tool cannot tell tests apart, one that failed or skipped itself would vouch for the
+ * lines that it ran. Then the coverage is replaced by that of a run without those. */
+static bool measure_passing_tests(struct gate *gate, size_t suite, const struct strings *paths,
+                                  struct error *err)
 {
+    const struct outcome *whole = &gate->trials[suite].patched;
     if (!whole->coverage.count)
         return true;
     bool failures =
@@ -160,7 +140,7 @@ bool measure_passing_tests(struct gate *gate, const struct tree *tree, size_t su
     bool skips = whole->facts->coverage_includes_skips && whole->count <= MOST_NAMED_TESTS;
     if (!failures && !skips)
         return true;
-    struct suite_run *run = suite_run_new(tree, suite);
+    struct suite_run *run = suite_run_new(&gate->patched, suite);
     run->plan.coverage = *paths;
     run->plan.only = passing_tests(whole);
     progress("measuring what the passing tests execute");
@@ -188,8 +168,7 @@ bool check_coverage(struct gate *gate, struct error *err)
     struct measurements *measurements = arena_new(struct measurements, 1);
     for (size_t i = 0; i < gate->project.suites.count; i++) {
         passed += outcome_count(&gate->trials[i].patched, TEST_PASSED);
-        if (!measure_passing_tests(gate, &gate->patched, i, &changed, &gate->trials[i].patched,
-                                   err))
+        if (!measure_passing_tests(gate, i, &changed, err))
             return false;
         list_push(measurements, &gate->trials[i].patched);
     }
@@ -197,21 +176,24 @@ bool check_coverage(struct gate *gate, struct error *err)
         gate_report(gate, (struct finding){.code = "untested", .message = "no test passed"});
         return true;
     }
-    struct strings unmeasured = {0};
-    list_each(facts, &gate->source.files) {
-        const char *path = facts->path;
-        if (!facts->units.count || is_sensitive_path(path))
-            continue;
-        struct file_lines file = gather_lines(measurements, path);
-        if (file.measured) {
-            judge_file(gate, path, &facts->units, &file);
-        } else if (file.lost) {
-            const char *message = text_format("coverage of %s was lost: %s", path, file.lost);
-            gate_report(gate,
-                        (struct finding){.code = "unchecked", .message = message, .path = path});
-        } else {
-            strings_add(&unmeasured, path);
-        }
+    struct doubts doubts = {0};
+    struct file_lines *files = arena_new(struct file_lines, gate->source.files.count);
+    for (size_t i = 0; i < gate->source.files.count; i++) {
+        const struct source_file *facts = &gate->source.files.items[i];
+        files[i] = gather_lines(measurements, facts->path);
+        list_each(unit, &facts->units)
+            if (!is_sensitive_path(facts->path) &&
+                (unit->needs_probe || !unit_ran(unit, &files[i])))
+                list_push(&doubts, (struct doubt){.path = facts->path, .unit = unit});
     }
-    return check_unmeasured(gate, &gate->patched, &unmeasured, err) && check_deletions(gate, err);
+    if (!probe(gate, false, &doubts, err))
+        return false;
+    for (size_t i = 0, at = 0; i < gate->source.files.count; i++) {
+        const struct source_file *facts = &gate->source.files.items[i];
+        size_t count = doubts_about(&doubts, at, facts->path);
+        if (facts->units.count && !is_sensitive_path(facts->path))
+            judge_file(gate, facts, &files[i], count ? &doubts.items[at] : NULL, count);
+        at += count;
+    }
+    return check_deletions(gate, err);
 }

@@ -3,10 +3,10 @@
 
 #include "front/gate/gate.h"
 
+#define MOST_NAMED_TESTS 1000 /* what a runner's pattern has room for */
+
 struct file_lines {
     struct buffer states;
-    bool measured;
-    const char *lost;
 };
 
 struct measurements {
@@ -16,13 +16,8 @@ struct measurements {
 
 struct file_lines gather_lines(const struct measurements *measurements, const char *path);
 bool unit_ran(const struct code_unit *unit, const struct file_lines *file);
-/* The names of the units that did not run, and the first one's line; NULL if there are none. */
-const char *missed_units(const struct code_unit_list *units, const struct file_lines *file,
-                         int *line);
-/* Where the tool cannot tell tests apart, one that failed or skipped itself would vouch for the
- * lines that it ran. Then the coverage of `whole` is replaced by that of a run without those. */
-bool measure_passing_tests(struct gate *gate, const struct tree *tree, size_t suite,
-                           const struct strings *paths, const struct outcome *whole,
-                           struct error *err);
+/* The tool says that it did not, which is more than not saying that it did. */
+bool unit_missed(const struct code_unit *unit, const struct file_lines *file);
+struct strings passing_tests(const struct outcome *outcome);
 
 bool check_deletions(struct gate *gate, struct error *err);

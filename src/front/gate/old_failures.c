@@ -69,7 +69,7 @@ static bool executes_change(const struct gate *gate, const struct outcome *outco
         if (facts->deleted_units.count)
             return true;
         list_each(unit, &facts->units)
-            if (!file.measured || unit_ran(unit, &file))
+            if (!unit_missed(unit, &file))
                 return true;
     }
     return false;

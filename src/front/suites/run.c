@@ -19,9 +19,7 @@ struct suite_run *suite_run_new(const struct tree *tree, size_t suite)
     return run;
 }
 
-/* A link in its place would have the runner show whatever it points to. */
-static bool planned_directory(const char *out, const char *name, const char **path,
-                              struct error *err)
+bool planned_directory(const char *out, const char *name, const char **path, struct error *err)
 {
     *path = path_join(out, name);
     return (!link_target(AT_FDCWD, *path) && is_directory(*path)) ||
@@ -31,11 +29,12 @@ static bool planned_directory(const char *out, const char *name, const char **pa
 bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     const struct suite *suite = &run->tree.suites[run->suite];
-    const char *out = NULL, *reports = NULL, *layer = NULL, *support = NULL;
+    const char *out = NULL, *reports = run->plan.reports, *layer = NULL, *support = NULL;
     if (suite->unusable)
         return fail(err, "%s", suite->unusable);
     if (!sandbox_new_directory(sandbox, &out, err) ||
-        !sandbox_new_directory(sandbox, &reports, err))
+        !(reports ? make_directories(reports, 0755, err)
+                  : sandbox_new_directory(sandbox, &reports, err)))
         return false;
     run->plan.suite = suite->description;
     run->plan.executable = suite->executable;

@@ -26,3 +26,7 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
 /* Both, for any number of runs, with as many at once as there are processors. */
 bool suite_run_all(struct sandbox *sandbox, struct suite_run *runs, size_t count,
                    struct error *err);
+
+/* A directory that the inspector wrote to `out`. A link in its place would have the runner show
+ * whatever it points to. */
+bool planned_directory(const char *out, const char *name, const char **path, struct error *err);

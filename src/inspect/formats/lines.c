@@ -56,8 +56,10 @@ static void complete(struct measured_file *file, TSNode node, bool in_function)
                     "func_literal")) {
         in_function = true;
         state = file->has_lines ? INERT : MISSED;
-    } else if (!in_function && node_is_any(node, "declaration", "preproc_def", "const_declaration",
-                                           "preproc_function_def", "var_declaration")) {
+    } else if (!in_function &&
+               node_is_any(node, "declaration", "preproc_def", "const_declaration",
+                           "preproc_function_def", "var_declaration", "type_declaration",
+                           "import_declaration", "type_definition")) {
         state = node_find_any(node, "func_literal").count ? INERT : file->states[0];
     } else if (node_is_any(node, "expression_statement", "return_statement", "declaration",
                            "parenthesized_expression", "condition_clause") &&

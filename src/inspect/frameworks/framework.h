@@ -16,6 +16,7 @@ struct pin {
     bool lints;       /* it configures a linter */
     bool is_started;  /* it is a script that a step starts */
     bool replaces_runner; /* the change swaps the runner, or one of its plugins, for other code */
+    bool refetches;       /* it asks for other sources than the fetched ones that the tests use */
 };
 
 struct framework {

@@ -11,6 +11,7 @@ struct language {
     /* For a name that two languages share: what the file is really in, which may be NULL. */
     const struct language *(*by_content)(const char *path, const char *bytes, size_t length);
     const struct grammar *grammar; /* syntax/grammar.h */
+    const struct probing *probing; /* checks/units/probing.h */
     /* Each of these may be NULL. */
     const struct layout *layout;    /* project/layout.h; dialects of one language share it */
     const struct test_style *tests; /* checks/tests/style.h */

@@ -195,6 +195,16 @@ struct site *site_second(struct site *site)
     return site ? site_part(site, site->form->second) : NULL;
 }
 
+struct site *site_previous(struct site *site)
+{
+    if (!site || !site->parent || site == site->parent + 1)
+        return NULL;
+    struct site *previous = site - 1;
+    while (previous->parent != site->parent)
+        previous = previous->parent;
+    return previous;
+}
+
 struct site *site_unwrapped(struct site *site)
 {
     while (site_kind(site) == FORM_WRAPPER && site_first(site))

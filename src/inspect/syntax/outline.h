@@ -97,6 +97,8 @@ bool site_is_test_code(const struct outline *outline, const struct site *site);
 struct site *site_part(struct site *site, const char *path);
 struct site *site_first(struct site *site);
 struct site *site_second(struct site *site);
+/* The child of its parent that comes before it. */
+struct site *site_previous(struct site *site);
 struct site *site_unwrapped(struct site *site);
 /* The nearest function around it. */
 struct site *site_function(struct site *site);

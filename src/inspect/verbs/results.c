@@ -6,6 +6,9 @@
 #include "inspect/frameworks/steps.h"
 #include "inspect/verbs.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static const char *read_stream(const char *path)
 {
     struct buffer content;
@@ -25,6 +28,18 @@ static bool met_cross_device(const struct results *results)
     list_each(broken, &results->reply->breaks)
         met = met || failure_is_cross_device(broken->message);
     return met;
+}
+
+static struct number_list read_marks(const struct plan_request *plan)
+{
+    struct number_list marks = {0};
+    struct strings names = {0};
+    struct error ignored;
+    if (plan->marks && directory_names(AT_FDCWD, plan->reports, &names, &ignored))
+        strings_each(name, &names)
+            if (text_starts(name, plan->marks))
+                list_push(&marks, (int)strtol(name + strlen(plan->marks), NULL, 10));
+    return marks;
 }
 
 bool verb_results(const struct results_request *request, struct results_reply *reply,
@@ -52,6 +67,7 @@ bool verb_results(const struct results_request *request, struct results_reply *r
     steps_read(&results);
     account_for_run(&results);
     results_conclude(&results);
+    reply->marks = read_marks(plan);
     reply->cross_device = met_cross_device(&results);
     reply->exit_code = request->exit_code;
     reply->wall_ms = request->wall_ms;

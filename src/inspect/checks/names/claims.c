@@ -107,6 +107,14 @@ static void claim_members(struct claimer *claimer, struct site *name,
         add_claim(claimer, name, claim);
 }
 
+static bool is_imported_for_types(const struct claimer *claimer, const struct variable *variable)
+{
+    list_each(binding, variable)
+        if (!binding->import || !(context_of(claimer, binding->import->site) & FOR_TYPES))
+            return false;
+    return variable->count > 0;
+}
+
 static void claim_uses(struct claimer *claimer, bool has_unseen_names)
 {
     const struct outline *outline = claimer->outline;
@@ -115,10 +123,14 @@ static void claim_uses(struct claimer *claimer, bool has_unseen_names)
             continue;
         const char *name = site_spelling(outline, site);
         const struct scope *scope = scope_with(outline, site, name, NULL);
-        if (scope && !map_get(&scope->excused, name))
-            claim_members(claimer, site, map_get(&scope->variables, name));
-        else if (!scope && !has_unseen_names)
+        const struct variable *variable =
+            scope && !map_get(&scope->excused, name) ? map_get(&scope->variables, name) : NULL;
+        bool is_absent = !scope || (variable && is_imported_for_types(claimer, variable) &&
+                                    !(context_of(claimer, site) & FOR_TYPES));
+        if (is_absent && !has_unseen_names)
             add_claim(claimer, site, (struct claim){.name = name});
+        else if (variable)
+            claim_members(claimer, site, variable);
     }
 }
 

@@ -33,7 +33,8 @@ struct module_facts {
 enum context {
     GUARDED = 1, /* the code expects that something here may be absent */
     LAZY = 2,
-    UNREAD = 4, /* its names are no variables, or are not read */
+    UNREAD = 4,    /* its names are no variables, or are not read */
+    FOR_TYPES = 8, /* only a type checker is sure to look at it */
 };
 
 struct name_reading {

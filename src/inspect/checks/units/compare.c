@@ -23,14 +23,30 @@ struct range {
     size_t old_at, old_end, new_at, new_end;
 };
 
+struct witness witness_at(TSNode node)
+{
+    struct witness witness = {.node = node};
+    list_push(&witness.lines, node_line(node));
+    return witness;
+}
+
+void unit_add_witness(struct changed_unit *unit, struct witness witness)
+{
+    list_push(&unit->witnesses, witness);
+    list_each(line, &witness.lines)
+        list_push(&unit->lines, *line);
+}
+
 static void add_lines(struct changed_unit *unit, const struct statement *statement)
 {
+    struct lines lines = {0};
     for (size_t i = 0; i < statement->own.count; i++) {
         TSNode token = statement->own.items[i];
         for (unsigned line = node_line(token); line <= node_last_line(token); line++)
-            if (unit->lines.count == 0 || unit->lines.items[unit->lines.count - 1] != line)
-                list_push(&unit->lines, line);
+            if (lines.count == 0 || lines.items[lines.count - 1] != line)
+                list_push(&lines, line);
     }
+    unit_add_witness(unit, (struct witness){statement->node, lines});
 }
 
 static void vouch(struct changed_unit *unit, const struct statement *statement)
@@ -186,8 +202,7 @@ static int by_number(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* `signature_end` runs when the function is defined, so it stays only if it is all there is. */
-static void add_unit(struct changed_units *units, struct changed_unit unit, unsigned signature_end)
+void units_add(struct changed_units *units, struct changed_unit unit, unsigned signature_end)
 {
     if (unit.lines.count == 0)
         return;
@@ -258,7 +273,7 @@ static void compare_functions(struct changed_units *units, const struct body *ol
         .unit = &unit, .old = old ? &old->block : &empty, .new = &new->block, .owner = signature});
     TSNode last_token =
         signature->own.count ? signature->own.items[signature->own.count - 1] : signature->node;
-    add_unit(units, unit, node_line(last_token) <= unit.first ? node_line(last_token) : 0);
+    units_add(units, unit, node_line(last_token) <= unit.first ? node_line(last_token) : 0);
 }
 
 /* From the surest sign that two functions are one and the same to the weakest. A lasting name is
@@ -293,8 +308,8 @@ struct changed_units changed_units(const struct outline *before, const struct ou
     bool lost_deletion = false;
     compare_blocks((struct comparison){&top, &old.top, &new.top, NULL, true, &lost_deletion});
     if (lost_deletion && !ts_node_is_null(new.first_definition) && after->grammar->runs_top_level)
-        list_push(&top.lines, node_line(new.first_definition));
-    add_unit(&units, top, 0);
+        unit_add_witness(&top, witness_at(new.first_definition));
+    units_add(&units, top, 0);
 
     struct map old_words = {0}, new_words = {0};
     for (const struct sign *sign = signs; sign < signs + COUNT_OF(signs); sign++) {

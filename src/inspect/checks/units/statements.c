@@ -36,7 +36,7 @@ static const char *intern(struct builder *builder, const char *text)
     return known ? known : text;
 }
 
-static bool is_inert(const struct syntax *syntax, TSNode node)
+bool never_runs(const struct syntax *syntax, TSNode node)
 {
     const struct grammar *grammar = syntax->grammar;
     return node_has(syntax, node, IS_INERT) ||
@@ -55,7 +55,7 @@ static void add_statements(struct builder *builder, struct block *block, TSNode 
         TSNode child = children.items[i];
         if (node_is(child, "statement_list"))
             add_statements(builder, block, child);
-        else if (!is_inert(builder->syntax, child))
+        else if (!never_runs(builder->syntax, child))
             add_statement(builder, block, child);
     }
 }
@@ -176,7 +176,7 @@ static void read_children(struct builder *builder, struct reading *reading, TSNo
          more = ts_tree_cursor_goto_next_sibling(&cursor)) {
         TSNode child = ts_tree_cursor_current_node(&cursor);
         size_t length = reading->shape.length;
-        if (is_inert(builder->syntax, child)) {
+        if (never_runs(builder->syntax, child)) {
             if (node_is(child, "type") && node_is_any(previous, ":", "->"))
                 buffer_text(&reading->shape)[reading->shape.length = before_previous] = '\0';
         } else if ((keeps_semicolons && node_is(child, ";")) ||

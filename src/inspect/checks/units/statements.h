@@ -39,3 +39,5 @@ struct bodies {
 /* Leaves out the functions whose text is the same in both. `before` may be NULL. */
 void bodies_of(const struct outline *before, const struct outline *after, struct bodies *old,
                struct bodies *new);
+/* Types, comments, and the tests inside a file of the product. */
+bool never_runs(const struct syntax *syntax, TSNode node);

@@ -26,7 +26,8 @@ static void add_unit(struct code_unit_list *list, const struct changed_unit *uni
     struct code_unit entry = {.name = lasting_text(text_shorten(unit->name, 200)),
                               .line = (int)unit->line,
                               .first = (int)unit->first,
-                              .last = (int)unit->last};
+                              .last = (int)unit->last,
+                              .needs_probe = unit->needs_probe};
     list_each(line, &unit->lines)
         list_push(&entry.lines, (int)*line);
     list_push(list, entry);
@@ -39,7 +40,7 @@ static void add_changed(const struct reviewed_file *item, const struct outline *
                         const struct outline *new)
 {
     const struct file_version *before = &item->file->before, *after = &item->file->after;
-    struct changed_units units = changed_units(old, new);
+    struct changed_units units = units_to_execute(old, new);
     for (size_t i = 0; i < units.count; i++)
         if (units.items[i].is_unpaired)
             lasting_put(&arrivals, units.items[i].name, item);
@@ -53,7 +54,7 @@ static void add_changed(const struct reviewed_file *item, const struct outline *
         add_unit(&item->facts->units, &units.items[i]);
 }
 
-/* With no lines to go by, the gate can still ask whether the suite uses the file. */
+/* No probe can be placed in it, so the gate says that it is unchecked. */
 static void add_unparsed(const struct reviewed_file *item, struct code_unit_list *list,
                          const struct file_version *version)
 {
@@ -103,6 +104,7 @@ static void add_losses(const struct reviewed_file *item, const struct outline *o
         SCOPED_LASTING;
         unit.name = lasting_text(unit.name);
         unit.lines.items = lasting_copy(unit.lines.items, unit.lines.count * sizeof(unsigned));
+        unit.witnesses = (struct witnesses){0};
         list_push(&losses, (struct loss){item, unit});
     }
 }

@@ -3,6 +3,7 @@
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <regex.h>
 #include <string.h>
 
@@ -102,6 +103,7 @@ const struct language c_language = {
     .interpreters = "tcc",
     .parser = tree_sitter_c,
     .grammar = &grammar,
+    .probing = &c_probing,
     .layout = &layout,
     .tests = &tests,
     .by_content = c_or_cpp,
@@ -114,6 +116,7 @@ const struct language cpp_language = {
     .files = ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp .tpp .inl .cppm",
     .parser = tree_sitter_cpp,
     .grammar = &grammar,
+    .probing = &c_probing,
     .layout = &layout,
     .tests = &tests,
 };

@@ -1,5 +1,6 @@
 #include "inspect/languages/language.h"
 #include "inspect/checks/tests/style.h"
+#include "inspect/checks/units/probing.h"
 #include "inspect/project/layout.h"
 
 static void read_using(struct outline *outline, struct site *statement)
@@ -47,6 +48,7 @@ const struct language csharp_language = {
     .files = ".cs .csx",
     .parser = tree_sitter_c_sharp,
     .grammar = &grammar,
+    .probing = &csharp_probing,
     .layout = &layout,
     .tests = &tests,
 };

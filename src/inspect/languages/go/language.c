@@ -4,6 +4,7 @@
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -107,6 +108,7 @@ const struct language go_language = {
     .parser = tree_sitter_go,
     .ecosystem = &go_ecosystem,
     .grammar = &grammar,
+    .probing = &go_probing,
     .layout = &layout,
     .tests = &tests,
     .frameworks = go_frameworks,

@@ -2,6 +2,7 @@
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,6 +74,7 @@ const struct language java_language = {
     .interpreters = "java",
     .parser = tree_sitter_java,
     .grammar = &grammar,
+    .probing = &java_probing,
     .layout = &layout,
     .tests = &tests,
     .frameworks = java_frameworks,

@@ -1,4 +1,5 @@
 #include "inspect/checks/deep/operators.h"
+#include "inspect/checks/units/probing.h"
 #include "inspect/languages/javascript/source.h"
 #include "inspect/project/layout.h"
 
@@ -44,6 +45,7 @@ const struct language javascript_language = {
     .parser = tree_sitter_javascript,
     .ecosystem = &javascript_ecosystem,
     .grammar = &script_grammar,
+    .probing = &script_probing,
     .layout = &layout,
     .tests = &script_tests,
     .names = &script_resolver,
@@ -59,6 +61,7 @@ const struct language typescript_language = {
     .interpreters = "deno ts-node tsx",
     .parser = tree_sitter_typescript,
     .grammar = &script_grammar,
+    .probing = &script_probing,
     .layout = &layout,
     .tests = &script_tests,
     .names = &script_resolver,
@@ -72,6 +75,7 @@ const struct language tsx_language = {
     .files = ".tsx",
     .parser = tree_sitter_tsx,
     .grammar = &script_grammar,
+    .probing = &script_probing,
     .layout = &layout,
     .tests = &script_tests,
     .names = &script_resolver,

@@ -2,6 +2,7 @@
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <string.h>
 
 static void read_import(struct outline *outline, struct site *statement)
@@ -82,6 +83,7 @@ const struct language php_language = {
     .interpreters = "php",
     .parser = tree_sitter_php,
     .grammar = &grammar,
+    .probing = &php_probing,
     .layout = &layout,
     .tests = &tests,
     .frameworks = php_frameworks,

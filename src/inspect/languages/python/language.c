@@ -4,6 +4,7 @@
 #include "inspect/languages/python/source.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <string.h>
 
 /* Importing a module runs every package on the way to it. */
@@ -61,6 +62,7 @@ const struct language python_language = {
     .parser = tree_sitter_python,
     .ecosystem = &python_ecosystem,
     .grammar = &python_grammar,
+    .probing = &python_probing,
     .layout = &layout,
     .tests = &python_tests,
     .names = &python_resolver,

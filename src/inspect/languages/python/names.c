@@ -78,7 +78,11 @@ static unsigned read_site(struct name_reading *reading, struct site *site, unsig
         return UNREAD;
     bool is_lazy = site_has(site, FORM_IF) || site_is(site, "lambda") ||
                    (site_is_function(site->parent) && text_equal(site->field, "body"));
-    return (is_lazy ? LAZY : 0) |
+    bool for_types = site_is(site, "type") ||
+                     (text_equal(site->field, "consequence") &&
+                      word_in(site_text(reading->outline, site_part(site->parent, "condition")),
+                              "TYPE_CHECKING typing.TYPE_CHECKING t.TYPE_CHECKING"));
+    return (is_lazy ? LAZY : 0) | (for_types ? FOR_TYPES : 0) |
            (!(context & GUARDED) && is_guard(reading->outline, site) ? GUARDED : 0);
 }
 

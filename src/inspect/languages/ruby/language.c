@@ -1,5 +1,6 @@
 #include "inspect/languages/language.h"
 #include "inspect/checks/tests/style.h"
+#include "inspect/checks/units/probing.h"
 #include "inspect/project/layout.h"
 
 static void read_require(struct outline *outline, struct site *call)
@@ -66,6 +67,7 @@ const struct language ruby_language = {
     .interpreters = "ruby jruby",
     .parser = tree_sitter_ruby,
     .grammar = &grammar,
+    .probing = &ruby_probing,
     .layout = &layout,
     .tests = &tests,
     .frameworks = ruby_frameworks,

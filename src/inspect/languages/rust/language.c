@@ -4,6 +4,7 @@
 #include "inspect/languages/rust/rust.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <string.h>
 
 static void read_use(struct outline *outline, struct site *tree, const char *prefix)
@@ -123,6 +124,7 @@ const struct language rust_language = {
     .parser = tree_sitter_rust,
     .ecosystem = &rust_ecosystem,
     .grammar = &grammar,
+    .probing = &rust_probing,
     .layout = &layout,
     .tests = &rust_tests,
     .frameworks = rust_frameworks,

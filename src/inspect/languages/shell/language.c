@@ -2,6 +2,7 @@
 #include "inspect/checks/tests/style.h"
 #include "inspect/project/layout.h"
 
+#include "inspect/checks/units/probing.h"
 #include <string.h>
 
 static const struct grammar grammar = {
@@ -58,6 +59,7 @@ const struct language shell_language = {
     .interpreters = "sh bash dash ash ksh zsh bats",
     .parser = tree_sitter_bash,
     .grammar = &grammar,
+    .probing = &shell_probing,
     .layout = &layout,
     .tests = &tests,
     .frameworks = shell_frameworks,

@@ -58,23 +58,20 @@ void go_read_coverage(struct results *results)
     struct buffer profile = results_read(results, GO_PROFILE);
     struct strings lines = text_split(profile.data, '\n');
     struct line_table table = line_table_start(results);
-    struct map paths = {0}, packages_run = {0};
+    struct map paths = {0}, built = {0}, packages_run = {0};
     strings_each(line, &lines) {
         struct block block;
         if (!parse_block(results, &paths, line, &block))
             continue;
         line_table_add(&table, block.path, block.first, block.last, block.covered);
+        map_put(&built, block.path, block.path);
         if (block.covered)
             map_put(&packages_run, path_parent(block.path), block.path);
     }
-    strings_each(path, &results->coverage) {
-        if (!text_ends(path, ".go") || !path_within(path, results->directory))
-            continue;
-        if (profile.length)
+    /* A file with no block may be one that the build leaves out. */
+    strings_each(path, &results->coverage)
+        if (map_get(&built, path))
             line_table_add(&table, path, 0, 0, map_get(&packages_run, path_parent(path)) != NULL);
-        else
-            results_lose_coverage(results, path, "go test wrote no profile");
-    }
     line_table_report(&table, results);
     read_tests_of_lines(results, &paths);
     results->reply->coverage_includes_failures = true;

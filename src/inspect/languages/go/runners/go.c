@@ -62,7 +62,6 @@ static void add_suite(struct suite_description_list *suites, const char *directo
     strings_add_all(&suite->probe, "version");
     json_set_strings(suite->own, "flags", flags);
     json_set_strings(suite->own, "packages", packages);
-    strings_add(&suite->compiles, "go");
     suite->remedy = "install Go 1.19 or newer";
 }
 

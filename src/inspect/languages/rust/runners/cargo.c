@@ -30,7 +30,6 @@ static void add_suite(struct suite_description_list *suites, const char *directo
         suite_add(suites, "cargo", directory, "cargo", strings_join(&words, " "));
     strings_add_all(&suite->tools, "rustc", "rustdoc", "cc");
     strings_add_all(&suite->probe, "--version");
-    strings_add(&suite->compiles, "rust");
     suite->remedy = "install Rust, with rustup or your distribution's cargo";
     json_set_strings(suite->own, "arguments", arguments);
 }
