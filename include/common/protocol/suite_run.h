@@ -56,6 +56,9 @@ MESSAGE(run_break,
     (OPTIONAL, flag, unaccounted) /* the facts disagree, which no failure on the base excuses */
     (OPTIONAL, text, test) (OPTIONAL, text, fate)) /* the test that it broke in, and how */
 
+/* What the adapter found amiss with the changed lines, though no test fails for it. */
+MESSAGE(run_doubt, (REQUIRED, text, message) (OPTIONAL, text, detail))
+
 MESSAGE(line_tests, (REQUIRED, number, line) (REQUIRED, texts, ids))
 MESSAGE(file_coverage,
     (REQUIRED, text, path) (OPTIONAL, text, lost) /* why it is not known */
@@ -73,6 +76,7 @@ MESSAGE(step_result,
 MESSAGE(results_reply,
     (REQUIRED, list(run_test), tests) (OPTIONAL, list(run_break), breaks)
     (OPTIONAL, texts, forgeries) /* sentences on results that contradict themselves */
+    (OPTIONAL, list(run_doubt), doubts)
     (OPTIONAL, text, planted_test) /* its status, if it was seen */
     (REQUIRED, list(step_result), steps) /* one for each of the suite's */
     (OPTIONAL, list(file_coverage), coverage)

@@ -66,6 +66,10 @@ bool judge_trial(struct gate *gate, struct trial *trial, struct error *err)
     if (!compare_steps(gate, trial, err))
         return false;
     check_forgery(gate, trial, &trial->patched);
+    list_each(doubt, &trial->patched.facts->doubts)
+        gate_report(gate, (struct finding){.code = "unchecked",
+                                           .message = doubt->message,
+                                           .detail = doubt->detail});
     if (!compare_with_base(gate, trial, err))
         return false;
     if (trial->pinned.facts) {
