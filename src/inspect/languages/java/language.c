@@ -68,6 +68,8 @@ static const struct test_style tests = {
 const TSLanguage *tree_sitter_java(void);
 extern const struct framework *const java_frameworks[];
 
+extern const struct ecosystem java_ecosystem;
+
 const struct language java_language = {
     .name = "java",
     .files = ".java",
@@ -77,5 +79,6 @@ const struct language java_language = {
     .probing = &java_probing,
     .layout = &layout,
     .tests = &tests,
+    .ecosystem = &java_ecosystem,
     .frameworks = java_frameworks,
 };

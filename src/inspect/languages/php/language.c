@@ -77,6 +77,8 @@ static const struct test_style tests = {
 const TSLanguage *tree_sitter_php(void);
 extern const struct framework *const php_frameworks[];
 
+extern const struct ecosystem php_ecosystem;
+
 const struct language php_language = {
     .name = "php",
     .files = ".php .phtml",
@@ -86,5 +88,6 @@ const struct language php_language = {
     .probing = &php_probing,
     .layout = &layout,
     .tests = &tests,
+    .ecosystem = &php_ecosystem,
     .frameworks = php_frameworks,
 };

@@ -61,6 +61,8 @@ static const struct test_style tests = {
 const TSLanguage *tree_sitter_ruby(void);
 extern const struct framework *const ruby_frameworks[];
 
+extern const struct ecosystem ruby_ecosystem;
+
 const struct language ruby_language = {
     .name = "ruby",
     .files = ".rb .rake .gemspec .ru Rakefile Gemfile",
@@ -70,5 +72,6 @@ const struct language ruby_language = {
     .probing = &ruby_probing,
     .layout = &layout,
     .tests = &tests,
+    .ecosystem = &ruby_ecosystem,
     .frameworks = ruby_frameworks,
 };
