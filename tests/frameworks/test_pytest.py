@@ -107,7 +107,11 @@ def test_outcomes_and_stable_ids(project):
     assert results["finished"]
 
 
-@pytest.mark.parametrize("plugins", ["", "-p no:pytest_cov -p no:xdist -p no:xdist.looponfail"])
+# Old versions of pytest-rerunfailures cannot start where xdist is installed and turned off.
+NO_PLUGINS = "-p no:pytest_cov -p no:xdist -p no:xdist.looponfail -p no:rerunfailures"
+
+
+@pytest.mark.parametrize("plugins", ["", NO_PLUGINS])
 def test_the_projects_options_do_not_cut_the_run_short(project, plugins):
     options = f"[pytest]\naddopts = {plugins} -x --sw -n 2 --cov=. --cov-fail-under=100\n"
     files = {**BASIC, "pytest.ini": options, "tests/test_a.py": "def test_red(): assert 0\n"}
@@ -384,3 +388,22 @@ def test_coverage_of_a_module_that_loads_while_the_file_system_is_faked(project)
     """
     results = project({"shop.py": SHOP, "test_a.py": tests}).run(coverage=["shop.py"])
     assert results["coverage"]["shop.py"] == {"covered": [1, 2, 3, 6], "missed": [4, 5]}
+
+
+@pytest.mark.parametrize(
+    "statement, codes",
+    [("from .app import RATE", {"unchecked"}), ("from .rates import RATE", set())],
+)
+def test_a_cycle_that_the_order_of_the_tests_hides(make_repo, statement, codes):
+    repo = make_repo(
+        {
+            "shop/__init__.py": "",
+            "shop/rates.py": "RATE = 2\n",
+            "shop/app.py": "RATE = 2\nfrom shop.cart import total\n",
+            "shop/cart.py": "def total(n):\n    return n * 2\n",
+            "test_app.py": "from shop.app import total\ndef test_it(): assert total(3) == 6\n",
+        }
+    )
+    record = repo.gate({"shop/cart.py": f"{statement}\ndef total(n):\n    return n * RATE\n"})
+    assert record.codes == codes, record
+    assert ("shop.cart cannot be imported first" in record["summary"]) == bool(codes)

@@ -2,6 +2,8 @@
 #include "inspect/frameworks/watchdog.h"
 #include "inspect/languages/python/runners/python.h"
 
+#define LONGEST_DOUBT 2000
+
 struct lines {
     unsigned *items;
     size_t count;
@@ -90,6 +92,10 @@ static void read_event(struct reading *reading, const cJSON *event)
     } else if (json_get(event, "lost")) {
         results_lose_coverage(reading->results, json_text(event, "lost", ""),
                               json_text(event, "why", ""));
+    } else if (json_get(event, "doubt")) {
+        list_push(&reading->results->reply->doubts,
+                  (struct run_doubt){text_shorten(json_text(event, "doubt", ""), LONGEST_DOUBT),
+                                     text_shorten(json_text(event, "detail", ""), LONGEST_DOUBT)});
     } else if (json_get(event, "broke")) {
         add_break(reading, event);
     } else if (json_get(event, "collected")) {

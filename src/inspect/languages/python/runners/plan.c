@@ -163,7 +163,7 @@ bool python_plan(struct plan *plan, struct error *err)
     if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;
     const char *path = NULL, *framework = plan->suite->framework;
-    strings_add_all(&scripts, "journal", "tripwires", "recorder", "extensions",
+    strings_add_all(&scripts, "journal", "tripwires", "recorder", "extensions", "cycles",
                     text_format("%s_driver", framework),
                     text_equal(framework, "django") ? "unittest_driver" : NULL);
     json_set_strings(settings, "modules", &scripts);

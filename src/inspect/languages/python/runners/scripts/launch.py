@@ -9,6 +9,7 @@ def main() -> int:
     # What loads before the project's code stays to the end, so collecting it only costs time.
     gc.disable()
     support = sys.path[0]
+    import cycles
     import journal
     import recorder
     import tripwires
@@ -18,6 +19,7 @@ def main() -> int:
     if failure:
         journal.emit(broke=recorder.spell(failure))
         return 1
+    check_cycles = cycles.plan_check()
     roots = [journal.absolute(root) for root in settings["roots"]]
     sys.path[1:1] = roots
     # Child processes must import the workspace's code too, and are measured by sitecustomize.py.
@@ -42,10 +44,12 @@ def main() -> int:
             sys.modules.pop(name, None)
         gc.freeze()
         gc.enable()
-        return int(driver.run(record))
+        status = int(driver.run(record))
     except Exception as error:
         record.broke(None, error)
         raise
+    check_cycles()
+    return status
 
 
 if __name__ == "__main__":

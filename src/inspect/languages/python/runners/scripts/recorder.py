@@ -58,15 +58,19 @@ def is_script(path: str) -> bool:
     return any(isinstance(n.value if isinstance(n, ast.Expr) else n, acts) for n in body)
 
 
+def module_name(path: str) -> str:
+    roots = [root for root in SETTINGS["roots"] if root == "." or path.startswith(root + "/")]
+    name = os.path.relpath(absolute(path), absolute(max(roots, key=len, default=".")))
+    return name[: -len(".py")].replace("/__init__", "").replace("/", ".")
+
+
 def import_changed_modules() -> None:
     """Lets changed code tamper with the planted test, but not end or stall the run."""
     leave = os._exit
     os._exit = sys.exit  # type: ignore[assignment]
     handler = signal.signal(signal.SIGALRM, lambda *_: sys.exit())
     for path in SETTINGS["planted_imports"]:
-        roots = [root for root in SETTINGS["roots"] if root == "." or path.startswith(root + "/")]
-        name = os.path.relpath(absolute(path), absolute(max(roots, key=len, default=".")))
-        name = name[: -len(".py")].replace("/__init__", "").replace("/", ".")
+        name = module_name(path)
         signal.alarm(IMPORT_SECONDS)
         with contextlib.suppress(BaseException):
             if name not in sys.modules and not is_script(absolute(path)):
