@@ -1,6 +1,7 @@
 /* One judgement in progress, and its steps. gate.c puts them in order. */
 #pragma once
 
+#include "front/affected/choice.h"
 #include "front/gate/judge.h"
 #include "front/subject/subject.h"
 #include "front/suites/run.h"
@@ -24,6 +25,7 @@ struct trial {
     struct budget_list budgets; /* for runs with the patch */
     struct map varying, steady; /* see varying.h */
     const char *unrunnable;     /* why the base cannot run this suite, or NULL */
+    struct choice choice;
 };
 
 struct gate {
