@@ -82,10 +82,6 @@ bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome);
 void check_removals(struct gate *gate, const struct trial *trial);
 bool check_coverage(struct gate *gate, struct error *err);
-/* For files that no coverage tool measures: changed ones on the patched tree, and those that lost
- * code on the base. */
-bool check_unmeasured(struct gate *gate, const struct tree *tree, const struct strings *paths,
-                      struct error *err);
 
 bool check_deep(struct gate *gate, struct error *err);
 /* Adds the diff to `extras`. */
