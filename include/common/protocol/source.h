@@ -14,6 +14,8 @@ MESSAGE(finding,
     (REQUIRED, text, message) /* one sentence */
     (OPTIONAL, text, detail)  /* the few lines that explain it */
     (OPTIONAL, text, path) (OPTIONAL, text, test) (OPTIONAL, number, line)
+    (OPTIONAL, text, frame) (OPTIONAL, text, output) /* of a failed test, as in run_test */
+    (OPTIONAL, text, rerun)        /* a shell command that runs what failed */
     (OPTIONAL, text, rule) (OPTIONAL, text, class)
     (OPTIONAL, text, hint)         /* how to allow a danger */
     (OPTIONAL, flag, mild)         /* a danger that honest tests have too */

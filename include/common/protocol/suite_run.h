@@ -13,6 +13,8 @@ MESSAGE(run_test,
     (REQUIRED, choice(test_status), status) (OPTIONAL, text, message)
     (OPTIONAL, text, signature)    /* of a failure: its message without what varies */
     (OPTIONAL, number, failed_at)  /* and its line in the test's file */
+    (OPTIONAL, text, frame)        /* PATH:LINE, the innermost in the project's own files */
+    (OPTIONAL, text, output)       /* the end of what it printed, if the message lacks that */
     (OPTIONAL, flag, cross_device) /* it failed to rename a directory in the sandbox */
     (OPTIONAL, flag, timed) (OPTIONAL, number, ms)
     (OPTIONAL, text, key)     /* what the watchdog knows it by, if not its id */

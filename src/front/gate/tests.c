@@ -19,7 +19,8 @@ static void report_unrunnable(struct gate *gate, const struct trial *trial)
     list_each(broken, &trial->base.breaks)
         matters = matters || broken->unaccounted;
     const char *message =
-        text_format("the base cannot run %s, so there is nothing to compare with", trial->name);
+        text_format("the base cannot run %s, so there is nothing to compare with: %s", trial->name,
+                    text_shorten(text_split(trial->unrunnable, '\n').items[0], 300));
     gate_report(gate, (struct finding){.code = matters ? "unchecked" : "already-failing",
                                        .message = message,
                                        .detail = trial->unrunnable});
