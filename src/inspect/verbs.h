@@ -1,6 +1,7 @@
 /* The verbs of testcell-inspect. Each answers a VERB_request with a VERB_reply. */
 #pragma once
 
+#include "common/protocol/affected.h"
 #include "common/protocol/deep.h"
 #include "common/protocol/dependencies.h"
 #include "common/protocol/git.h"
@@ -14,6 +15,7 @@
 #define EACH_VERB(DO) \
     DO(links) DO(tracked) DO(ignored) DO(commit) DO(apply) DO(checkout) DO(history) \
     DO(detect) DO(dependencies) DO(plan) DO(results) DO(source) DO(pin) DO(diff) \
+    DO(select) DO(carry) DO(lineage) \
     DO(probes) DO(mutants) DO(calls) DO(replays) DO(context) DO(proposal)
 /* clang-format on */
 

@@ -22,6 +22,9 @@ MESSAGE(run_test,
 
 MESSAGE(budget, (REQUIRED, part(run_test), test) (REQUIRED, number, seconds))
 
+/* Tests that a run leaves out, and the files or packages that it need not load at all. */
+MESSAGE(exclusion, (OPTIONAL, texts, tests) (OPTIONAL, texts, groups))
+
 MESSAGE(plan_request,
     (REQUIRED, one(suite_description), suite)
     (REQUIRED, text, executable) /* the suite's tool, as the command should name it */
@@ -31,6 +34,8 @@ MESSAGE(plan_request,
     (OPTIONAL, texts, planted_imports) /* the changed source files */
     (OPTIONAL, texts, only)           /* run these tests, and as few others as possible */
     (OPTIONAL, texts, files)          /* run only the tests in these files */
+    (OPTIONAL, one(exclusion), left_out)
+    (OPTIONAL, flag, traces)          /* record what each test uses, and reply with a map */
     (OPTIONAL, texts, coverage)       /* measure these files, and no others */
     (OPTIONAL, json, coverage_lines)  /* by path, the only lines whose coverage matters */
     (OPTIONAL, text, marks)           /* how the names of probes' marks in `reports` start */
@@ -83,6 +88,7 @@ MESSAGE(results_reply,
     (REQUIRED, list(step_result), steps) /* one for each of the suite's */
     (OPTIONAL, list(file_coverage), coverage)
     (OPTIONAL, numbers, marks) /* the probes that ran */
+    (OPTIONAL, text, map) /* see affected.h */
     (REQUIRED, flag, coverage_includes_failures) /* lines that only failing tests execute count */
     (REQUIRED, flag, coverage_includes_skips) /* and those of a test that skipped itself midway */
     (REQUIRED, flag, finished)         /* the run reached its end, and its report has no gap */

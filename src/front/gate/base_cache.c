@@ -29,14 +29,14 @@ static const char *inspector_identity(void)
                        status.st_mtim.tv_nsec);
 }
 
-static int open_entry(const struct gate *gate, size_t suite, const char *kind)
+static int open_entry(const struct gate *gate, size_t suite, const char *kind, bool any_base)
 {
-    const char *directory = NULL, *content = NULL, *inspector = inspector_identity();
+    const char *directory = NULL, *content = "", *inspector = inspector_identity();
     struct error ignored;
     if (network_reaches_out(&gate->sandbox) || !inspector ||
         !cache_directory("results", &directory, &ignored) ||
         path_within(directory, gate->sandbox.workspace) ||
-        !subject_base_fingerprint(&gate->subject, &content, &ignored))
+        !(any_base || subject_base_fingerprint(&gate->subject, &content, &ignored)))
         return -1;
     const char *const parts[] = {
         kind,
@@ -58,16 +58,25 @@ static int open_entry(const struct gate *gate, size_t suite, const char *kind)
 
 cJSON *base_cache_peek(const struct gate *gate, size_t suite, const char *kind)
 {
-    SCOPED_FD entry = open_entry(gate, suite, kind);
+    SCOPED_FD entry = open_entry(gate, suite, kind, false);
     return base_cache_read(entry);
+}
+
+static int locked(int entry)
+{
+    if (entry >= 0 && TEMP_FAILURE_RETRY(flock(entry, LOCK_EX)) < 0)
+        close_fd(&entry);
+    return entry;
 }
 
 int base_cache_claim(const struct gate *gate, size_t suite, const char *kind)
 {
-    int entry = open_entry(gate, suite, kind);
-    if (entry >= 0 && TEMP_FAILURE_RETRY(flock(entry, LOCK_EX)) < 0)
-        close_fd(&entry);
-    return entry;
+    return locked(open_entry(gate, suite, kind, false));
+}
+
+int base_cache_claim_for_any_base(const struct gate *gate, size_t suite, const char *kind)
+{
+    return locked(open_entry(gate, suite, kind, true));
 }
 
 static const char *header_for(const char *body, size_t length)

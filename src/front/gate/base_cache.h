@@ -7,6 +7,8 @@
 /* A suite's entry of this kind, locked, so that gates on one base share one run. Waits while
  * another gate holds it. Returns -1 where there can be none; closing the descriptor gives it up. */
 int base_cache_claim(const struct gate *gate, size_t suite, const char *kind);
+/* The same for an entry that all bases of this workspace share, as long as their tools do. */
+int base_cache_claim_for_any_base(const struct gate *gate, size_t suite, const char *kind);
 /* What the entry holds now, without waiting for it; NULL if nothing. */
 cJSON *base_cache_peek(const struct gate *gate, size_t suite, const char *kind);
 /* NULL if the entry is empty or damaged. */

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/units.h"
+#include "front/affected/affected.h"
 #include "front/gate/base_cache.h"
 #include "front/gate/varying.h"
 #include "front/progress/progress.h"
@@ -96,6 +97,8 @@ static bool base_is_known(const struct suspects *suspects, unsigned round)
 bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct tree *other,
                     struct suspects *suspects, struct error *err)
 {
+    if (recall_suspects(trial, other, suspects))
+        return true;
     uint64_t budget =
         LEAST_BUDGET_MS + BUDGET_IN_RUNS * (trial->base.facts ?: trial->patched.facts)->wall_ms;
     uint64_t deadline = monotonic_ms() + budget;

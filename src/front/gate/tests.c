@@ -1,5 +1,6 @@
 /* Runs every suite, and puts each through the checks on results. */
 #include "common/path.h"
+#include "front/affected/affected.h"
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
 
@@ -130,7 +131,7 @@ bool run_tests(struct gate *gate, struct error *err)
     gate->trials = arena_new(struct trial, count);
     for (size_t i = 0; i < count; i++) {
         gate->trials[i].suite = i;
-        if (!run_trial(gate, &gate->trials[i], err) ||
+        if (!run_chosen_trial(gate, &gate->trials[i], err) ||
             !check_mostly_red(gate, &gate->trials[i], err))
             return false;
         judged += gate->trials[i].patched.facts != NULL;
@@ -143,7 +144,8 @@ bool run_tests(struct gate *gate, struct error *err)
         if (!judge_trial(gate, &gate->trials[i], err))
             return false;
     check_required_tests(gate);
-    check_new_test_files(gate);
+    if (!gate->trials[count - 1].choice.stopped)
+        check_new_test_files(gate);
     if (!check_patched_command(gate, err) || (!gate_rejects(gate) && !check_coverage(gate, err)))
         return false;
     return gate_rejects(gate) || !gate->request->deep || check_deep(gate, err);

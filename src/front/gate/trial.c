@@ -55,6 +55,13 @@ static struct results_reply *facts_in(const cJSON *stored)
 
 static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
 {
+    if (trial->choice.base) {
+        outcome_load(&trial->base, trial->choice.base);
+        trial->base_cached = trial->choice.base_cached;
+        /* A part of a suite gives way to the whole before a new run of the base could help it. */
+        trial->base_fresh = trial->choice.left_out || trial->choice.stops_early;
+        return true;
+    }
     SCOPED_FD entry = base_cache_claim(gate, trial->suite, "run");
     const cJSON *stored = base_cache_read(entry);
     struct results_reply *cached = facts_in(stored);
@@ -159,10 +166,11 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
         trial->unrunnable ? NULL : facts_in(base_cache_peek(gate, trial->suite, "run"));
     if (turn_to_plain_copy(gate, trial, cached))
         cached = facts_in(base_cache_peek(gate, trial->suite, "run"));
-    trial->budgets = budgets_from(gate, cached);
+    trial->budgets = budgets_from(gate, trial->choice.base ?: cached);
     struct suite_run *patched = new_run(gate, trial, &gate->patched), *pinned = NULL;
     patched->plan.coverage = patched->plan.planted_imports;
     patched->plan.coverage_lines = changed_lines(gate);
+    patched->plan.fail_fast = trial->choice.stops_early;
     patched->plan.per_test = gate->request->deep;
     if (!suite_run_start(&gate->sandbox, patched, err) ||
         (!trial->unrunnable && !obtain_base(gate, trial, err)) || !make_pinning(gate, trial, err))
@@ -197,7 +205,7 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     if (turn_to_plain_copy(gate, trial, trial->base.facts) ||
         turn_to_plain_copy(gate, trial, trial->patched.facts) ||
         turn_to_plain_copy(gate, trial, trial->pinned.facts)) {
-        *trial = (struct trial){.suite = trial->suite};
+        *trial = (struct trial){.suite = trial->suite, .choice = trial->choice};
         return run_trial(gate, trial, err);
     }
     const struct dependencies *needed = &gate->patched.dependencies;

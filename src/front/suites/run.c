@@ -39,6 +39,8 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
     run->plan.suite = suite->description;
     run->plan.executable = suite->executable;
     run->plan.out = out;
+    if (!run->plan.left_out && !run->plan.only.count && !run->plan.files.count)
+        run->plan.left_out = suite->left_out;
     run->plan.reports = reports;
     run->plan.planted_test = run->plants_test ? random_name(PLANTED_LETTERS) : NULL;
     struct job planner = {.layers = tree_stack(&run->tree), .collect = out};

@@ -41,6 +41,7 @@ struct framework {
      * keys in a manifest, tests inside source, files that its configuration names. May be NULL. */
     void (*pin)(const struct suite_description *suite, const struct change_set *changes,
                 const struct changed_file *file, struct pin *pin);
+    const struct mapper *mapper; /* affected/map.h; NULL if it cannot leave tests out */
 };
 
 /* Any command that no other recognises. */

@@ -1,5 +1,6 @@
 /* The results verb: what one run of a suite showed. */
 #include "common/files.h"
+#include "inspect/affected/trace.h"
 #include "inspect/frameworks/account.h"
 #include "inspect/frameworks/failure.h"
 #include "inspect/frameworks/framework.h"
@@ -68,6 +69,7 @@ bool verb_results(const struct results_request *request, struct results_reply *r
     account_for_run(&results);
     results_conclude(&results);
     reply->marks = read_marks(plan);
+    reply->map = map_of_run(&results);
     reply->cross_device = met_cross_device(&results);
     reply->exit_code = request->exit_code;
     reply->wall_ms = request->wall_ms;

@@ -48,6 +48,13 @@ const char *go_local_path(const struct suite_description *suite, const char *imp
     return below ? path_join(directory, below) : import_path;
 }
 
+const char *go_import_path(const struct suite_description *suite, const char *directory)
+{
+    const char *below =
+        text_equal(directory, suite->directory) ? "." : path_below(directory, suite->directory);
+    return path_join(module_path(suite->directory), below ?: directory);
+}
+
 static void add_suite(struct suite_description_list *suites, const char *directory,
                       const char *command, const struct strings *flags,
                       const struct strings *packages)
@@ -153,6 +160,7 @@ static const struct framework go_framework = {
     .plan = go_plan,
     .read_results = go_read_results,
     .pin = pin_go,
+    .mapper = &go_mapper,
 };
 
 const struct framework *const go_frameworks[] = {&go_framework, NULL};

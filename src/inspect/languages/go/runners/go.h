@@ -11,6 +11,12 @@
 struct strings go_test_files(const char *directory);
 /* The workspace's path for a package, or for a file as a profile names it. */
 const char *go_local_path(const struct suite_description *suite, const char *import_path);
+/* The reverse, for a package. */
+const char *go_import_path(const struct suite_description *suite, const char *directory);
+
+/* trace.c. Ends the command with the packages, of which the plan may leave some out. */
+bool go_add_packages(struct plan *plan, const struct strings *packages, struct error *err);
+extern const struct mapper go_mapper;
 
 bool go_plan(struct plan *plan, struct error *err);
 bool go_read_results(struct results *results, struct error *err);

@@ -156,6 +156,5 @@ bool go_plan(struct plan *plan, struct error *err)
     if (!add_coverage(plan, err))
         return false;
     struct strings packages = select_tests(plan);
-    strings_extend(&plan->argv, &packages);
-    return true;
+    return go_add_packages(plan, &packages, err);
 }

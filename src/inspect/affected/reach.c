@@ -1,0 +1,404 @@
+/* Follows changes through a map: from a part to the names that it binds, from a name to the parts
+ * that mention it, and from any thing to the owners that used it. */
+#include "inspect/affected/reach.h"
+
+#include "common/path.h"
+#include "inspect/affected/compare.h"
+#include "inspect/project/role.h"
+#include "inspect/steps/step.h"
+
+#include "inspect/project/layout.h"
+#include <string.h>
+
+/* Blind tests run, but are no likelier to fail than any other. */
+#define FAR 1000
+
+/* A thing, an owner ("o KEY"), a mention ("w WORD"), or a word that leads to keepers ("k WORD"). */
+struct node {
+    const char *key;
+    struct reached reached;
+    struct {
+        struct node **items;
+        size_t count;
+    } users;
+    const struct mapped_file *file; /* of a part */
+    const struct part *part;
+    const struct owner *owner;
+};
+
+struct graph {
+    const struct select_request *request;
+    const struct mapper *mapper;
+    struct reach reach;
+    struct map nodes, files, bound;
+    struct {
+        struct node **items;
+        size_t count;
+    } queue;
+    int distance; /* of what is reached now */
+};
+
+static struct node *node_at(struct graph *graph, const char *key)
+{
+    struct node *node = map_get(&graph->nodes, key);
+    if (!node) {
+        map_put(&graph->nodes, key, node = arena_new(struct node, 1));
+        node->key = key;
+    }
+    return node;
+}
+
+static struct node *find(const struct graph *graph, enum thing kind, const char *name)
+{
+    return map_get(&graph->nodes, thing_named(kind, name));
+}
+
+static void touch(struct graph *graph, struct node *node)
+{
+    if (!node || node->reached.distance)
+        return;
+    node->reached.distance = graph->distance;
+    list_push(&graph->queue, node);
+}
+
+static void run_whole(struct graph *graph, const char *why)
+{
+    graph->reach.whole = graph->reach.whole ?: why;
+}
+
+/* A bare name means something only in its own file. */
+static const char *mention_key(const char *path, const char *word)
+{
+    return strpbrk(word, ".:@*") ? text_format("w %s", word) : text_format("w %s\t%s", word, path);
+}
+
+static struct node *mention(const struct graph *graph, const char *path, const char *word)
+{
+    return map_get(&graph->nodes, mention_key(path, word));
+}
+
+/* A file of tests that nothing imports. */
+static bool is_private(const struct graph *graph, const struct mapped_file *file)
+{
+    return !mention(graph, "", text_format("@%s", file->module)) &&
+           role_of(file->path, graph->request->config) == ROLE_TEST;
+}
+
+static void bind(struct graph *graph, const struct mapped_file *file, const char *name, bool is_top)
+{
+    const char *key = text_format("%d %s %s", is_top, name, file->path);
+    if (map_get(&graph->bound, key))
+        return;
+    map_put(&graph->bound, key, key);
+    touch(graph, mention(graph, file->path, name));
+    touch(graph, find(graph, THING_NAME, name));
+    if (is_top && is_private(graph, file))
+        return;
+    touch(graph, mention(graph, "", text_format(".%s", name)));
+    if (!is_top)
+        return;
+    touch(graph, mention(graph, "", text_format("%s:%s", file->module, name)));
+    touch(graph, mention(graph, "", text_format("*%s", file->module)));
+    touch(graph, mention(graph, "", "*"));
+    const struct node *stars = mention(graph, "", text_format("%s:*", file->module));
+    for (size_t i = 0; stars && i < stars->users.count; i++)
+        bind(graph, stars->users.items[i]->file, name, true);
+}
+
+static void have_effect(struct graph *graph, const struct mapped_file *file,
+                        const struct part *part)
+{
+    struct node *group = find(graph, THING_OWNER, text_format("group %s", file->path));
+    const struct mapped_file *known = map_get(&graph->files, file->path);
+    if (part->effect == EFFECT_NONE || (known && !find(graph, THING_LOADED, file->path)))
+        return;
+    if (part->effect == EFFECT_IN_FILE &&
+        role_of(file->path, graph->request->config) == ROLE_TEST && (group || !known))
+        touch(graph, group);
+    else
+        run_whole(graph,
+                  text_format("the change reaches code that runs when %s is imported", file->path));
+}
+
+/* The part may be of either version of its file. */
+static void spread_part(struct graph *graph, const struct mapped_file *file,
+                        const struct part *part, bool comes_or_goes)
+{
+    const struct part *parent = part->parent ? &file->parts.items[part->parent - 1] : NULL;
+    if (part->kind == PART_BODY)
+        return;
+    map_put(&graph->reach.opened, file->path, file);
+    have_effect(graph, file, part);
+    bool is_top = true;
+    for (const struct part *at = part; at->parent && is_top;) {
+        at = &file->parts.items[at->parent - 1];
+        is_top = at->kind == PART_GUARD || (part->kind == PART_TEXT && at == parent);
+    }
+    struct strings names = text_words(part->binds ?: "", " ");
+    strings_each(name, &names)
+        bind(graph, file, name, is_top);
+    if (parent && parent->kind == PART_CLASS && part->kind != PART_TEXT &&
+        (part->kind != PART_METHOD || comes_or_goes))
+        touch(graph, find(graph, THING_PART, part_name(file->path, parent)));
+}
+
+static void spread_owner(struct graph *graph, const struct owner *owner)
+{
+    const char *name = owner->key + strcspn(owner->key, " ");
+    name += *name == ' ';
+    struct node *place = find(graph, THING_PART, name);
+    if (text_starts(owner->key, "load ") || text_starts(owner->key, "keep "))
+        touch(graph, place);
+    strings_each(kept, place && place->file ? &owner->keeps : &(struct strings){0})
+        bind(graph, place->file, kept + (*kept == '.'), false);
+}
+
+static void spread(struct graph *graph)
+{
+    for (size_t i = 0; i < graph->queue.count; i++) {
+        const struct node *node = graph->queue.items[i];
+        graph->distance = node->reached.distance + 1;
+        list_each(user, &node->users)
+            touch(graph, *user);
+        if (node->part)
+            spread_part(graph, node->file, node->part, false);
+        if (node->owner)
+            spread_owner(graph, node->owner);
+    }
+    graph->queue.items = NULL;
+    graph->queue.count = 0;
+}
+
+static void add_file(struct graph *graph, const struct mapped_file *file)
+{
+    struct node **nodes = arena_new(struct node *, file->parts.count);
+    map_put(&graph->files, file->path, file);
+    for (size_t i = 0; i < file->parts.count; i++) {
+        struct part *part = &file->parts.items[i];
+        struct node *node = nodes[i] =
+            node_at(graph, thing_named(THING_PART, part_name(file->path, part)));
+        node->file = file;
+        node->part = part;
+        part->parent = part->parent > 0 && (size_t)part->parent <= i ? part->parent : 0;
+        struct strings words = text_words(part->mentions ?: "", " ");
+        strings_each(word, &words)
+            list_push(&node_at(graph, mention_key(file->path, word))->users, node);
+        if (part->kind != PART_BODY && part->kind != PART_TEXT)
+            list_push(&node->users, node_at(graph, text_format("o load %s", node->key + 2)));
+        /* A guard decides on its statements; a header or a class, on how its functions are called.
+         */
+        for (int at = part->parent; at; at = file->parts.items[at - 1].parent) {
+            enum part_kind kind = file->parts.items[at - 1].kind;
+            if (kind == PART_GUARD || (part->kind == PART_BODY && kind != PART_BODY))
+                list_push(&nodes[at - 1]->users, node);
+        }
+    }
+}
+
+static void add_owners(struct graph *graph, const struct test_map *map)
+{
+    struct node **things = arena_new(struct node *, map->things.count);
+    for (size_t i = 0; i < map->things.count; i++)
+        things[i] = node_at(graph, map->things.items[i]);
+    list_each(owner, &map->owners) {
+        struct node *node = node_at(graph, thing_named(THING_OWNER, owner->key));
+        struct number_list uses = owner_uses(map, owner);
+        node->owner = owner;
+        node->reached.uses = uses.count;
+        map_put(&graph->reach.owners, owner->key, &node->reached);
+        list_each(number, &uses)
+            list_push(&things[*number]->users, node);
+    }
+}
+
+/* Up through the modules that import it, to the tests that import those. */
+static void mark_importers(struct graph *graph, const char *path)
+{
+    const struct node *loaded = find(graph, THING_LOADED, path);
+    for (size_t i = 0; loaded && i < loaded->users.count; i++) {
+        struct node *user = loaded->users.items[i];
+        const char *key = user->owner->key;
+        if (user->reached.imports)
+            continue;
+        user->reached.imports = true;
+        if (text_starts(key, "load "))
+            mark_importers(graph, text_copy(key + 5, strcspn(key + 5, "\t")));
+        else if (text_starts(key, "shared "))
+            list_each(needer, &user->users)
+                (*needer)->reached.imports = true;
+    }
+}
+
+/* A new statement has no trace, but it may call a function that is known to keep values. A new
+ * class may be registered as the others are. */
+static void touch_keepers(struct graph *graph, const struct part_change *change)
+{
+    const struct part *part = change->part;
+    struct strings words =
+        text_words(part->kind == PART_STATEMENT ? part->mentions ?: "" : "", " ");
+    strings_each(word, &words)
+        touch(graph, find(graph, 'k', word + (*word == '.')));
+    if (part->kind == PART_CLASS && change->comes_or_goes && !is_private(graph, change->file))
+        touch(graph, find(graph, 'k', "(of classes)"));
+}
+
+static void touch_parts(struct graph *graph, const struct mapped_file *before,
+                        const struct mapped_file *after)
+{
+    struct part_changes changes = compare_parts(before, after);
+    list_each(change, &changes) {
+        touch(graph, find(graph, THING_PART, part_name(change->file->path, change->part)));
+        spread_part(graph, change->file, change->part, change->comes_or_goes);
+        touch_keepers(graph, change);
+    }
+}
+
+/* Whether a changed file may import this one, which no test loaded before. */
+static bool is_newly_imported(const struct graph *graph, const struct mapped_file *file,
+                              const struct map *new_versions)
+{
+    const char *word = text_format(" @%s ", file->module);
+    list_each(change, &graph->request->changes) {
+        const struct mapped_file *other = map_get(new_versions, change->path);
+        for (size_t i = 0; other && i < other->parts.count; i++)
+            if (strstr(text_format(" %s ", other->parts.items[i].mentions ?: ""), word))
+                return true;
+    }
+    return false;
+}
+
+static void change_code(struct graph *graph, const struct changed_path *change,
+                        const struct map *new_versions)
+{
+    const char *path = change->path;
+    const struct mapped_file *before = map_get(&graph->files, path);
+    const struct mapped_file *after = map_get(new_versions, path);
+    bool is_deleted = text_equal(change->status, "deleted");
+    if (!after && !is_deleted && (before || text_equal(change->status, "added")))
+        run_whole(graph, text_format("%s cannot be parsed", path));
+    if (!text_equal(change->status, "modified") && (before || after) &&
+        !is_private(graph, before ?: after)) {
+        touch(graph, mention(graph, "", text_format("@%s", (before ?: after)->module)));
+        touch(graph, mention(graph, "", "*"));
+    }
+    mark_importers(graph, path);
+    /* The runner imports a new file of tests, and a package on the way to its modules. */
+    bool is_found = text_equal(change->status, "added") &&
+                    (role_of(path, graph->request->config) == ROLE_TEST ||
+                     find(graph, THING_LISTED, path_parent(path)));
+    if (before || (after && (is_found || is_newly_imported(graph, after, new_versions))))
+        touch_parts(graph, before, after);
+}
+
+/* Files that people and other tools read. A test that is seen to read one still runs. */
+static bool is_for_others(const char *path, enum file_role role)
+{
+    const char *name = path_base(path);
+    return role == ROLE_AUXILIARY ||
+           name_matches(name,
+                        "LICEN[CS]E* COPYING* AUTHORS* NOTICE* README* CHANGE* NEWS* HISTORY* "
+                        "CODEOWNERS .gitignore .editorconfig .mailmap .pre-commit-*.yaml "
+                        ".readthedocs.y*ml mkdocs.yml uv.lock poetry.lock MANIFEST.in") ||
+           text_is(text_copy(path, strcspn(path, "/")), ".github", ".circleci", ".gitlab-ci.yml",
+                   ".vscode", ".devcontainer");
+}
+
+static bool is_built_first(const struct suite_description *suite)
+{
+    return suite_runs_first(suite, STEP_BUILD) || suite_runs_first(suite, STEP_OTHER);
+}
+
+static void apply_change(struct graph *graph, const struct changed_path *change,
+                         const struct map *new_versions)
+{
+    const char *path = change->path;
+    enum file_role role = role_of(path, graph->request->config);
+    struct node *read = find(graph, THING_READ, path);
+    struct node *listed = find(graph, THING_LISTED, path_parent(path));
+    bool is_code = text_equal(path_extension(path), graph->mapper->extension);
+    bool is_directory = text_equal(change->status, "directory");
+    bool is_new_test = role == ROLE_TEST && text_equal(change->status, "added") &&
+                       name_matches(path_base(path), "*test* *spec*");
+    map_put(&graph->reach.opened, path, path);
+    touch(graph, read);
+    if (!text_equal(change->status, "modified")) {
+        touch(graph, listed);
+        touch(graph, find(graph, THING_LISTED, path));
+        touch(graph, find(graph, THING_PROBED, path));
+    }
+    if (is_code)
+        change_code(graph, change, new_versions);
+    if (is_directory || is_for_others(path, role))
+        return;
+    if (role != ROLE_TEST && is_built_first(graph->request->suite))
+        run_whole(graph, text_format("a step before the tests may build from %s", path));
+    else if ((role == ROLE_RUNNER && !map_get(&graph->files, path)) ||
+             name_matches(path_base(path), graph->mapper->settings))
+        run_whole(graph, text_format("%s configures the test runner", path));
+    else if (!is_code && !read && !is_new_test && !(listed && text_equal(change->status, "added")))
+        run_whole(graph, text_format("nothing shows which tests use %s", path));
+}
+
+/* A statement that ran on import may have left its values with the functions that keep some. */
+static void link_load(struct graph *graph, const struct test_map *map, const struct owner *owner)
+{
+    const struct node *place = find(graph, THING_PART, owner->key + strlen("load "));
+    struct number_list uses = owner_uses(map, owner);
+    list_each(number, &uses) {
+        const char *thing = map->things.items[*number];
+        struct node *keeper = *thing == THING_PART
+                                  ? find(graph, THING_OWNER, text_format("keep%s", thing + 1))
+                                  : NULL;
+        if (!keeper)
+            continue;
+        list_push(&find(graph, THING_OWNER, owner->key)->users, keeper);
+        if (place && place->part && place->part->kind == PART_CLASS)
+            list_push(&node_at(graph, "k (of classes)")->users, keeper);
+    }
+}
+
+static void link_keepers(struct graph *graph, const struct test_map *map)
+{
+    list_each(owner, &map->owners) {
+        const char *key = text_starts(owner->key, "keep ") ? strchr(owner->key, '\t') : NULL;
+        struct strings words = text_words(key ?: "", "\t.() ");
+        strings_each(word, &words)
+            list_push(&node_at(graph, text_format("k %s", word))->users,
+                      find(graph, THING_OWNER, owner->key));
+        if (text_starts(owner->key, "load "))
+            link_load(graph, map, owner);
+    }
+}
+
+struct reach reach_of(const struct select_request *request, const struct mapper *mapper,
+                      const struct test_map *map)
+{
+    struct graph graph = {.request = request, .mapper = mapper, .distance = 1};
+    struct map new_versions = {0};
+    list_each(file, &map->files)
+        add_file(&graph, file);
+    add_owners(&graph, map);
+    link_keepers(&graph, map);
+    list_each(change, &request->changes) {
+        struct mapped_file *file = arena_new(struct mapped_file, 1);
+        if (text_equal(path_extension(change->path), mapper->extension) &&
+            mapper->split(change->path, file))
+            map_put(&new_versions, change->path, file);
+    }
+    list_each(change, &request->changes)
+        apply_change(&graph, change, &new_versions);
+    spread(&graph);
+    graph.distance = FAR;
+    strings_each(thing, &map->things) {
+        struct node *node = node_at(&graph, thing);
+        if (*thing == THING_UNKNOWN || (*thing == THING_OWNER && !node->owner))
+            touch(&graph, node);
+    }
+    spread(&graph);
+    const struct reached *all = map_get(&graph.reach.owners, "all");
+    if (!all || all->distance)
+        run_whole(&graph, all && all->distance >= FAR
+                              ? "the suite starts with work that cannot be followed"
+                              : "the change reaches what all of the tests share");
+    return graph.reach;
+}
