@@ -1,4 +1,5 @@
 /* Compares the patched run with the base's, test by test. */
+#include "front/gate/commands.h"
 #include "front/gate/old_failures.h"
 #include "front/gate/successor.h"
 
@@ -60,6 +61,8 @@ static struct strings compare_breaks(struct gate *gate, const struct trial *tria
         struct finding finding = finding_for_break(trial, broken, old_break(gate, trial, broken));
         if (finding.test)
             strings_add(&blamed, finding.test);
+        else
+            finding.rerun = command_of_suite(gate->patched.suites[trial->suite].description);
         /* Twenty files that import one broken module are one finding. */
         const char *key = text_format("%s %s", finding.code, finding.test ?: first_line(broken));
         if (!map_get(&causes, key))

@@ -48,7 +48,9 @@ void gate_report_test(struct gate *gate, const char *code, const struct run_test
                                .detail = detail,
                                .path = test->file,
                                .line = test->line,
-                               .test = test->id});
+                               .test = test->id,
+                               .frame = detail ? test->frame : NULL,
+                               .output = detail ? test->output : NULL});
 }
 
 bool gate_rejects(const struct gate *gate)

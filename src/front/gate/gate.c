@@ -92,7 +92,8 @@ static bool inspect_and_test(struct gate *gate, struct error *err)
         return fail(err, "%s", unready.message);
     /* From here on the patch's code may run. */
     return prepare_patched_tree(gate, err) &&
-           (gate_rejects(gate) || (require_imports(gate, err) && run_tests(gate, err)));
+           (gate_rejects(gate) ||
+            (require_imports(gate, err) && run_tests(gate, err) && check_new_tests(gate, err)));
 }
 
 static bool run_gate(struct gate *gate, struct attempts *attempts, struct error *err)
@@ -123,6 +124,7 @@ static bool run_gate(struct gate *gate, struct attempts *attempts, struct error 
 
 cJSON *judge(const struct gate_request *request)
 {
+    progress_start_clock("opening the sandbox");
     struct attempts attempts = {0};
     struct gate gate = {.request = request, .extras = cJSON_CreateObject()};
     struct error err;
@@ -141,8 +143,10 @@ cJSON *judge(const struct gate_request *request)
     } else if (!judged) {
         sandbox_has_room(&gate.sandbox, &err); /* If not, that is the cause. */
     }
-    progress_end();
+    progress("cleaning up");
     cJSON *record = gate_record(&gate, judged ? NULL : err.message);
     sandbox_close(&gate.sandbox);
+    progress_end();
+    progress_record_time(record);
     return record;
 }

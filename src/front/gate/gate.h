@@ -81,6 +81,8 @@ const struct run_break *old_break(const struct gate *gate, const struct trial *t
 bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err);
 void check_forgery(struct gate *gate, const struct trial *trial, const struct outcome *outcome);
 void check_removals(struct gate *gate, const struct trial *trial);
+/* Whether the tests that the patch adds need its change to pass. */
+bool check_new_tests(struct gate *gate, struct error *err);
 bool check_coverage(struct gate *gate, struct error *err);
 
 bool check_deep(struct gate *gate, struct error *err);

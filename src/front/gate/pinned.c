@@ -7,8 +7,18 @@ static const char *blame(const struct pinning *pinning, const char *what)
     const char *hooks = text_shorten(strings_join(&pinning->runner, ", "), 300);
     if (!pinning->tests.count)
         return text_format("%s once the patch's change to %s is undone", what, hooks);
-    return text_format("%s as the base had it; the patch changes the tests%s%s", what,
-                       *hooks ? " and " : "", hooks);
+    return text_format("%s on the new code in the base's version; the patch changes the tests%s%s",
+                       what, *hooks ? " and " : "", hooks);
+}
+
+/* Two versions of the test ran, so say what became of each. */
+static const char *blame_failure(const struct trial *trial, const char *id, bool failed_before)
+{
+    if (!trial->pinning.tests.count || outcome_status(&trial->patched, id) != TEST_PASSED)
+        return blame(&trial->pinning, failed_before ? "still fails" : "fails");
+    return text_format("passes only as the patch rewrote the tests; the base's version of it %s",
+                       failed_before ? "fails on the old code and on the new"
+                                     : "fails on the new code");
 }
 
 /* Only a change to tests can be a deliberate change of expectations. */
@@ -21,7 +31,7 @@ static void report(struct gate *gate, const struct pinning *pinning, const struc
         blamed.line = 0;
     }
     gate_report_test(gate, pinning->tests.count ? "expectation-changed" : "regression", &blamed,
-                     blame(pinning, what), test->message);
+                     what, test->message);
 }
 
 /* The base's Makefile may name a source file that the patch renames. */
@@ -47,9 +57,9 @@ static void report_breaks(struct gate *gate, const struct trial *trial)
                              blame(&trial->pinning, "still does not run"), stand_in.message);
         else
             report(gate, &trial->pinning, &stand_in,
-                   broken->fate
-                       ?: broken->unaccounted ? "has a broken run"
-                                              : "does not run");
+                   blame(&trial->pinning, broken->fate
+                                              ?: broken->unaccounted ? "has a broken run"
+                                                                     : "does not run"));
     }
 }
 
@@ -65,7 +75,7 @@ static void report_unseen(struct gate *gate, const struct trial *trial)
         /* Anything else is a removal, and reported as one. */
         if (!seen && patched == TEST_PASSED &&
             (test->status == TEST_PASSED || test->status == TEST_FAILED))
-            report(gate, &trial->pinning, test, "does not run");
+            report(gate, &trial->pinning, test, blame(&trial->pinning, "does not run"));
     }
 }
 
@@ -99,10 +109,10 @@ bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
         if (before == TEST_PASSED)
             list_push(&suspects, (struct suspect){.test = test});
         else if (before != TEST_FAILED && !outcome_break(&trial->base, test->file))
-            report(gate, &trial->pinning, test, "fails");
+            report(gate, &trial->pinning, test, blame_failure(trial, test->id, false));
         else
             gate_report_test(gate, "expectation-changed", test,
-                             blame(&trial->pinning, "still fails"), test->message);
+                             blame_failure(trial, test->id, true), test->message);
     }
     if (!rerun_suspects(gate, trial, &trial->pinning.tree, &suspects, err))
         return false;
@@ -110,7 +120,8 @@ bool compare_pinned(struct gate *gate, struct trial *trial, struct error *err)
         if (suspect_is_flaky(&suspects.items[i]))
             report_flaky(gate, &suspects.items[i]);
         else
-            report(gate, &trial->pinning, suspects.items[i].test, "fails");
+            report(gate, &trial->pinning, suspects.items[i].test,
+                   blame_failure(trial, suspects.items[i].test->id, false));
     }
     return true;
 }

@@ -1,9 +1,11 @@
 /* The record of a judgement. Every report is a view of it. */
+#include "front/gate/commands.h"
 #include "front/gate/steps.h"
 
 #define LONGEST_DETAIL 4000
 
-static void add_finding(cJSON *list, const struct finding *finding, enum severity severity)
+static void add_finding(cJSON *list, const struct gate *gate, const struct finding *finding,
+                        enum severity severity)
 {
     cJSON *entry = json_push_object(list);
     size_t more = finding->more_tests.count;
@@ -21,6 +23,10 @@ static void add_finding(cJSON *list, const struct finding *finding, enum severit
         json_set_strings(entry, "more_tests", &finding->more_tests);
     if (finding->detail && *finding->detail)
         json_set_text(entry, "detail", text_shorten(finding->detail, LONGEST_DETAIL));
+    json_set_text(entry, "frame", finding->frame);
+    json_set_text(entry, "output", finding->output);
+    if (severity != SEVERITY_NOTE)
+        json_set_text(entry, "rerun", finding->rerun ?: command_of_test(gate, finding));
     json_set_text(entry, "rule", finding->rule);
     json_set_text(entry, "class", finding->class);
     json_set_text(entry, "hint", finding->hint);
@@ -32,7 +38,7 @@ static void add_findings(cJSON *record, const struct gate *gate)
     for (int severity = SEVERITY_REJECT; severity >= SEVERITY_NOTE; severity--)
         for (size_t i = 0; i < gate->findings.count; i++)
             if ((int)severity_of(&gate->findings.items[i], &gate->leniency) == severity)
-                add_finding(list, &gate->findings.items[i], (enum severity)severity);
+                add_finding(list, gate, &gate->findings.items[i], (enum severity)severity);
 }
 
 static void add_counts(cJSON *counts, const struct outcome *outcome)

@@ -1,5 +1,6 @@
 #include "front/gate/steps.h"
 
+#include "front/gate/commands.h"
 #include "front/progress/progress.h"
 
 static const struct suite_step_list *steps_of(const struct gate *gate, const struct trial *trial)
@@ -32,7 +33,10 @@ static void report(struct gate *gate, const char *code, const struct suite_step 
                    const char *what, const char *detail)
 {
     const char *message = text_format("%s %s", name_of(step), what);
-    gate_report(gate, (struct finding){.code = code, .message = message, .detail = detail});
+    gate_report(gate, (struct finding){.code = code,
+                                       .message = message,
+                                       .detail = detail,
+                                       .rerun = detail ? command_of_step(step) : NULL});
 }
 
 static const char *how_it_failed(const struct step_result *result)
@@ -293,7 +297,7 @@ const char *blame_step(const struct suite_description *suite, const struct outco
     for (size_t i = 0; cause && i < suite->steps.count && !suite->steps.items[i].is_runner; i++) {
         const struct suite_step *step = &suite->steps.items[i];
         const struct step_result *result = result_in(outcome, i);
-        if (counts(step) && step->kind != STEP_LINT && step->kind != STEP_TYPES &&
+        if (counts(step) && step->kind != STEP_LINT &&
             (result->outcome == STEP_FAILED || result->outcome == STEP_UNFINISHED))
             return text_format("%s %s first\n%s\n%s", name_of(step), how_it_failed(result),
                                result->output ?: "", cause);

@@ -21,6 +21,7 @@ const struct finding_code finding_codes[] = {
     {"step-skipped", SEVERITY_NOTE, "A step of the test command was not run."},
     {"flaky", SEVERITY_NOTE, "A test's result varies, with the patch and without."},
     {"uncovered", SEVERITY_NOTE, "No passing test executes some of the changed lines."},
+    {"passes-without-change", SEVERITY_NOTE, "All of the patch's new tests pass on the base too."},
     {"mutant-survived", SEVERITY_NOTE, "The tests pass with a changed line made wrong."},
     {"behaviour-changed", SEVERITY_NOTE, "A function gives another result than it did."},
     {"deep-skipped", SEVERITY_NOTE, "--deep left out a part of the change."},

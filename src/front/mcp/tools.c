@@ -178,7 +178,10 @@ cJSON *tool_call(const struct mcp_settings *settings, const char *name, const cJ
                   : call_gate(settings, name, arguments, &record, &err)))
         return tool_failure(err.message);
     struct buffer text = {0};
-    (proving ? format_proof : format_text)(record, false, &text);
+    if (proving)
+        format_proof(record, false, &text);
+    else
+        format_agent(record, &text);
     /* A rejection is an answer. Only the lack of a verdict is the tool's failure. */
     cJSON *result =
         new_result(buffer_text(&text), text_equal(json_text(record, "verdict", ""), "STOPPED"));

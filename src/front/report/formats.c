@@ -26,11 +26,15 @@ const char *markup_text(const char *text)
 
 const char *finding_explanation(const cJSON *finding)
 {
-    static const char *const keys[] = {"message", "detail", "hint"};
+    static const char *const keys[][2] = {
+        {"message", ""},      {"detail", ""}, {"output", "Its output ends:\n"},
+        {"rerun", "Rerun: "}, {"hint", ""},
+    };
     struct strings parts = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_text(finding, keys[i], NULL))
-            strings_add(&parts, json_text(finding, keys[i], NULL));
+        if (json_text(finding, keys[i][0], NULL))
+            strings_add(&parts,
+                        text_format("%s%s", keys[i][1], json_text(finding, keys[i][0], "")));
     return strings_join(&parts, "\n");
 }
 
@@ -85,6 +89,12 @@ struct strings step_lines(const cJSON *record)
                         failed_before ? " (fails without the patch)" : "")));
     }
     return lines;
+}
+
+const char *whole_time(const cJSON *record)
+{
+    double ms = json_number(json_get(record, "time"), "wall_ms", -1);
+    return ms < 0 ? NULL : text_format("%.1f s in all", ms / 1000);
 }
 
 const char *deep_summary(const cJSON *record)

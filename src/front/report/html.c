@@ -18,6 +18,11 @@ static void html_add_finding(const cJSON *finding, struct buffer *out)
                   markup_text(finding_place(finding)), markup_field(finding, "message"));
     if (json_get(finding, "detail"))
         buffer_format(out, "<pre>%s</pre>", markup_field(finding, "detail"));
+    if (json_get(finding, "output"))
+        buffer_format(out, "<p class=\"place\">Its output ends:</p><pre>%s</pre>",
+                      markup_field(finding, "output"));
+    if (json_get(finding, "rerun"))
+        buffer_format(out, "<p>Rerun: <code>%s</code></p>", markup_field(finding, "rerun"));
     if (json_get(finding, "hint"))
         buffer_format(out, "<p class=\"place\">%s</p>", markup_field(finding, "hint"));
     buffer_add_text(out, "</div>\n");
@@ -63,6 +68,8 @@ static void add_tests(const cJSON *record, struct buffer *out)
                       markup_field(suite, "command"), markup_field(suite, "directory"),
                       markup_field(suite, "executable"),
                       json_true(suite, "ran") ? "" : " (not run)");
+    if (whole_time(record))
+        buffer_format(out, "<p>It took %s.</p>\n", whole_time(record));
     struct strings steps = step_lines(record);
     if (steps.count)
         buffer_format(out, "<pre>%s</pre>\n", markup_text(strings_join(&steps, "\n")));

@@ -32,9 +32,9 @@ static const char *one_line(const char *text)
 
 static void add_detail(const char *detail, struct buffer *out)
 {
-    struct strings lines = text_split(text_printable(detail), '\n');
-    for (size_t i = 0; *detail && i < lines.count && i < MOST_DETAIL_LINES; i++)
-        buffer_format(out, "    | %s\n", text_shorten(lines.items[i], WIDEST_DETAIL));
+    struct strings lines = excerpt_lines(text_printable(detail), MOST_DETAIL_LINES);
+    strings_each(line, &lines)
+        buffer_format(out, "    | %s\n", text_shorten(line, WIDEST_DETAIL));
 }
 
 static void add_finding(const cJSON *finding, bool colour, struct buffer *out)
@@ -48,9 +48,14 @@ static void add_finding(const cJSON *finding, bool colour, struct buffer *out)
     for (size_t i = 0; i < lines.count; i++)
         buffer_format(out, "    %s%s\n", i ? "| " : "", lines.items[i]);
     add_detail(json_text(finding, "detail", ""), out);
+    if (json_get(finding, "output"))
+        buffer_add_text(out, "    its output ends:\n");
+    add_detail(json_text(finding, "output", ""), out);
     struct strings more = json_strings(finding, "more_tests");
     if (more.count)
         buffer_format(out, "    also: %s\n", one_line(strings_join(&more, ", ")));
+    if (json_get(finding, "rerun"))
+        buffer_format(out, "    rerun: %s\n", field(finding, "rerun"));
     if (json_get(finding, "hint"))
         buffer_format(out, "    %s\n", field(finding, "hint"));
 }
@@ -69,9 +74,9 @@ static void add_tests(const cJSON *record, struct buffer *out)
     json_each(suite, json_get(record, "suites")) {
         const char *directory = field(suite, "directory");
         if (json_true(suite, "ran"))
-            buffer_format(out, "Ran:     %s%s, with %s, in %.1f s%s\n", field(suite, "command"),
+            buffer_format(out, "Ran:     %s%s, with %s%s\n", field(suite, "command"),
                           text_equal(directory, ".") ? "" : text_format(" in %s", directory),
-                          field(suite, "executable"), json_number(suite, "wall_ms", 0) / 1000,
+                          field(suite, "executable"),
                           json_true(suite, "base_cached") ? " (the base's run was cached)" : "");
     }
 }
@@ -83,6 +88,8 @@ static void add_footer(const cJSON *record, struct buffer *out)
     if (changed.count)
         buffer_format(out, "\nChanged: %s\n", one_line(strings_join(&changed, ", ")));
     add_tests(record, out);
+    if (whole_time(record) && json_first(json_get(record, "suites")))
+        buffer_format(out, "Time:    %s\n", whole_time(record));
     if (deep_summary(record))
         buffer_format(out, "Deep:    %s\n", one_line(deep_summary(record)));
     if (refused_hosts(record))

@@ -194,6 +194,7 @@ static void apply(struct client *client, cJSON *record)
 
 cJSON *judge_via(const char *socket_path, const struct gate_request *request)
 {
+    progress_start_clock("reaching the service");
     struct client client = {.request = {.gate = *request, .marked = request->since}};
     client.request.command = request->scan_only                 ? "scan"
                              : request->patch || request->range ? "gate"
@@ -207,6 +208,7 @@ cJSON *judge_via(const char *socket_path, const struct gate_request *request)
     progress_end();
     if (client.janitor)
         scratch_close(client.janitor);
+    progress_record_time(record);
     return record;
 }
 

@@ -10,6 +10,8 @@
 #define MOST_FRAMES 3
 #define LONGEST_FRAME 500
 #define MOST_DUMP_LINES 400
+#define ENDING_LINES 12
+#define LONGEST_ENDING 1000
 
 #define FRAME "^[ \t]*(at .*|File \".*|.*:[0-9]+: in .*|.*:[0-9]+(:[0-9]+)?\\)|goroutine .*)$"
 #define VARYING                                                                                    \
@@ -97,6 +99,40 @@ const char *failure_frames(const char *dump)
             strings_add_unique(&frames, frame);
     }
     return strings_join(&frames, "\n");
+}
+
+const char *failure_frame(const char *message, const char *file)
+{
+    const char *frames = failure_frames(message), *colon = strchr(frames, ':');
+    if (colon)
+        return text_copy(frames, (size_t)(colon + 1 - frames) + strspn(colon + 1, "0123456789"));
+    unsigned line = file ? failure_line(message, file) : 0;
+    return line ? text_format("%s:%u", file, line) : NULL;
+}
+
+/* From the start of a line if one is near, and never from within a character. */
+static const char *last_bytes(const char *text, size_t limit)
+{
+    size_t length = strlen(text);
+    if (length <= limit)
+        return text;
+    const char *start = text + length - limit, *line = memchr(start, '\n', limit / 2);
+    while (((unsigned char)*start & 0xC0) == 0x80)
+        start++;
+    return line ? line + 1 : text_format("...%s", start);
+}
+
+const char *failure_excerpt(const char *message, size_t limit)
+{
+    return strlen(message) <= limit ? message
+                                    : text_format("%s\n%s", text_shorten(message, limit / 2),
+                                                  last_bytes(message, limit / 2));
+}
+
+const char *failure_ending(const char *output)
+{
+    const char *ending = last_bytes(text_last_lines(output, ENDING_LINES), LONGEST_ENDING);
+    return *ending ? ending : NULL;
 }
 
 bool failure_is_cross_device(const char *text)

@@ -76,11 +76,13 @@ static void describe_result(struct results *results, struct run_test *entry,
 {
     entry->status = test->status;
     entry->line = test->line ? (int)test->line : entry->line;
-    entry->message = shortened(test->message, LONGEST_MESSAGE);
+    entry->message = test->message ? failure_excerpt(test->message, LONGEST_MESSAGE) : NULL;
     if (test->status == TEST_FAILED) {
         const char *message = entry->message ?: "";
         entry->signature = failure_signature(message);
         entry->failed_at = test->file ? (int)failure_line(message, test->file) : 0;
+        entry->frame = failure_frame(message, test->file);
+        entry->output = test->output ? failure_ending(test->output) : NULL;
         entry->cross_device = failure_is_cross_device(message);
     }
     const char *key = test->key ?: test->id;

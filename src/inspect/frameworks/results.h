@@ -15,6 +15,7 @@ struct test_result {
     unsigned line;
     enum test_status status;
     const char *message;   /* for a failure: the few lines that explain it, the cause first */
+    const char *output;    /* and what the test printed, if the runner keeps that apart */
     struct run_part *part; /* NULL for the whole run */
     bool amends;           /* a further result for the test of this id, of which the worse stands */
     bool unfinished;       /* its process ended in it */
