@@ -126,7 +126,7 @@ static void start_element(void *data, const char *name, const char **attributes)
     } else if (text_equal(name, "skipped") && reader->in_case) {
         bool expected = text_is(attribute(attributes, "type") ?: "", "pytest.xfail", "todo");
         start_outcome(reader, expected ? TEST_EXPECTED_FAILURE : TEST_SKIPPED, attributes);
-    } else if (text_equal(name, "system-out") && reader->in_case) {
+    } else if (text_is(name, "system-out", "system-err") && reader->in_case) {
         reader->text = &reader->output;
     }
 }
@@ -151,7 +151,15 @@ static void end_element(void *data, const char *name)
 
 static void add_text(void *data, const char *text, int length)
 {
-    const struct reader *reader = data;
+    struct reader *reader = data;
+    struct buffer *output = &reader->output;
+    /* The cause of a failure is at the end of a test's output. */
+    if (reader->text == output && output->length > LONGEST_TEXT / 2 &&
+        output->length + (size_t)length > LONGEST_TEXT) {
+        memmove(output->data, output->data + output->length - LONGEST_TEXT / 4,
+                LONGEST_TEXT / 4 + 1);
+        output->length = LONGEST_TEXT / 4;
+    }
     if (reader->text)
         buffer_add(reader->text, text, (size_t)length);
 }
