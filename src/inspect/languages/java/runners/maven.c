@@ -121,7 +121,7 @@ struct log {
     struct strings errors;
     const char *running; /* the class that started last, if it never ended */
     size_t tests, failures;
-    bool crashed;
+    const char *crash; /* what Surefire said of a Java process that it lost */
 };
 
 static size_t count_after(const char *line, const char *label)
@@ -150,7 +150,9 @@ static struct log read_log(struct results *results)
             log.failures += count_after(said, "Failures: ") + count_after(said, "Errors: ");
         }
         names_crash = text_equal(said, "Crashed tests:");
-        log.crashed |= text_starts(line, "[ERROR]") && strstr(said, "The forked VM terminated");
+        if (!log.crash && (strstr(said, "SurefireBooterForkException") ||
+                           text_starts(line, "[ERROR] There was a timeout")))
+            log.crash = said;
         if (text_starts(said, "Failed to execute goal") || text_starts(said, "COMPILATION ERROR"))
             log.errors = (struct strings){0};
         past_cause |= text_starts(said, "To see the full stack trace");
@@ -181,16 +183,17 @@ static bool read_maven(struct results *results, struct error *err)
         run->declared_failures > log.failures ? run->declared_failures : log.failures;
     if (log.tests && !run->tests)
         results_unreadable(results, "Maven ran tests, and wrote no XML report of them");
-    run->ended = !log.crashed;
+    run->ended = !log.crash;
     java_settle_status(results);
     const char *cause = java_local_text(results, &log.errors, ERROR_LINES);
-    if (log.running && (log.crashed || results->limit)) {
+    if (log.running && (log.crash || results->limit)) {
         run->running.id = log.running;
-        run->output = log.crashed ? "Its Java process crashed, or called System.exit." : NULL;
+        run->output = log.crash ? "Its Java process crashed, or called System.exit." : NULL;
         java_place(results, &run->running);
     } else if (results->exit_code && !results->limit &&
-               !(run->failed && strstr(cause, "There are test failures"))) {
+               (log.crash || !run->failed || !strstr(cause, "There are test failures"))) {
         const char *last = text_last_lines(*results->errors ? results->errors : results->out, 8);
+        cause = log.crash ? text_format("%s\n%s", log.crash, cause) : cause;
         results_add_break(results, NULL, *cause ? cause : last, missing_artifact(cause));
     }
     return true;

@@ -17,7 +17,7 @@ status=$?
 sed -i "s/$(printf '\033')\[[0-9;]*m//g" "$reports/log"
 tail -n 60 "$reports/log"
 # Told to go on after failures, Surefire 2 passes over a crash too.
-if grep -aq '^\[ERROR\].*The forked VM terminated' "$reports/log"; then
+if grep -aq 'SurefireBooterForkException\|^\[ERROR\] There was a timeout' "$reports/log"; then
     status=1
 fi
 
