@@ -31,4 +31,5 @@ MESSAGE(lineage_request,
     (OPTIONAL, text, commit) /* the base's; without it, the base is the working tree */
     (OPTIONAL, text, ancestor))
 MESSAGE(lineage_reply, (OPTIONAL, text, commit) /* if the base is no more than that */
-    (OPTIONAL, flag, descends))
+    (OPTIONAL, flag, descends)
+    (OPTIONAL, texts, ancestors)) /* the nearest, with the commit that it stands on first */

@@ -39,6 +39,7 @@ MESSAGE(plan_request,
     (OPTIONAL, texts, coverage)       /* measure these files, and no others */
     (OPTIONAL, json, coverage_lines)  /* by path, the only lines whose coverage matters */
     (OPTIONAL, text, marks)           /* how the names of probes' marks in `reports` start */
+    (OPTIONAL, flag, warm)            /* the run's outputs may be kept, and earlier ones reused */
     (OPTIONAL, flag, per_test)        /* say which tests execute each line */
     (OPTIONAL, flag, count_failures)  /* what a failing test executes counts as covered */
     (OPTIONAL, flag, fail_fast)       /* one failure is answer enough */
@@ -46,7 +47,17 @@ MESSAGE(plan_request,
     (OPTIONAL, flag, lints)           /* and the linters */
     (OPTIONAL, list(budget), budgets))
 
+/* What a run builds that a later one can start from. Patterns are fnmatch's. */
+MESSAGE(build_outputs,
+    (REQUIRED, texts, directories) /* patterns for their paths; the plan deletes the tree's own */
+    (OPTIONAL, text, built)   /* a file among them that the run writes before any test starts */
+    (OPTIONAL, texts, sources) /* for a tool that goes by times: the names of what it may read */
+    (OPTIONAL, texts, tracked) /* if it follows changes only to some of those: their names */
+    (OPTIONAL, flag, costly)   /* waiting for the base's build beats building beside it */
+    (OPTIONAL, texts, warm_up)) /* a command that builds what needs no project */
+
 MESSAGE(plan_reply,
+    (OPTIONAL, one(build_outputs), outputs)
     (REQUIRED, texts, argv) (REQUIRED, texts, env) (REQUIRED, texts, deleted)
     (REQUIRED, flag, planted)) /* the planted test will be collected */
 

@@ -1,10 +1,11 @@
 #include "front/affected/base_map.h"
 
 #include "common/files.h"
-#include "front/affected/lineage.h"
 #include "front/cache/cache.h"
 #include "front/gate/base_cache.h"
+#include "front/gate/lineage.h"
 #include "front/gate/unrunnable.h"
+#include "front/gate/warmth.h"
 #include "front/progress/progress.h"
 #include "front/sandbox/inspect.h"
 
@@ -82,7 +83,7 @@ static bool run_traced(struct gate *gate, size_t suite, struct exclusion *left_o
     run->plants_test = run->plan.checks = run->plan.lints = run->plan.traces = true;
     run->plan.left_out = left_out;
     *facts = NULL;
-    if (!suite_run_all(&gate->sandbox, run, 1, err))
+    if (!warmth_run_base(gate, run, err))
         return false;
     const struct outcome *outcome = &run->outcome;
     if (!outcome->facts->map || !outcome->facts->finished || outcome->facts->cross_device ||

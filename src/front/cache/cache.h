@@ -19,6 +19,14 @@ bool cache_directory(const char *kind, const char **path, struct error *err);
 /* Starts the name of an entry that is being made or removed. It is garbage once nobody holds it. */
 #define CACHE_PARTIAL_PREFIX "partial-"
 
+/* Takes that lock. -1 if the directory is missing, or a prune took it first. */
+int cache_hold(const char *path);
+/* A new partial entry, which `lock` holds. */
+bool cache_draft(const char *kind, const char **path, int *lock, struct error *err);
+/* For a layer in an entry. A job's user may not be ours; the cache above it is private. */
+bool make_layer_directory(const char *path, struct error *err);
+bool cache_record_size(const char *entry, struct error *err);
+
 struct cache_entry {
     const char *kind, *path;
     uint64_t size;

@@ -13,7 +13,7 @@
 
 #define DEFAULT_LIMIT "5G"
 
-static const char *const disposable_kinds[] = {"layers", "results"};
+static const char *const disposable_kinds[] = {"layers", "results", "builds"};
 
 static uint64_t recorded_size(const char *directory)
 {

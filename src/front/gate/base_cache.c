@@ -29,15 +29,16 @@ static const char *inspector_identity(void)
                        status.st_mtim.tv_nsec);
 }
 
-static int open_entry(const struct gate *gate, size_t suite, const char *kind, bool any_base)
+const char *base_cache_key(const struct gate *gate, size_t suite, const char *kind,
+                           const char *content)
 {
-    const char *directory = NULL, *content = "", *inspector = inspector_identity();
+    const char *directory = NULL, *inspector = inspector_identity();
     struct error ignored;
-    if (network_reaches_out(&gate->sandbox) || !inspector ||
+    if (gate->request->cold || network_reaches_out(&gate->sandbox) || !inspector ||
         !cache_directory("results", &directory, &ignored) ||
         path_within(directory, gate->sandbox.workspace) ||
-        !(any_base || subject_base_fingerprint(&gate->subject, &content, &ignored)))
-        return -1;
+        (!content && !subject_base_fingerprint(&gate->subject, &content, &ignored)))
+        return NULL;
     const char *const parts[] = {
         kind,
         inspector,
@@ -52,8 +53,16 @@ static int open_entry(const struct gate *gate, size_t suite, const char *kind, b
     digest_start(&key);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         digest_add_text(&key, parts[i]);
-    return open(path_join(directory, digest_finish(&key)),
-                O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    return digest_finish(&key);
+}
+
+static int open_entry(const struct gate *gate, size_t suite, const char *kind, bool any_base)
+{
+    const char *key = base_cache_key(gate, suite, kind, any_base ? "" : NULL), *directory = NULL;
+    struct error ignored;
+    if (!key || !cache_directory("results", &directory, &ignored))
+        return -1;
+    return open(path_join(directory, key), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 
 cJSON *base_cache_peek(const struct gate *gate, size_t suite, const char *kind)

@@ -17,3 +17,6 @@ void base_cache_write(int entry, const cJSON *facts);
 /* What another job of this batch saw minutes ago needs no second look. */
 bool base_cache_is_fresh(const struct gate *gate, const cJSON *facts);
 void base_cache_stamp(const struct gate *gate, cJSON *facts);
+/* NULL where nothing may be cached. `content` stands in for the base's own, unless it is NULL. */
+const char *base_cache_key(const struct gate *gate, size_t suite, const char *kind,
+                           const char *content);

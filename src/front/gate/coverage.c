@@ -56,6 +56,17 @@ bool unit_missed(const struct code_unit *unit, const struct file_lines *file)
     return missed && !unit_ran(unit, file);
 }
 
+bool ran_changed_function(const struct gate *gate, const struct outcome *outcome)
+{
+    list_each(facts, &gate->source.files) {
+        struct file_lines file = gather_lines(&(struct measurements){&outcome, 1}, facts->path);
+        list_each(unit, &facts->units)
+            if (unit->first && unit_ran(unit, &file))
+                return true;
+    }
+    return false;
+}
+
 static const char *format_ranges(const struct buffer *states, int *first)
 {
     struct strings ranges = {0};

@@ -18,6 +18,8 @@ struct file_lines gather_lines(const struct measurements *measurements, const ch
 bool unit_ran(const struct code_unit *unit, const struct file_lines *file);
 /* The tool says that it did not, which is more than not saying that it did. */
 bool unit_missed(const struct code_unit *unit, const struct file_lines *file);
+/* As far as a coverage tool shows. A top level runs for every test, and so says nothing. */
+bool ran_changed_function(const struct gate *gate, const struct outcome *outcome);
 struct strings passing_tests(const struct outcome *outcome);
 
 bool check_deletions(struct gate *gate, struct error *err);

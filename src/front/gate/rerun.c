@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "front/affected/affected.h"
 #include "front/gate/base_cache.h"
+#include "front/gate/coverage.h"
 #include "front/gate/varying.h"
 #include "front/progress/progress.h"
 
@@ -11,6 +12,8 @@
  */
 #define ROUNDS_FOR_ONE 4
 #define ROUNDS_FOR_SEVERAL 2
+/* A second failure inside the changed code is the likeliest kind there is. */
+#define ROUNDS_IF_IN_CHANGE 1
 #define ROUNDS_IF_VARYING 24
 #define LEAST_BUDGET_MS 120000
 #define BUDGET_IN_RUNS 3
@@ -33,10 +36,10 @@ void report_flaky(struct gate *gate, const struct suspect *suspect)
                      suspect->test->message);
 }
 
-static struct strings undecided(const struct suspects *suspects, unsigned round)
+static struct strings undecided(const struct suspects *suspects, unsigned round,
+                                unsigned rounds_if_steady)
 {
     struct strings ids = {0};
-    unsigned rounds_if_steady = suspects->count == 1 ? ROUNDS_FOR_ONE : ROUNDS_FOR_SEVERAL;
     for (size_t i = 0; i < suspects->count; i++) {
         const struct suspect *suspect = &suspects->items[i];
         bool varies = suspect->other_passed || varies_on_base(suspect);
@@ -103,8 +106,9 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
         LEAST_BUDGET_MS + BUDGET_IN_RUNS * (trial->base.facts ?: trial->patched.facts)->wall_ms;
     uint64_t deadline = monotonic_ms() + budget;
     share_base_passes(gate, trial, suspects);
+    unsigned rounds_if_steady = suspects->count == 1 ? ROUNDS_FOR_ONE : ROUNDS_FOR_SEVERAL;
     for (unsigned round = 0; monotonic_ms() < deadline; round++) {
-        struct strings ids = undecided(suspects, round);
+        struct strings ids = undecided(suspects, round, rounds_if_steady);
         if (!ids.count)
             break;
         progress("rerunning %zu test%s", ids.count, plural(ids.count));
@@ -116,8 +120,14 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
                                          .plan.only = selection_of(trial, &ids),
                                          .plan.budgets = trial->budgets,
                                          .timeout_ms = budget};
+        if (round == 0) {
+            runs->plan.coverage = gate_changed_code(gate);
+            runs->plan.count_failures = true;
+        }
         if (!suite_run_all(&gate->sandbox, runs, count, err))
             return false;
+        if (round == 0 && ran_changed_function(gate, &runs->outcome))
+            rounds_if_steady = ROUNDS_IF_IN_CHANGE;
         for (size_t i = 0; i < count && trial->by_exit_status; i++)
             outcome_use_exit_status(&runs[i].outcome, trial->name);
         for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #include "front/affected/affected.h"
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
+#include "front/gate/warmth.h"
 
 static bool touches(const struct gate *gate, const struct trial *trial)
 {
@@ -131,6 +132,7 @@ bool run_tests(struct gate *gate, struct error *err)
     gate->trials = arena_new(struct trial, count);
     for (size_t i = 0; i < count; i++) {
         gate->trials[i].suite = i;
+        warmth_start(gate, i);
         if (!run_chosen_trial(gate, &gate->trials[i], err) ||
             !check_mostly_red(gate, &gate->trials[i], err))
             return false;

@@ -7,6 +7,7 @@
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
 #include "front/gate/varying.h"
+#include "front/gate/warmth.h"
 #include "front/progress/progress.h"
 
 /* A file that could not load hides its tests, so a cached break is tried again before it counts. */
@@ -28,7 +29,7 @@ static bool run_base(struct gate *gate, struct trial *trial, int entry, struct e
 {
     struct suite_run *run = suite_run_new(&gate->base, trial->suite);
     run->plants_test = run->plan.checks = run->plan.lints = true;
-    if (!suite_run_all(&gate->sandbox, run, 1, err))
+    if (!warmth_run_base(gate, run, err))
         return false;
     trial->base = run->outcome;
     trial->unrunnable = blame_step(gate->base.suites[trial->suite].description, &trial->base,
@@ -39,8 +40,8 @@ static bool run_base(struct gate *gate, struct trial *trial, int entry, struct e
         json_set(stored, "facts", results_reply_write(trial->base.facts));
         base_cache_stamp(gate, stored);
         base_cache_write(entry, stored);
-        cache_trim(gate->sandbox.policy);
     }
+    cache_trim(gate->sandbox.policy);
     return true;
 }
 
@@ -66,7 +67,7 @@ static bool obtain_base(struct gate *gate, struct trial *trial, struct error *er
     const cJSON *stored = base_cache_read(entry);
     struct results_reply *cached = facts_in(stored);
     trial->base_fresh = base_cache_is_fresh(gate, stored);
-    if (cached) {
+    if (cached && warmth_is_met(gate, trial->suite)) {
         outcome_load(&trial->base, cached);
         if (!confirm_breaks(gate, trial, &trial->base_cached, err))
             return false;
@@ -160,6 +161,19 @@ static bool turn_to_plain_copy(struct gate *gate, const struct trial *trial,
     return true;
 }
 
+static bool start_beside_base(struct gate *gate, struct trial *trial, struct suite_run *patched,
+                              struct error *err)
+{
+    bool waits = false;
+    if (!warmth_plan_patched(gate, patched, &waits, err) ||
+        (!waits && !suite_run_launch(&gate->sandbox, patched, err)) ||
+        (!trial->unrunnable && !obtain_base(gate, trial, err)))
+        return false;
+    if (waits && trial->base.facts)
+        patched->plan.budgets = budgets_from(gate, trial->base.facts);
+    return !waits || suite_run_start(&gate->sandbox, patched, err);
+}
+
 static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *err)
 {
     const struct results_reply *cached =
@@ -172,9 +186,10 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
     patched->plan.coverage_lines = changed_lines(gate);
     patched->plan.fail_fast = trial->choice.stops_early;
     patched->plan.per_test = gate->request->deep;
-    if (!suite_run_start(&gate->sandbox, patched, err) ||
-        (!trial->unrunnable && !obtain_base(gate, trial, err)) || !make_pinning(gate, trial, err))
+    if (!start_beside_base(gate, trial, patched, err) || !make_pinning(gate, trial, err))
         return false;
+    /* Nothing that the patch's code could write goes into the pinned run. */
+    trial->pinning.tree.builds = gate->base.builds;
     trial->budgets = budgets_from(gate, trial->base.facts);
     if (!trial->unrunnable && trial->pinning.tests.count + trial->pinning.runner.count > 0) {
         pinned = new_run(gate, trial, &trial->pinning.tree);
@@ -185,6 +200,7 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
         !suite_run_finish(&gate->sandbox, patched, err) ||
         (pinned && !suite_run_finish(&gate->sandbox, pinned, err)))
         return false;
+    warmth_keep_patched(gate, patched);
     trial->patched = patched->outcome;
     if (pinned)
         trial->pinned = pinned->outcome;

@@ -7,6 +7,8 @@
 #include "front/subject/generated.h"
 #include "front/subject/subject.h"
 
+#include "front/subject/states.h"
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -45,32 +47,61 @@ static bool affordable(const struct tree_entry *entry, uint64_t *budget)
     return true;
 }
 
+/* Each file is read once, however many trees hold it. */
+static const char *remembered_state(const struct tree_entry *entry)
+{
+    static struct map known;
+    const char *key = text_format("%p", (const void *)entry);
+    if (!map_get(&known, key))
+        map_put(&known, key, entry_state(entry));
+    return map_get(&known, key);
+}
+
+struct tree_states tree_states(const struct tree_listing *listing, const char *workspace)
+{
+    struct tree_listing tree = without_caches(listing, NULL);
+    struct tree_states states = {0};
+    uint64_t budget = CONTENT_BUDGET;
+    const char *installed = NULL;
+    list_each(item, &tree) {
+        const struct tree_entry *entry = *item;
+        if (!installed || !path_within(entry->path, installed))
+            installed = is_installed_directory(&tree, entry) ? entry->path : NULL;
+        /* A layer of ours is written anew for each run, so its stamps say nothing. */
+        bool by_content = entry_is_leaf(entry) && (!text_equal(entry->root, workspace) ||
+                                                   (!installed && affordable(entry, &budget)));
+        const char *text = entry_is_directory(entry) ? STATE_DIRECTORY
+                           : by_content              ? remembered_state(entry)
+                                                     : NULL;
+        text = text
+                   ?: text_format("%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64, entry->stamp.size,
+                                  entry->stamp.inode, entry->stamp.modified_ns,
+                                  entry->stamp.changed_ns);
+        list_push(&states, (struct tree_state){entry, text,
+                                               installed && text_equal(entry->root, workspace)});
+    }
+    return states;
+}
+
 bool subject_base_fingerprint(const struct subject *subject, const char **fingerprint,
                               struct error *err)
 {
+    static const struct tree_listing *last_base;
+    static const char *last;
     if (!subject->base)
         return fail(err, "the base has not been listed");
-    struct tree_listing tree = without_caches(subject->base, NULL);
-    struct digest digest;
-    digest_start(&digest);
-    uint64_t budget = CONTENT_BUDGET;
-    const char *installed = NULL;
-    for (size_t i = 0; i < tree.count; i++) {
-        const struct tree_entry *entry = tree.items[i];
-        if (!installed || !path_within(entry->path, installed))
-            installed = is_installed_directory(&tree, entry) ? entry->path : NULL;
-        digest_add_text(&digest, entry->path);
-        /* A layer of ours is written anew for each run, so its stamps say nothing. */
-        bool by_content =
-            entry_is_leaf(entry) && (strings_contain(&subject->base_layers, entry->root) ||
-                                     (!installed && affordable(entry, &budget)));
-        const char *state = by_content ? entry_state(entry) : NULL;
-        if (state || entry_is_directory(entry))
-            digest_add_text(&digest, state);
-        else
-            digest_add(&digest, &entry->stamp, sizeof entry->stamp);
+    if (subject->base != last_base) {
+        struct tree_states states = tree_states(subject->base, subject->workspace);
+        struct digest digest;
+        digest_start(&digest);
+        list_each(state, &states) {
+            digest_add_text(&digest, state->entry->path);
+            digest_add_text(&digest, state->text);
+        }
+        last = digest_finish(&digest);
+        last_base = subject->base;
     }
-    *fingerprint = digest_finish(&digest);
+    *fingerprint = last;
     return true;
 }
 

@@ -16,6 +16,7 @@ struct suite {
     struct exposure exposure;
     const char *fingerprint;
     struct exclusion *left_out; /* by every run that does not choose its own tests; or NULL */
+    struct warmth *warmth;      /* the gate's, on the base's suite; or NULL */
     const char *unusable;       /* why it cannot start on this host, with the remedy; or NULL */
 };
 
@@ -24,6 +25,9 @@ struct tree {
     struct strings layers;
     struct dependencies dependencies;
     struct suite *suites; /* in the project's order */
+    /* For runs that reuse builds: the workspace, and by suite what they start from; or NULL. */
+    const struct tree_listing *workspace;
+    const struct build **builds;
 };
 
 /* `command` is the operator's test command, or NULL. */

@@ -5,10 +5,13 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "common/units.h"
+#include "front/cache/cache.h"
 #include "front/layers/layer.h"
 #include "front/network/network.h"
 #include "front/sandbox/inspect.h"
 #include "front/subject/subject.h"
+
+#include <string.h>
 
 #define PLANTED_LETTERS 12
 
@@ -26,6 +29,41 @@ bool planned_directory(const char *out, const char *name, const char **path, str
            fail(err, "the plan for the test run has no %s directory", name);
 }
 
+static bool stack_listing(const struct tree_listing **tree, const char *path, struct error *err)
+{
+    /* Kept, so that what is known of a layer's files is found again. */
+    static struct map listings;
+    struct tree_listing *layer = map_get(&listings, path);
+    if (!layer && !listing_read(path, true, layer = arena_new(struct tree_listing, 1), err))
+        return false;
+    map_put(&listings, path, layer);
+    *tree = layer_stack(*tree, layer);
+    return true;
+}
+
+static bool add_build(struct sandbox *sandbox, struct suite_run *run, const struct strings *deleted,
+                      const char *planted, struct error *err)
+{
+    struct build_use *use = &run->build;
+    use->start = run->tree.builds[run->suite];
+    use->tree = run->tree.workspace;
+    strings_each(layer, &run->tree.layers)
+        if (!stack_listing(&use->tree, layer, err))
+            return false;
+    struct tree_listing *own = arena_new(struct tree_listing, 1);
+    struct map gone = map_of(*deleted);
+    const char *covered = NULL;
+    list_each(entry, use->tree) {
+        if (!covered || !path_within((*entry)->path, covered))
+            covered = map_get(&gone, (*entry)->path);
+        if (!covered)
+            list_push(own, *entry);
+    }
+    use->shown = use->tree = own;
+    return stack_listing(&use->shown, planted, err) &&
+           build_prepare(sandbox, use, &run->job.layers, err);
+}
+
 bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     const struct suite *suite = &run->tree.suites[run->suite];
@@ -33,7 +71,7 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
     if (suite->unusable)
         return fail(err, "%s", suite->unusable);
     if (!sandbox_new_directory(sandbox, &out, err) ||
-        !(reports ? make_directories(reports, 0755, err)
+        !(reports ? remove_tree(AT_FDCWD, reports, err) && make_layer_directory(reports, err)
                   : sandbox_new_directory(sandbox, &reports, err)))
         return false;
     run->plan.suite = suite->description;
@@ -41,6 +79,7 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
     run->plan.out = out;
     if (!run->plan.left_out && !run->plan.only.count && !run->plan.files.count)
         run->plan.left_out = suite->left_out;
+    run->plan.warm = run->tree.builds && !suite->description->plain_copy;
     run->plan.reports = reports;
     run->plan.planted_test = run->plants_test ? random_name(PLANTED_LETTERS) : NULL;
     struct job planner = {.layers = tree_stack(&run->tree), .collect = out};
@@ -62,6 +101,9 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
     if (!commit_for_job(sandbox, &run->tree.layers, &run->tree.dependencies.layers, layer,
                         &run->job, err))
         return false;
+    run->build = (struct build_use){.outputs = reply.outputs};
+    if (reply.outputs && !add_build(sandbox, run, &reply.deleted, layer, err))
+        return false;
     exposure_add(&run->job.exposure, &suite->exposure);
     strings_add(&run->job.exposure.ro, support);
     /* A bare name would fetch the host's value, and the repository chooses these. */
@@ -74,13 +116,35 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
 static bool launch(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     run->started_ms = monotonic_ms();
-    return job_start(sandbox, &run->job, err);
+    run->job.keep_changes = run->keep_changes = run->build.outputs ? run->keep_changes : NULL;
+    /* An earlier start may have been cut short. */
+    return (!run->keep_changes || (remove_tree(AT_FDCWD, run->keep_changes, err) &&
+                                   make_layer_directory(run->keep_changes, err))) &&
+           job_start(sandbox, &run->job, err);
+}
+
+bool suite_run_launch(struct sandbox *sandbox, struct suite_run *run, struct error *err)
+{
+    return network_reaches_out(sandbox) || launch(sandbox, run, err);
 }
 
 bool suite_run_start(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
-    return suite_run_plan(sandbox, run, err) &&
-           (network_reaches_out(sandbox) || launch(sandbox, run, err));
+    return suite_run_plan(sandbox, run, err) && suite_run_launch(sandbox, run, err);
+}
+
+/* Changes that cannot be kept, for want of room, cost a second run and never the verdict. */
+static bool wait_for(struct sandbox *sandbox, struct suite_run *run, struct error *err)
+{
+    struct job *job = &run->job;
+    bool waited = job_wait(sandbox, job, err);
+    const char *kept = run->keep_changes, *why = job->report.error ?: job->report.message;
+    if (!waited || !text_equal(job->report.outcome, "exited"))
+        run->keep_changes = NULL;
+    if (!kept || run->keep_changes || !why || !strstr(why, kept))
+        return waited;
+    return remove_tree(AT_FDCWD, kept, err) && suite_run_plan(sandbox, run, err) &&
+           launch(sandbox, run, err) && job_wait(sandbox, job, err);
 }
 
 static const char *limit_reached(const struct run_report *report)
@@ -94,7 +158,7 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
 {
     struct job *job = &run->job;
     if ((network_reaches_out(sandbox) && !launch(sandbox, run, err)) ||
-        !job_wait(sandbox, job, err))
+        !wait_for(sandbox, run, err))
         return false;
     struct results_request request = {
         .plan = run->plan,

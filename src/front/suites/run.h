@@ -1,6 +1,7 @@
 /* One run of one suite: planned in a sandbox, run in a second, and read in a third. */
 #pragma once
 
+#include "front/builds/build.h"
 #include "front/suites/outcome.h"
 #include "front/suites/project.h"
 
@@ -11,6 +12,9 @@ struct suite_run {
     struct plan_request plan; /* the caller's choices; planning adds the suite and the paths */
     uint64_t timeout_ms;
 
+    const char *keep_changes; /* an empty directory; NULL after a run whose changes are no use */
+
+    struct build_use build; /* its `outputs` are NULL if the run has no part in builds */
     struct job job;
     uint64_t started_ms;
     struct outcome outcome;
@@ -20,6 +24,8 @@ struct suite_run {
 struct suite_run *suite_run_new(const struct tree *tree, size_t suite);
 /* Fills in `job`, and starts nothing. */
 bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err);
+/* Starts one that is planned. */
+bool suite_run_launch(struct sandbox *sandbox, struct suite_run *run, struct error *err);
 /* Runs overlap between these two calls, unless they share something outside their sandboxes. */
 bool suite_run_start(struct sandbox *sandbox, struct suite_run *run, struct error *err);
 bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct error *err);

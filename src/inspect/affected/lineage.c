@@ -15,6 +15,9 @@ bool verb_lineage(const struct lineage_request *request, struct lineage_reply *r
     const char *status =
         request->commit ? "" : git_answer(&git, GIT_ARGUMENTS("status", "--porcelain"));
     reply->commit = text_equal(status, "") ? commit : NULL;
+    const char *ancestors = git_answer(
+        &git, GIT_ARGUMENTS("rev-list", "--max-count=200", "--end-of-options", commit, "--"));
+    reply->ancestors = text_words(ancestors ?: "", "\n");
     reply->descends =
         request->ancestor &&
         git_answer(&git, GIT_ARGUMENTS("merge-base", "--is-ancestor", "--end-of-options",

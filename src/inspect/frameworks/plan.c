@@ -31,3 +31,15 @@ void plan_delete(struct plan *plan, const char *path)
 {
     strings_add(&plan->deleted, path);
 }
+
+const char *plan_add_cache(struct plan *plan)
+{
+    if (!plan->request->warm)
+        return NULL;
+    /* Every tool that searches a project passes over git's directory. */
+    bool in_git = !link_target(AT_FDCWD, ".git") && is_directory(".git");
+    const char *path = in_git ? ".git/testcell-cache" : ".testcell-cache";
+    plan_delete(plan, path);
+    strings_add(&plan->outputs.directories, path);
+    return path_from(plan->directory, path);
+}

@@ -13,6 +13,7 @@ struct plan {
     /* To fill in. */
     struct strings argv, env;
     bool planted; /* the planted test will be collected */
+    struct build_outputs outputs;
 
     const char *layer;
     struct strings planted_files, deleted;
@@ -26,3 +27,6 @@ bool plan_add_support(struct plan *plan, const char *name, const char *text, con
 /* Adds a file to the tree, or takes a file or directory out of it, for this run alone. */
 bool plan_plant(struct plan *plan, const char *path, const char *text, struct error *err);
 void plan_delete(struct plan *plan, const char *path);
+/* Adds a directory to the outputs, for a tool's cache that usually lies outside the project. Gives
+ * its path from where the command starts, or NULL if the run keeps nothing. */
+const char *plan_add_cache(struct plan *plan);

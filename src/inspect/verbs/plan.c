@@ -21,6 +21,9 @@ bool verb_plan(const struct plan_request *request, struct plan_reply *reply, str
         !make_directories(plan.layer, 0755, err) || !framework->plan(&plan, err) ||
         !watchdog_plan(&plan, err) || !steps_plan(&plan, err) || !plain_copy_plan(&plan, err))
         return false;
-    *reply = (struct plan_reply){plan.argv, plan.env, plan.deleted, plan.planted};
+    *reply = (struct plan_reply){
+        .argv = plan.argv, .env = plan.env, .deleted = plan.deleted, .planted = plan.planted};
+    if (request->warm && plan.outputs.directories.count)
+        *(reply->outputs = arena_new(struct build_outputs, 1)) = plan.outputs;
     return true;
 }

@@ -1,4 +1,5 @@
 /* Plans a run of `go test`. */
+#include "common/embedded.h"
 #include "common/path.h"
 #include "inspect/languages/go/runners/go.h"
 #include "inspect/project/index.h"
@@ -138,6 +139,19 @@ static struct strings select_tests(struct plan *plan)
     return packages;
 }
 
+/* Go's cache goes by content. Gives its path, or "" for an empty one in the sandbox's home. */
+static const char *add_cache(struct plan *plan)
+{
+    const char *cache = plan_add_cache(plan);
+    if (!cache)
+        return "";
+    plan->outputs.costly = true;
+    strings_add_all(&plan->outputs.warm_up, "sh", "-c",
+                    embedded_find(SCRIPTS "warm-up.sh")->content, "warm-up",
+                    plan->outputs.directories.items[0], plan->request->executable);
+    return cache;
+}
+
 bool go_plan(struct plan *plan, struct error *err)
 {
     const char *script = NULL;
@@ -147,10 +161,10 @@ bool go_plan(struct plan *plan, struct error *err)
         return false;
     struct strings flags = json_strings(plan->suite->own, "flags");
     strings_add_all(&plan->argv, "sh", script, path_join(plan->request->reports, GO_EVENTS),
-                    plan->request->executable, "test", "-json", "-count=1",
+                    add_cache(plan), plan->request->executable, "test", "-json", "-count=1",
                     plan->request->fail_fast ? "-failfast" : "-failfast=false");
     strings_extend(&plan->argv, &flags);
-    /* With an empty build cache vet is half of the cost, and only a whole run needs its word. */
+    /* Only a whole run needs vet's word. */
     if (plan->request->only.count || plan->request->fail_fast)
         strings_add(&plan->argv, "-vet=off");
     if (!add_coverage(plan, err))

@@ -156,13 +156,19 @@ static bool plan_run(struct plan *plan, struct error *err)
         strings_add(&plan->argv, "--no-fail-fast");
     add_targets(plan, &arguments);
     strings_extend(&plan->argv, &arguments);
-    /* The build is thrown away, and a panic names its line without debugging information. */
-    strings_add_all(&plan->env, "CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=0",
-                    "CARGO_PROFILE_TEST_DEBUG=0", "CARGO_TERM_COLOR=never", "RUST_BACKTRACE=0");
+    /* A panic names its line without debugging information. */
+    strings_add_all(&plan->env, text_format("CARGO_INCREMENTAL=%d", plan->request->warm),
+                    "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
+                    "CARGO_TERM_COLOR=never", "RUST_BACKTRACE=0");
     /* Cargo trusts times and fingerprints, which a patch can supply. */
     const char *target = path_join(plan->directory, "target");
     if (file_exists(target))
         plan_delete(plan, target);
+    plan->outputs =
+        (struct build_outputs){.built = path_join(target, "testcell-built"), .costly = true};
+    strings_add(&plan->outputs.directories, target);
+    strings_add(&plan->outputs.sources, "*");
+    strings_add_all(&plan->outputs.tracked, "*.rs", "*.md", "Cargo.toml");
     return write_lists(plan, err) && plant_tests(plan, err);
 }
 

@@ -1,7 +1,9 @@
 #!/bin/sh
-# go-test.sh EVENTS COMMAND...: keeps all of the events, which may be more than a stream can hold.
+# go-test.sh EVENTS CACHE COMMAND...: keeps all of the events, which may be more than a stream can
+# hold. CACHE may be empty.
 events=$1
-shift
+[ -z "$2" ] || export GOCACHE="$PWD/$2"
+shift 2
 "$@" >"$events"
 status=$?
 # Go has no event for the end of the whole run.

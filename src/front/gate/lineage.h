@@ -1,5 +1,6 @@
-/* Where a base stands in the repository's history. Only a commit's map seeds another base's, and
- * only a descendant's, so that a tree that was tried and thrown away leaves nothing behind. */
+/* Where a base stands in the repository's history. Only a commit's map or build seeds another
+ * base's, and only a descendant's, so that a tree that was tried and thrown away leaves nothing
+ * behind. */
 #pragma once
 
 #include "front/gate/gate.h"
@@ -7,6 +8,7 @@
 struct lineage {
     const char *commit; /* NULL unless the base is just that commit */
     bool descends;
+    struct strings ancestors; /* the nearest, with the commit that it stands on first */
 };
 
 /* `ancestor` may be NULL. */

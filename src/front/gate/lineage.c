@@ -1,4 +1,4 @@
-#include "front/affected/lineage.h"
+#include "front/gate/lineage.h"
 
 #include "common/protocol/affected.h"
 #include "front/sandbox/inspect.h"
@@ -15,6 +15,6 @@ bool lineage_of_base(struct gate *gate, const char *ancestor, struct lineage *li
     if (!ask_inspector(&gate->sandbox, &(struct job){0}, lineage, &request, &reply, err))
         return false;
     bool is_plain = !gate->request->since && !gate->sandbox.options.run.layers.count;
-    *lineage = (struct lineage){is_plain ? reply.commit : NULL, reply.descends};
+    *lineage = (struct lineage){is_plain ? reply.commit : NULL, reply.descends, reply.ancestors};
     return true;
 }
