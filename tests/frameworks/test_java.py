@@ -52,7 +52,10 @@ def test_the_command_follows_the_projects_files(tmp_path):
     assert found(gradle, "./gradlew :a:check") == [("gradle", ".", "gradle :a:check")]
     assert found(gradle, "gradle build -x test")[0][0] == "command"
     assert Project(tmp_path, maven).pin({"pom.xml": ""})["pom.xml"][0] == "runner"
-    assert Project(tmp_path, gradle).pin({"build.gradle": ""})["build.gradle"][0] == "runner"
+    build = dict.fromkeys(
+        ["build.gradle", "gradle.properties", "buildSrc/src/main/java/A.java"], "a"
+    )
+    assert [kind for kind, _ in Project(tmp_path, gradle).pin(build).values()] == ["runner"] * 3
 
 
 @pytest.mark.parametrize("name", [case("maven")])

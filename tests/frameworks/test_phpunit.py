@@ -41,7 +41,9 @@ def test_outcomes_and_data_sets(tmp_path):
         "Shop\\Tests\\BTest::testWaits": "skipped",
     }, results
     assert results["planted_test"] == "failed" and results["finished"] and not results.breaks
-    assert list(project.run(only=[named]).statuses.values()) == ["passed", "failed"]
+    assert project.run(only=[named]).statuses == {named: "failed"}
+    many = [f"Other{number}Test::testIt" for number in range(9000)]
+    assert project.run(only=[named, *many]).statuses == results.statuses
 
 
 def test_the_planted_failure_does_not_hide_the_exit_status(tmp_path):

@@ -26,8 +26,8 @@ def test_each_test_has_a_result_and_can_run_alone(tmp_path, name):
     assert str(tmp_path) not in failed["message"]
 
     alone = project.run(env=env, only=[runner.test])
-    assert alone.statuses[runner.test] == "passed" and alone["finished"], alone
-    assert failed["id"] not in alone.statuses and not alone.breaks
+    assert alone.statuses == {runner.test: "passed"} and alone["finished"], alone
+    assert not alone.breaks
 
 
 def returning(repo, name, value):
@@ -46,6 +46,9 @@ def test_the_gate_needs_no_configuration(make_repo, name):
     runner, repo = runner_of(name), make_repo(files_of(name))
     harmless = gate(repo, name, returning(repo, name, "$((2 - 1))" if name == "bats" else "2 - 1"))
     assert harmless.verdict == "MERGE" and not harmless.findings("exit-status-only"), harmless
+
+    idle = gate(repo, name, repo.edit(runner.source_path, "1 * 1", "1 * 2"))
+    assert idle.verdict == "REVIEW" and idle.codes == {"untested"}, idle
 
     bug = gate(repo, name, returning(repo, name, "2"))
     assert bug.verdict == "REJECT" and bug["summary"].startswith(runner.test), bug

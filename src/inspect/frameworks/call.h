@@ -3,6 +3,10 @@
 
 #include "inspect/frameworks/framework.h"
 
+/* Of an argument that selects tests. Past it, the kernel or a regular expression's engine may
+ * refuse, so more tests are run. */
+#define LONGEST_SELECTION (24 * KIB)
+
 /* Adds the suite of a step that calls the framework. */
 struct suite_description *call_add_suite(struct suite_description_list *suites,
                                          const char *framework, const char *tool,

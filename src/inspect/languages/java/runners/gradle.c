@@ -79,7 +79,7 @@ static bool plan_gradle(struct plan *plan, struct error *err)
     call_plan(plan);
     strings_add_all(&plan->argv, "--init-script", listener,
                     text_format("-Dtestcell.reports=%s", plan->request->reports),
-                    text_format("-Dtestcell.classes=%s", java_selection(plan)));
+                    text_format("-Dtestcell.classes=%s", java_selection(plan, ".")));
     return true;
 }
 
@@ -121,6 +121,18 @@ static bool read_gradle(struct results *results, struct error *err)
     return true;
 }
 
+/* The build's own code and properties say what a test task does, as its scripts do. */
+static void pin_gradle(const struct suite_description *suite, const struct change_set *changes,
+                       const struct changed_file *file, struct pin *pin)
+{
+    (void)changes;
+    if (path_within(file->path, suite->directory) && pin->kind == PIN_NOTHING &&
+        (text_equal(path_base(file->path), "gradle.properties") ||
+         path_has_component(file->path, "buildSrc") ||
+         path_has_component(file->path, "build-logic")))
+        *pin = (struct pin){.kind = PIN_RUNNER, .builds = true};
+}
+
 const struct framework gradle_framework = {
     .name = "gradle",
     .detect = detect_gradle,
@@ -128,4 +140,5 @@ const struct framework gradle_framework = {
     .delete_stale = delete_gradle_output,
     .plan = plan_gradle,
     .read_results = read_gradle,
+    .pin = pin_gradle,
 };

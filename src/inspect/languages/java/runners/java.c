@@ -5,6 +5,7 @@
 #include "inspect/project/index.h"
 #include "inspect/project/layout.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define EXTENSIONS ".java", ".kt", ".groovy", ".scala"
@@ -144,23 +145,36 @@ static const char *class_of_id(const char *id)
     return colon ? colon + 1 : class;
 }
 
-/* Starting the tool costs more than a class's other tests, and not every test can be named. */
-const char *java_selection(const struct plan *plan)
+/* A test that has parameters, or a title of its own, can only be named by its class. */
+static const char *pattern_of(const char *id, const char *separator)
 {
-    struct strings classes = {0};
+    const char *method = strchr(id, '#') ? strchr(id, '#') + 1 : "", *end = method;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    if (!separator || end == method || !text_is(end, "", "()"))
+        return class_of_id(id);
+    return text_format("%s%s%.*s", class_of_id(id), separator, (int)(end - method), method);
+}
+
+const char *java_selection(const struct plan *plan, const char *separator)
+{
+    struct strings patterns = {0};
     strings_each(id, &plan->request->only)
-        strings_add(&classes, class_of_id(id));
+        strings_add(&patterns, pattern_of(id, separator));
     strings_each(path, &plan->request->files)
         if (is_test_source(path))
-            strings_add_all(&classes, class_of_file(path),
+            strings_add_all(&patterns, class_of_file(path),
                             text_format("%s$*", class_of_file(path)));
-    strings_each(class, &classes)
-        if (!*class || strpbrk(class, " ,"))
+    strings_each(pattern, &patterns)
+        if (!*pattern || strpbrk(pattern, " ,"))
             return "";
-    if (classes.count && plan->planted)
-        strings_add(&classes, text_format("*Z%s*", plan->request->planted_test));
-    classes = strings_distinct(classes);
-    return strings_join(&classes, ",");
+    if (patterns.count && plan->planted)
+        strings_add(&patterns, text_format("*Z%s*", plan->request->planted_test));
+    patterns = strings_distinct(patterns);
+    const char *selection = strings_join(&patterns, ",");
+    if (strlen(selection) <= LONGEST_SELECTION)
+        return selection;
+    return separator ? java_selection(plan, NULL) : "";
 }
 
 void java_place(const struct results *results, struct test_result *test)

@@ -22,8 +22,9 @@ bool java_build_mentions(const struct plan *plan, const struct strings *build_fi
 bool java_build_checks_style(const struct plan *plan, const struct strings *build_files);
 /* Plants a test beside those of each module. */
 bool java_plant_tests(struct plan *plan, struct error *err);
-/* Patterns for the classes of `only` and `files`, with commas between; "" for all. */
-const char *java_selection(const struct plan *plan);
+/* Patterns for the tests of `only` and `files`, with commas between; "" for all. The separator
+ * joins a class and a method; with NULL, whole classes are chosen. */
+const char *java_selection(const struct plan *plan, const char *separator);
 /* Gives a test its file and its name, from its id. */
 void java_place(const struct results *results, struct test_result *test);
 /* The tool is told to go on after failed tests, and so exits with 0. */

@@ -71,7 +71,7 @@ static bool plan_maven(struct plan *plan, struct error *err)
     delete_maven_output(plan);
     strings_add_all(&plan->argv, "sh", script, plan->request->reports);
     call_plan(plan);
-    const char *selection = java_selection(plan);
+    const char *selection = java_selection(plan, "#");
     if (*selection)
         strings_add_all(&plan->argv, text_format("-Dtest=%s", selection), "-DfailIfNoTests=false",
                         "-Dsurefire.failIfNoSpecifiedTests=false");

@@ -163,20 +163,32 @@ static const char *program_of(const struct plan *plan)
     return text_trim(text_format("%s %s", php, text_shell_word(program)));
 }
 
-static const char *filter_of(const struct plan_request *request)
+/* The report changes odd bytes in the name of a data set, and we shorten long ones. */
+static bool is_plain_name(const char *id)
+{
+    for (const char *at = id; *at; at++)
+        if (*at < ' ' || *at > '~' || *at == '?')
+            return false;
+    return text_ends(id, "\"") || !strchr(id, '"');
+}
+
+static const char *filter_of(const struct plan_request *request, bool by_data_set)
 {
     struct strings patterns = {0};
     strings_each(id, &request->only) {
-        const char *sets = strstr(id, " with data set ");
-        const char *method = sets ? text_copy(id, (size_t)(sets - id)) : id;
-        strings_add(&patterns, text_format("^%s( |$)", call_quote_pattern(method)));
+        const char *set = strstr(id, " with data set ");
+        bool is_exact = set && by_data_set && is_plain_name(id);
+        const char *name = is_exact ? id : text_copy(id, strcspn(id, " "));
+        strings_add(&patterns,
+                    text_format("^%s%s", call_quote_pattern(name), is_exact ? "$" : "( |$)"));
     }
     strings_each(path, &request->files)
         strings_add(&patterns, text_format("\\b%s::", call_quote_pattern(stem_of(path))));
     patterns = strings_distinct(patterns);
     const char *any = text_substitute(strings_join(&patterns, "|"), "/", "\\/");
-    return patterns.count ? text_format(" --filter %s", text_shell_word(text_format("/%s/", any)))
-                          : "";
+    if (strlen(any) > LONGEST_SELECTION / 2)
+        return by_data_set ? filter_of(request, false) : "";
+    return *any ? text_format(" --filter %s", text_shell_word(text_format("/%s/", any))) : "";
 }
 
 static bool add_planted_test(struct plan *plan, const char **path, struct error *err)
@@ -213,7 +225,7 @@ static bool plan_phpunit(struct plan *plan, struct error *err)
         (request->planted_test && !add_planted_test(plan, &planted, err)))
         return false;
     /* Old versions take no option after a path. */
-    const char *tests = text_format("%s \"$@\"%s%s %s", program, filter_of(request),
+    const char *tests = text_format("%s \"$@\"%s%s %s", program, filter_of(request, true),
                                     request->fail_fast ? " --stop-on-failure" : "",
                                     json_text(plan->suite->own, "arguments", ""));
     const char *plant =

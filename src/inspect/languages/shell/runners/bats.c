@@ -119,7 +119,8 @@ static const char *filter_of(const struct plan *plan)
         return NULL;
     if (plan->planted)
         strings_add(&titles, plan->request->planted_test);
-    return text_format("^(%s)$", strings_join(&titles, "|"));
+    const char *filter = text_format("^(%s)$", strings_join(&titles, "|"));
+    return strlen(filter) <= LONGEST_SELECTION ? filter : NULL;
 }
 
 static bool plan_bats(struct plan *plan, struct error *err)
