@@ -159,6 +159,8 @@ bool python_plan(struct plan *plan, struct error *err)
     struct strings tests = python_test_files(plan->directory, &ignored), scripts = {0};
     cJSON *settings = settings_of(plan, &tests);
     python_delete_compiled(plan);
+    strings_add_all(&plan->outputs.directories, "__pycache__", "*/__pycache__");
+    strings_add(&plan->outputs.sources, "*.py");
     python_plan_builds(plan, settings);
     if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;
