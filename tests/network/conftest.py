@@ -15,7 +15,7 @@ def registry(tmp_path, monkeypatch):
     """Every package manager is set to use it, and nothing else."""
     for name in list(os.environ):
         if name.upper().endswith("_PROXY") or name.upper().startswith(
-            ("NPM_", "PIP_", "UV_", "YARN_")
+            ("NPM_", "PIP_", "UV_", "YARN_", "PNPM_", "BUNDLE_")
         ):
             monkeypatch.delenv(name)
     with Registry() as server:

@@ -8,6 +8,7 @@ import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import unquote
 
 
@@ -19,9 +20,17 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, self.headers))
         found = self.server.pages.get(unquote(self.path), 404)
         found = found() if callable(found) else found
+        if isinstance(found, str):
+            self.send_response(302)
+            self.send_header("Location", found)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
+        found = self.server.fall_back(unquote(self.path)) if found == 404 else found
         status, body = (found, b"") if isinstance(found, int) else (200, found)
         self.send_response(status)
         self.send_header("Content-Type", "text/html" if body[:1] == b"<" else "application/json")
+        self.send_header("ETag", f'"{hashlib.md5(body).hexdigest()}"')  # Bundler checks it.
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body if self.command == "GET" else b"")
@@ -56,9 +65,10 @@ def go_hash(files):
 
 
 class Registry(ThreadingHTTPServer):
-    """`pages` maps a path to its bytes, a status, or a function that gives either."""
+    """`pages` maps a path to its bytes, a status, a URL to go to, or a function that gives one."""
 
     request_queue_size = 128
+    folder = None
 
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -75,6 +85,11 @@ class Registry(ThreadingHTTPServer):
 
     def handle_error(self, *_):
         """Clients are killed on purpose."""
+
+    def fall_back(self, path):
+        """Files below `folder`, if there is one."""
+        file = Path(self.folder, path.lstrip("/")) if self.folder and ".." not in path else None
+        return file.read_bytes() if file and file.is_file() else 404
 
     def add_npm(self, name, version, files, **manifest):
         manifest = {"name": name, "version": version, **manifest}

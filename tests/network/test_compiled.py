@@ -1,9 +1,10 @@
 """Cargo and Go modules."""
 
+import re
 import shutil
 
 import pytest
-from support import needs, run
+from support import cli, needs, run
 
 INSTALL = ("--network", "install")
 
@@ -112,3 +113,28 @@ def test_vendored_modules_need_no_install(go_project, registry, tmp_path):
     }
     assert go_project.gate(change, *INSTALL).verdict == "MERGE"
     assert not registry.requests
+
+
+@needs("go")
+def test_a_redirect_to_a_download_host_is_refused_and_explained(go_project, registry):
+    registry.pages["/example.test/twice/@v/v1.0.0.zip"] = "http://storage.example.test/twice.zip"
+    result = cli("fetch", go_project.path)
+    assert result.returncode == 2
+    assert "--allow-host storage.example.test:80 allows it" in result.stderr
+    assert "includes anyone's account" in result.stderr
+
+
+@needs("go")
+def test_a_newer_toolchain_line_changes_no_go(go_project, registry):
+    version = re.search(r"go1\.(\d+)", run(["go", "version"]).stdout)
+    if int(version[1]) < 21:
+        pytest.skip("needs Go 1.21, which has toolchain lines")
+    go_project.commit(go_project.edit("go.mod", "go 1.19", "go 1.21\n\ntoolchain go1.99.9"))
+    check = f'if !strings.HasPrefix(runtime.Version(), "{version[0]}") || Double'
+    go_project.commit(go_project.edit("app_test.go", "if Double", check))
+    go_project.commit(
+        go_project.edit("app_test.go", '"testing"', '("runtime"; "strings"; "testing")')
+    )
+    record = go_project.gate(go_project.edit("app.go", "Of(n)", "Of(n + 0)"), *INSTALL)
+    assert (record.verdict, record["tests"]["passed"]) == ("MERGE", 1), record
+    assert not any("toolchain" in path for path, _ in registry.requests)

@@ -131,3 +131,32 @@ def test_the_repository_s_command_installs_into_a_virtualenv(project):
     project.commit({".testcell.json": json.dumps({"install": "pip install twice"})})
     record = project.gate(BROKEN, *INSTALL)
     assert record.codes == {"regression"}, record
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "licence", ['license = {file = "LICENSE"}', 'license-files = ["LICEN[CS]E*"]']
+)
+def test_poetry_finds_the_files_that_describe_the_project(
+    project, registry, tools, tmp_path, licence
+):
+    tools("poetry")
+    project.write({"LICENSE": "Free\n", "README.md": "An app\n"})
+    lock_with("poetry", project, registry, tmp_path)
+    described = f'{licence}\nreadme = "README.md"\ndependencies'
+    project.commit(project.edit("pyproject.toml", "dependencies", described))
+    record = project.gate(BROKEN, *INSTALL)
+    assert record.codes == {"regression"}, record
+
+
+@pytest.mark.parametrize(("manager", "groups"), [("uv", '["checks"]'), ("pip", '"all"')])
+def test_uv_s_default_groups_are_installed(project, registry, tools, tmp_path, manager, groups):
+    declared = f'[dependency-groups]\nchecks = ["twice"]\n[tool.uv]\ndefault-groups = {groups}\n'
+    project.commit({"pyproject.toml": PROJECT + declared})
+    if manager == "uv":
+        tools("uv")
+        env = {"UV_DEFAULT_INDEX": f"{registry.url}/simple", "UV_PYTHON": "/usr/bin/python3"}
+        assert run(["uv", "lock"], cwd=project.path, env={**env, "HOME": tmp_path}).returncode == 0
+        project.commit({})
+    record = project.gate(BROKEN, *INSTALL)
+    assert record.codes == {"regression"}, record

@@ -4,6 +4,7 @@
 #include "inspect/dependencies/install.h"
 #include "inspect/project/index.h"
 
+#include "inspect/languages/javascript/releases.h"
 #include <string.h>
 
 static const char *const dependency_members[] = {"dependencies", "devDependencies",
@@ -139,9 +140,8 @@ static bool has_modules(const char *directory, const cJSON *manifest)
     return tree_glob(path_join(directory, "node_modules/*")).count > 0;
 }
 
-/* `release` is the one to fetch if the host lacks the manager and the project names none. */
 static void plan_root(struct install *install, const char *directory, const char *manager,
-                      const char *release, size_t locked_packages)
+                      struct release release, size_t locked_packages)
 {
     struct root root = {.install = install,
                         .directory = directory,
@@ -154,12 +154,9 @@ static void plan_root(struct install *install, const char *directory, const char
         return;
     if (!locked_packages)
         strings_extend(&install->packages, &root.declared.packages);
-    const char *named = json_text(manifest, "packageManager", "");
-    if (text_starts(named, text_format("%s@", manager)) && !text_starts(release, "@yarnpkg"))
-        release = text_copy(named, strcspn(named, "+"));
     strings_add_all(&install->tools, "node", "npm", manager);
     const char *function = text_format("install_%s", manager);
-    install_step(install, directory, strings_of(function, release),
+    install_step(install, directory, strings_of(function, release.package, release.fits),
                  has_modules(directory, manifest));
 }
 
@@ -220,11 +217,8 @@ static void plan_pnpm(struct install *install, const char *directory)
         install_package(install, name, key + strlen(name) + (key[strlen(name)] == '@'));
     }
     install_reads_in(install, directory, "pnpm-lock.yaml pnpm-workspace.yaml .pnpmfile.cjs");
-    const char *format = unquoted(strchrnul(lines.items[0], ' '));
-    const char *release = text_starts(format, "5")   ? "pnpm@7"
-                          : text_starts(format, "6") ? "pnpm@8"
-                                                     : "pnpm@9";
-    plan_root(install, directory, "pnpm", release, install->packages.count - before);
+    plan_root(install, directory, "pnpm", pnpm_release(directory, &lines),
+              install->packages.count - before);
 }
 
 static void plan_yarn(struct install *install, const char *directory)
@@ -232,10 +226,8 @@ static void plan_yarn(struct install *install, const char *directory)
     size_t before = install->packages.count;
     struct strings lines = lines_of(directory, "yarn.lock");
     const char *name = "";
-    bool modern = file_exists(path_join(directory, ".yarnrc.yml"));
     strings_each(line, &lines) {
         bool format = text_starts(line, "__metadata:");
-        modern = modern || format;
         if (*line && !strchr(" #\r", *line))
             name = format || strstr(line, "@workspace:") ? "" : name_before_version(unquoted(line));
         else if (text_starts(line, "  version"))
@@ -243,7 +235,7 @@ static void plan_yarn(struct install *install, const char *directory)
     }
     install_reads_in(install, directory,
                      "yarn.lock .yarnrc .yarnrc.yml .yarn/releases .yarn/plugins .yarn/patches");
-    plan_root(install, directory, "yarn", modern ? "@yarnpkg/cli-dist@4" : "yarn@1",
+    plan_root(install, directory, "yarn", yarn_release(directory, &lines),
               install->packages.count - before);
 }
 
@@ -260,7 +252,7 @@ static void plan_npm(struct install *install, const char *directory)
     else if (!locked && text_starts(named, "yarn@"))
         plan_yarn(install, directory);
     else
-        plan_root(install, directory, "npm", "npm", locked);
+        plan_root(install, directory, "npm", (struct release){"npm", ".*"}, locked);
 }
 
 const struct ecosystem javascript_ecosystem = {

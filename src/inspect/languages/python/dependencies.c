@@ -7,6 +7,7 @@
 #include "inspect/project/index.h"
 #include "inspect/syntax/toml.h"
 
+#include "common/files.h"
 #include <string.h>
 
 static bool has_virtualenv(const char *directory)
@@ -128,6 +129,18 @@ static void plan_uv(struct install *install, const char *directory)
     plan_root(&wanted, "uv", &arguments);
 }
 
+/* Poetry reads these as it loads the project, though no install depends on what they say. */
+static void add_described_files(struct install *install, const char *directory, const cJSON *value)
+{
+    if (cJSON_IsString(value)) {
+        struct strings files = tree_glob(tree_path(directory, value->valuestring) ?: "");
+        strings_each(file, &files)
+            install_add(install, is_directory(file) ? NULL : file, "", INPUT_PLACEHOLDER);
+    }
+    json_each(part, value)
+        add_described_files(install, directory, part);
+}
+
 static void plan_poetry(struct install *install, const char *directory)
 {
     struct requirements wanted = {.install = install, .directory = directory};
@@ -141,6 +154,11 @@ static void plan_poetry(struct install *install, const char *directory)
     const char *keys = "tool.poetry.@(?(dev-)dependencies|group|extras|source)";
     install_means(install, path_join(directory, "pyproject.toml"),
                   locked ? "" : toml_select(manifest_read(directory, "pyproject.toml"), keys));
+    const cJSON *manifest = manifest_read(directory, "pyproject.toml");
+    struct strings described =
+        text_words("project.license project.license-files project.readme tool.poetry.readme", " ");
+    strings_each(key, &described)
+        add_described_files(install, directory, toml_get(manifest, key));
     add_each(&arguments, "--extras", &wanted.extras);
     add_each(&arguments, "--with", &wanted.groups);
     plan_root(&wanted, "poetry", &arguments);

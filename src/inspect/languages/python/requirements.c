@@ -153,6 +153,17 @@ static struct strings names_for_tests(const cJSON *table)
     return tests.count ? tests : development;
 }
 
+/* uv installs these unasked, so the tests may count on them. */
+static void add_default_groups(struct strings *names, const cJSON *manifest)
+{
+    const cJSON *settings = toml_get(manifest, "tool.uv");
+    struct strings listed = json_strings(settings, "default-groups");
+    bool all = text_equal(json_text(settings, "default-groups", ""), "all");
+    json_each(group, json_get(manifest, "dependency-groups"))
+        if (group->string && (all || strings_contain(&listed, group->string)))
+            strings_add_unique(names, group->string);
+}
+
 static void add_file(struct requirements *wanted, const char *path, bool constraints);
 
 /* Paths in a requirements file start from where pip runs, but for those of other such files. */
@@ -241,6 +252,7 @@ void requirements_gather(struct requirements *wanted)
     const cJSON *poetry_groups = toml_get(manifest, "tool.poetry.group");
     wanted->extras = names_for_tests(toml_get(manifest, "project.optional-dependencies"));
     wanted->groups = names_for_tests(groups ? groups : poetry_groups);
+    add_default_groups(&wanted->groups, manifest);
     struct strings extras = {0};
     strings_add_table(&extras, test_names);
     strings_extend(&extras, &wanted->extras);

@@ -5,14 +5,11 @@ export COREPACK_ENABLE_DOWNLOAD_PROMPT=0
 [ -z "$no_scripts" ] || export npm_config_ignore_scripts=true YARN_ENABLE_SCRIPTS=false
 after_command="$after_command; ! has node || note_skipped_scripts"
 
-# node_manager NAME RELEASE ARGUMENT...: the host's copy if its major version fits, or else RELEASE.
+# node_manager NAME RELEASE FITS ARGUMENT...: the host's copy if its version fits, or else RELEASE.
 node_manager() {
-    name=$1 release=$2 wanted=${2##*@}
-    shift 2
-    found=$(cd / && "$name" --version 2>/dev/null) || found=0
-    found=${found%%.*} wanted=${wanted%%.*}
-    # pnpm 9 and later share a lockfile format.
-    if [ "$found" = "$wanted" ] || { [ "$name$wanted" = pnpm9 ] && [ "$found" -gt 9 ]; }; then
+    name=$1 release=$2 fits=$3
+    shift 3
+    if (cd / && COREPACK_ENABLE_NETWORK=0 "$name" --version 2>/dev/null) | grep -qEx "$fits"; then
         "$name" "$@"
     else
         npm install --prefix "$HOME/$name" --ignore-scripts "$release"
@@ -34,9 +31,11 @@ install_npm() {
 install_pnpm() {
     frozen=--no-frozen-lockfile
     [ ! -f pnpm-lock.yaml ] || frozen=--frozen-lockfile
-    node_manager pnpm "$1" install "$frozen" --prod=false --store-dir "$HOME/pnpm-store" \
-        --config.package-import-method=copy --config.package-manager-strict=false \
-        --reporter=append-only ${no_scripts:+--ignore-scripts}
+    # Releases from 11 on read no file that npm's variables name.
+    [ -z "${npm_config_userconfig:-}" ] || cat "$npm_config_userconfig" >"$HOME/.npmrc"
+    node_manager pnpm "$1" "$2" install "$frozen" --store-dir "$HOME/pnpm-store" \
+        --config.production=false --config.package-import-method=copy \
+        --config.package-manager-strict=false --reporter=append-only ${no_scripts:+--ignore-scripts}
     note_skipped_scripts
 }
 
@@ -49,12 +48,14 @@ install_yarn() {
         export YARN_HTTP_PROXY="${http_proxy:-}" YARN_HTTPS_PROXY="${https_proxy:-}"
         export YARN_NODE_LINKER=node-modules YARN_ENABLE_TELEMETRY=0 YARN_ENABLE_GLOBAL_CACHE=true
         [ -f yarn.lock ] || export YARN_ENABLE_IMMUTABLE_INSTALLS=false
-        node_manager yarn "$1" install ${no_scripts:+--mode=skip-build}
+        skip=--mode=skip-build
+        case $1 in *@2*) skip=--skip-builds ;; esac
+        node_manager yarn "$1" "$2" install ${no_scripts:+"$skip"}
     else
         # The lockfile spells out the public registry, where npm would put the operator's.
         [ ! -f yarn.lock ] ||
             sed -i "s#^\(  resolved \"\)https\?://registry\.[a-z]*\.\(com\|org\)/#\1$registry/#" yarn.lock
-        node_manager yarn "$1" install --frozen-lockfile --non-interactive --production=false \
+        node_manager yarn "$1" "$2" install --frozen-lockfile --non-interactive --production=false \
             --registry "$registry" ${no_scripts:+--ignore-scripts}
     fi
     note_skipped_scripts

@@ -11,6 +11,10 @@ configure_bundler() {
 
 install_bundler() {
     configure_bundler
-    bundle install
+    bundle install 2>"$HOME/bundler.log" || {
+        # The cause comes first, and a long backtrace would push it out of the message.
+        grep -vE '\.rb:[0-9]+:in|^`|^$' "$HOME/bundler.log" | head -n 14 >&2
+        return 1
+    }
     rm -rf "$GEM_HOME/cache"
 }
