@@ -94,11 +94,16 @@ class Registry(ThreadingHTTPServer):
     def add_npm(self, name, version, files, **manifest):
         manifest = {"name": name, "version": version, **manifest}
         packed = tarball("package", {"package.json": json.dumps(manifest), **files})
+        return self.add_npm_tarball(manifest, packed)
+
+    def add_npm_tarball(self, manifest, packed):
+        name, version = manifest["name"], manifest["version"]
         path = f"/{name}/-/{name.split('/')[-1]}-{version}.tgz"
         integrity = "sha512-" + base64.b64encode(hashlib.sha512(packed).digest()).decode()
         listing = json.loads(self.pages.get(f"/{name}", b'{"versions": {}}'))
         listing.update({"name": name, "dist-tags": {"latest": version}})
         dist = {"tarball": self.url + path, "integrity": integrity}
+        listing.setdefault("time", {})[version] = "2020-01-01T00:00:00Z"  # New ones must wait.
         listing["versions"][version] = {**manifest, "dist": dist}
         self.pages.update({path: packed, f"/{name}": json.dumps(listing).encode()})
         return dist

@@ -10,7 +10,6 @@ import pytest
 from network.test_node import BROKEN, INSTALL, manifest, project  # noqa: F401
 from support import NODE_MODULES, ROOT, needs, run
 
-# npm install --ignore-scripts, in tests/network/releases, fills it.
 RELEASES = Path(os.environ.get("TEST_RELEASES", ROOT / "tests/network/releases")) / "node_modules"
 pytestmark = [
     pytest.mark.slow,
@@ -19,22 +18,19 @@ pytestmark = [
 ]
 
 
-def publish(registry, alias):
+def publish(registry, alias, modules=RELEASES):
     """Serves an installed package, and those of its optional ones that this machine has."""
-    about = json.loads((RELEASES / alias / "package.json").read_text())
-    name, version = about["name"], about["version"]
+    about = json.loads((modules / alias / "package.json").read_text())
     packed = BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=0) as archive:
-        archive.add(RELEASES / alias, "package")
-    path = f"/{name}/-/{version}.tgz"
-    listing = json.loads(registry.pages.get(f"/{name}", b'{"versions": {}}'))
-    listing |= {"name": name, "dist-tags": {"latest": version}}
-    listing["versions"][version] = {**about, "dist": {"tarball": registry.url + path}}
-    registry.pages |= {path: packed.getvalue(), f"/{name}": json.dumps(listing).encode()}
-    for other in about.get("optionalDependencies", {}):
-        if (RELEASES / other).exists():
+        archive.add(modules / alias, "package")
+    registry.add_npm_tarball(about, packed.getvalue())
+    for other, version in about.get("optionalDependencies", {}).items():
+        if (modules / other).exists():
             publish(registry, other)
-    return version
+        else:
+            registry.add_npm(other, version, {}, os=["aix"])
+    return about["version"]
 
 
 def lock_with(alias, project, registry, tmp_path):  # noqa: F811
@@ -98,7 +94,7 @@ def test_pnpm_s_settings_pick_a_release_that_reads_them(
     host,
 ):
     """Release 9 ignores pnpm-workspace.yaml's, and those from 11 on ignore package.json's."""
-    versions = [publish(registry, each) for each in ("pnpm10", "pnpm11")]
+    versions = [publish(registry, "pnpm10"), publish(registry, "pnpm", NODE_MODULES)]
     if host == "9":
         monkeypatch.setenv("PATH", f"{NODE_MODULES / '.bin'}:{os.environ['PATH']}")
         files = {"pnpm-workspace.yaml": "overrides:\n  twice: 1.0.0\n"}
@@ -112,7 +108,7 @@ def test_pnpm_s_settings_pick_a_release_that_reads_them(
     lock_with("pnpm10", project, registry, tmp_path)
     record = project.gate(BROKEN, *INSTALL)
     assert record.codes == {"regression"}, record
-    assert fetched(registry, *versions) == versions[:1]
+    assert fetched(registry, *versions) == [versions[host == "12"]]
 
 
 @pytest.mark.parametrize("alias", ["pnpm11", "pnpm12"])

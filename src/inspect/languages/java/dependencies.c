@@ -143,7 +143,7 @@ static void plan_gradle(struct install *install, const char *directory)
                         INPUT_PLACEHOLDER);
         }
     }
-    install_reads_in(install, directory, "gradle gradlew buildSrc build-logic");
+    install_reads_in(install, directory, "gradle buildSrc build-logic");
     struct strings versions = tree_glob(path_join(directory, "{VERSION,version.{txt,properties}}"));
     strings_each(path, &versions)
         install_add(install, path, NULL, INPUT_INCIDENTAL);

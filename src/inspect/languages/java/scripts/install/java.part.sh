@@ -52,15 +52,14 @@ install_maven() {
 # Only the downloads are of use to the tests.
 tidy_gradle() {
     [ -d "$GRADLE_USER_HOME" ] || return 0
-    find "$GRADLE_USER_HOME" -mindepth 1 -maxdepth 1 ! -name caches ! -name wrapper -exec rm -rf {} +
+    find "$GRADLE_USER_HOME" -mindepth 1 -maxdepth 1 ! -name caches -exec rm -rf {} +
     [ ! -d "$GRADLE_USER_HOME/caches" ] ||
         find "$GRADLE_USER_HOME/caches" -mindepth 1 -maxdepth 1 ! -name 'modules-*' -exec rm -rf {} +
 }
 
 install_gradle() {
     configure_java
-    if has gradle; then set -- gradle; else set -- sh gradlew; fi
-    "$@" --no-daemon --quiet --console=plain -Dorg.gradle.configuration-cache=false \
+    gradle --no-daemon --quiet --console=plain -Dorg.gradle.configuration-cache=false \
         --init-script "$support/resolve.gradle" testcellResolve
     tidy_gradle
 }
