@@ -2,6 +2,7 @@ import sys
 
 import pytest
 from support.adapter import PLANTED, UNCONFINED, Project
+from support.python import assert_three_verdicts
 
 SHOP = "def total(price, quantity):\n    return price * quantity\n"
 TESTS = """
@@ -85,3 +86,18 @@ def test_gate(make_repo):
     assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
     record = repo.gate(repo.edit("src/shop.py", "*", "+"), "--backend", "local", env=UNCONFINED)
     assert [finding["test"] for finding in record.findings("regression")] == [TWO]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("framework", ["unittest", "pytest"])
+def test_verdicts(make_repo, framework):
+    shop = "def total(price, qty):\n    return price * qty\n\n\ndef refund(n):\n    return -n\n"
+    tests = f"""
+        import {framework}, unittest, shop
+
+        class Shop(unittest.TestCase):
+            def test_total(self):
+                self.assertEqual(shop.total(3, 4), 12)
+    """
+    repo = make_repo({"shop.py": shop, "test_shop.py": tests})
+    assert_three_verdicts(repo, "shop.py", "test_shop.py::Shop::test_total", framework)
