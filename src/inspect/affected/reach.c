@@ -23,6 +23,7 @@ struct node {
     } users;
     const struct mapped_file *file; /* of a part */
     const struct part *part;
+    bool through_trace; /* it is reached only because it ran something that is */
     const struct owner *owner;
 };
 
@@ -128,7 +129,6 @@ static void spread_part(struct graph *graph, const struct mapped_file *file,
     if (part->kind == PART_BODY)
         return;
     map_put(&graph->reach.opened, file->path, file);
-    have_effect(graph, file, part);
     bool is_top = true;
     for (const struct part *at = part; at->parent && is_top;) {
         at = &file->parts.items[at->parent - 1];
@@ -147,6 +147,8 @@ static void spread_owner(struct graph *graph, const struct owner *owner)
     const char *name = owner->key + strcspn(owner->key, " ");
     name += *name == ' ';
     struct node *place = find(graph, THING_PART, name);
+    if (place && !place->reached.distance)
+        place->through_trace = true;
     if (text_starts(owner->key, "load ") || text_starts(owner->key, "keep "))
         touch(graph, place);
     strings_each(kept, place && place->file ? &owner->keeps : &(struct strings){0})
@@ -160,6 +162,9 @@ static void spread(struct graph *graph)
         graph->distance = node->reached.distance + 1;
         list_each(user, &node->users)
             touch(graph, *user);
+        /* What a decorator of the project's own did is known from the trace. */
+        if (node->part && !(node->through_trace && node->part->effect == EFFECT_IN_FILE))
+            have_effect(graph, node->file, node->part);
         if (node->part)
             spread_part(graph, node->file, node->part, false);
         if (node->owner)
@@ -249,6 +254,7 @@ static void touch_parts(struct graph *graph, const struct mapped_file *before,
     list_each(change, &changes) {
         touch(graph, find(graph, THING_PART, part_name(change->file->path, change->part)));
         spread_part(graph, change->file, change->part, change->comes_or_goes);
+        have_effect(graph, change->file, change->part);
         touch_keepers(graph, change);
     }
 }

@@ -1,0 +1,152 @@
+// Records the files that each test file loads and reads, for --affected. affected/trace.c has the
+// format. It writes at once, so a process may end in any way.
+'use strict';
+const { openSync, writeSync } = require('node:fs');
+const { basename, join, resolve } = require('node:path');
+const vm = require('node:vm');
+const { followChildren } = require('./children.cjs');
+const { inWorkspace, settings } = require('./record.cjs');
+const { pathOf } = require('./source-map.cjs');
+
+const VARIABLE = 'TESTCELL_TRACED_FOR';
+/** By what they show, the functions of Node's own binding, which every way to a file ends in. */
+const OPERATIONS = {
+  read: ['open', 'openFileHandle', 'readFileUtf8', 'copyFile', 'link', 'rename', 'cpSyncCheckPaths'],
+  listed: ['readdir', 'readdirRecursive'],
+  probed: ['stat', 'lstat', 'access', 'existsSync'],
+};
+const { stringify } = JSON;
+const leftOut = new Set(settings.leftOut);
+const seen = new Set();
+/** @type {number | undefined} */
+let log;
+/** @type {string | undefined} with none, the runner is at its own work */
+let owner;
+
+/** @param {Record<string, unknown>} event */
+function write(event) {
+  const line = `${stringify({ owner: owner ?? 'all', ...event })}\n`;
+  if (log === undefined || seen.has(line)) return;
+  seen.add(line);
+  writeSync(log, line);
+}
+
+/** The files of the calls that led here. */
+function callers() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Error.prepareStackTrace = (_, frames) => frames.map((frame) => pathOf(frame.getFileName() ?? ''));
+  Error.stackTraceLimit = 30;
+  const files = /** @type {string[]} */ (/** @type {unknown} */ (new Error().stack));
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return files.filter((file) => !file.startsWith(__dirname));
+}
+
+/** @param {string} path */
+function isProjects(path) {
+  return `${path}/`.startsWith(`${settings.workspace}/`) && !path.includes('/node_modules/');
+}
+
+/**
+ * @param {string} kind
+ * @param {unknown} named
+ * @param {boolean} [sharesModules] Node loads a module here once for all test files
+ */
+function notice(kind, named, sharesModules) {
+  if (typeof named !== 'string' && !Buffer.isBuffer(named)) return;
+  const path = resolve(String(named));
+  if (!isProjects(path)) return;
+  const stack = sharesModules ? callers() : [];
+  const first = stack.find((file) => !/^node:(fs|internal\/fs|internal\/util)/.test(file));
+  const isLoad = first?.startsWith('node:internal/modules/');
+  if (isLoad && kind !== 'read') return;
+  if (!owner && !isLoad && sharesModules && !stack.some(isProjects)) return;
+  write({ [kind]: [inWorkspace(path) || '.'], ...(isLoad && { owner: 'all' }) });
+}
+
+/** @param {boolean} sharesModules */
+function watchFiles(sharesModules) {
+  const binding = /** @type {any} */ (process).binding('fs');
+  const fs = /** @type {any} */ (require('node:fs'));
+  /** @type {(holder: any, name: string, see: (given: any[]) => void) => void} */
+  const watch = (holder, name, see) => {
+    if (!holder[name]) return;
+    holder[name] = new Proxy(holder[name], {
+      apply: (call, self, given) => (see(given), Reflect.apply(call, self, given)),
+    });
+  };
+  for (const [kind, names] of Object.entries(OPERATIONS))
+    for (const name of names) watch(binding, name, ([path]) => notice(kind, path, sharesModules));
+  for (const holder of [fs, fs.promises])
+    for (const name of ['opendir', 'opendirSync'])
+      watch(holder, name, ([path]) => notice('listed', pathOf(String(path)), sharesModules));
+  require('node:module').syncBuiltinESMExports();
+}
+
+/** Vitest's modules come from another process, and are only compiled here. */
+function watchCompilations() {
+  const compilers = /** @type {Record<string, any>} */ (vm);
+  const see = (/** @type {any[]} */ given) => {
+    const name = given.at(-1)?.filename ?? given.at(-1)?.identifier ?? '';
+    if (/^(\/|file:)/.test(name)) notice('read', pathOf(name).replace(/\?.*/, ''));
+    return given;
+  };
+  for (const name of ['Script', 'SourceTextModule', 'runInThisContext', 'runInContext'])
+    compilers[name] &&= new Proxy(compilers[name], {
+      apply: (compile, self, given) => Reflect.apply(compile, self, see(given)),
+      construct: (Compiled, given, target) => Reflect.construct(Compiled, see(given), target),
+    });
+}
+
+/**
+ * Starts in this process, if the run is traced.
+ * @param {{isRunner?: boolean, compiles?: boolean}} [role] a runner works for many test files
+ */
+function start({ isRunner = false, compiles = false } = {}) {
+  if (!settings.traces || log !== undefined) return;
+  log = openSync(join(settings.reports, 'trace.jsonl'), 'a');
+  owner = isRunner ? undefined : process.env[VARIABLE];
+  write({});
+  watchFiles(isRunner);
+  followChildren(noticeLaunch);
+  if (compiles) watchCompilations();
+  // Only a file's own process starts its threads with our script.
+  if (isRunner || compiles) process.on('worker', () => owner && write({ blind: [''] }));
+}
+
+/** @param {string} [file] the test file that the process works for from now on, if any */
+function workFor(file) {
+  if (log === undefined) return;
+  owner = file && `group ${inWorkspace(file)}`;
+  // Threads and child processes find it there.
+  process.env[VARIABLE] = owner ?? 'all';
+  if (file) notice('read', file);
+}
+
+/** @param {string[]} paths what every test depends on */
+function shared(paths) {
+  write({ owner: 'all', read: paths.filter(isProjects).map(inWorkspace) });
+}
+
+/** Says that nothing can be known of what the tests use. */
+function giveUp() {
+  write({ owner: 'all', blind: [''] });
+}
+
+/**
+ * Another program may read anything. Node is followed, if the launch has our script.
+ * @param {import('./children.cjs').Launch} launch
+ */
+function noticeLaunch(launch) {
+  if (!owner && !callers().some(isProjects)) return;
+  const isFollowed = launch.envPairs.some((pair) => pair.includes(join(__dirname, 'child.cjs')));
+  if (!isFollowed || basename(launch.file) !== basename(process.execPath)) write({ blind: [''] });
+  launch.envPairs = launch.envPairs.filter((pair) => !pair.startsWith(`${VARIABLE}=`));
+  launch.envPairs.push(`${VARIABLE}=${owner ?? 'all'}`);
+}
+
+/** @param {string} file */
+function isLeftOut(file) {
+  return leftOut.has(inWorkspace(file));
+}
+
+module.exports = { start, workFor, shared, giveUp, isLeftOut };

@@ -1,0 +1,56 @@
+"""affected_cost.py COMMITS CHECKOUT[=COMMAND]...: what --affected costs over each checkout's last
+commits, in CPU time, against the warm bare command."""
+
+import statistics
+import sys
+
+from support.checkouts import clone_of
+
+BARE_EVERY = 12
+# Gating this makes the base known, so its cost is an upper bound on that of the map.
+IDLE = "--- /dev/null\n+++ b/.github/idle.md\n@@ -0,0 +1 @@\n+Nothing reads this.\n"
+
+
+def measure(clone, count):
+    commits = clone.git("rev-list", "--first-parent", f"-{count}", "HEAD").split()[::-1]
+    for index, commit in enumerate(commits):
+        clone.git("checkout", "-q", f"{commit}~")
+        if index % BARE_EVERY == 0:
+            clone.bare()
+            bare = clone.bare()[1]
+        diff = clone.git("diff", "--binary", f"{commit}~", commit)
+        if not diff:
+            continue
+        mapped, mapping = clone.gate(IDLE, "--affected")
+        record, cost = clone.gate(diff, "--affected")
+        if not record["suites"]:
+            print(f"{clone.name} {commit[:8]} not counted: {record['summary']}")
+            continue
+        origin, suite = mapped["suites"][0].get("map"), record["suites"][0]
+        print(
+            f"{clone.name} {commit[:8]} bare {bare:.1f} s, map {origin} {mapping / bare:.2f},",
+            f"gate {cost / bare:.2f} {record.verdict}, ran {record['tests']['total']},",
+            f"left out {record['left_out']} {suite.get('ran_whole', '')}",
+            flush=True,
+        )
+        yield cost / bare, origin, mapping / bare
+
+
+def report(what, values):
+    if values:
+        mean, median = statistics.mean(values), statistics.median(values)
+        print(f"{what}, {len(values)} times: mean {mean:.2f}, median {median:.2f} bare runs")
+
+
+def main(count, *checkouts):
+    rows = []
+    for checkout in checkouts:
+        with clone_of(checkout) as clone:
+            rows += measure(clone, int(count))
+    report("--affected on a known base (targets 0.45 and 0.25)", [row[0] for row in rows])
+    for origin in ("made", "carried"):
+        report(f"a map that is {origin}", [row[2] for row in rows if row[1] == origin])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if sys.argv[2:] else print(__doc__)
