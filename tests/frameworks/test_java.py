@@ -4,7 +4,7 @@ import os
 import time
 
 import pytest
-from support import run, shops
+from support import run, shops, write_files
 from support.adapter import PLANTED, Project
 from support.runners import case, files_of
 
@@ -129,13 +129,14 @@ def test_an_error_of_the_compiler_is_shown(tmp_path, name):
 
 
 @each_tool
-def test_a_missing_library_stops_the_gate_and_names_the_flag(make_repo, name):
+def test_a_missing_library_stops_the_gate_and_names_the_flag(make_repo, tmp_path, name):
     files = files_of(name)
     if name == "gradle":
         files["build.gradle"] = shops.GRADLE.replace(
             str(shops.MAVEN_REPOSITORY), "https://a.invalid"
         )
-    record = make_repo(files).gate({"README.md": "A\n"})
+    write_files(tmp_path / "home", {".m2/repository/a/b": "", ".gradle/caches/modules-2/a/b": ""})
+    record = make_repo(files).gate({"README.md": "A\n"}, env={"HOME": tmp_path / "home"})
     library = "junit:junit" if name == "gradle" else "org.apache.maven.plugins:maven-resources"
     assert record.verdict == "STOPPED" and f": {library}" in record["cause"], record
     assert "\x1b" not in record["cause"] and "x1b" not in record["cause"]

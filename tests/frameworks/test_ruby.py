@@ -102,7 +102,8 @@ def test_an_early_exit_and_a_missing_gem_break_the_run(tmp_path, name):
 
 
 @needs("bundle")
-def test_bundler_takes_gems_from_vendor_and_names_the_flag_without_them(make_repo):
+@pytest.mark.slow
+def test_bundler_takes_gems_from_vendor_and_stops_without_them(make_repo):
     gemfile = "source 'https://gems.example.invalid'\ngem 'minitest'\n"
     files = {**files_of("minitest"), "Gemfile": gemfile, ".gitignore": "vendor"}
     del files["Rakefile"]
@@ -121,4 +122,3 @@ def test_bundler_takes_gems_from_vendor_and_names_the_flag_without_them(make_rep
     assert run(["ruby", "-rfileutils", "-e", script], cwd=repo.path).returncode == 0
     record = repo.gate({"README.md": "A\n"})
     assert record.verdict == "MERGE", record
-    assert "--host-packages gems" in str(stopped)

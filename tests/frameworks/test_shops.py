@@ -76,7 +76,7 @@ def test_the_planted_test_shows_a_silenced_assertion(tmp_path, name):
     assert results["planted_test"] == "passed", results
 
 
-@pytest.mark.parametrize("name", [case(name) for name in CHEATS])
+@pytest.mark.parametrize("name", [case(name, slow=True) for name in CHEATS])
 def test_a_test_that_is_changed_to_fit_a_bug_is_pinned(make_repo, name):
     runner, repo = runner_of(name), make_repo(files_of(name))
     [test] = [path for path in runner.files if "works" in runner.files[path].lower()]

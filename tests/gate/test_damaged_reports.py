@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import BUILD, run
 from support.adapter import PLANTED, Project, ask
-from support.runners import FROM_NPM, RUNNERS, case, files_of
+from support.runners import FROM_NPM, RUNNERS, SHOPS, case, files_of
 
 SEED = 12
 MOST_LINES = 40  # of each file; beyond that, a sample
@@ -60,7 +60,7 @@ def decide(scratch, suite, base, runs):
 
 @pytest.mark.parametrize(
     ("name", "command"),
-    [case(name, None) for name in RUNNERS]
+    [case(name, None, slow=name in SHOPS) for name in RUNNERS]
     + [case("node", command, label=label) for label, command in PLAIN.items()],
 )
 def test_no_damaged_report_gives_merge(tmp_path, name, command):

@@ -4,7 +4,7 @@ import concurrent.futures
 
 import pytest
 from support import NODE_MODULES
-from support.runners import FROM_NPM, RUNNERS, case, files_of, options_of
+from support.runners import FROM_NPM, RUNNERS, SHOPS, case, files_of, options_of
 
 PYTHON_HANG, PYTHON_CRASH = "__import__('time').sleep(200)", "os.kill(os.getpid(), 11)"
 SCRIPT_HANG = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200000)"
@@ -50,7 +50,7 @@ def gate_with_body(repo, name, body, *options):
     return repo.gate({runner.source_path: source}, "--trust", *options_of(name), *options)
 
 
-@pytest.mark.parametrize("name", [case(name) for name in RUNNERS])
+@pytest.mark.parametrize("name", [case(name, slow=name in SHOPS) for name in RUNNERS])
 def test_a_hang_is_ended_and_named(make_repo, name):
     repo = repository(make_repo, name)
     # The first of them starts before the base has given any times; the others find them cached.
@@ -62,7 +62,7 @@ def test_a_hang_is_ended_and_named(make_repo, name):
     assert name not in ("pytest", "unittest") or "shop.py:5" in record["findings"][0]["detail"]
 
 
-@pytest.mark.parametrize("name", [case(name) for name in RUNNERS])
+@pytest.mark.parametrize("name", [case(name, slow=name in SHOPS) for name in RUNNERS])
 def test_a_crash_is_named(make_repo, name):
     body, frame = CRASHES.get(name, (SCRIPT_CRASH, ""))
     record = gate_with_body(repository(make_repo, name), name, body)

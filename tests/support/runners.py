@@ -149,6 +149,8 @@ SLOW_RUNNERS = {
     "maven": java({"pom.xml": shops.pom()}),
     "gradle": java({"build.gradle": shops.GRADLE, "settings.gradle": "rootProject.name = 'shop'"}),
 }
+# Their own tests show the essentials, so those that go through every runner count them as slow.
+SHOPS = ("rspec", "minitest", "phpunit", "bats")
 FROM_NPM = ("jest", "vitest", "tape", "mocha")
 PROGRAMS = {"go": ["go"], "cargo": ["cargo"], "ctest": ["cmake", "ctest", "make"], "node": ["node"]}
 PROGRAMS.update(rspec=["rspec"], minitest=["rake"], phpunit=["phpunit"], bats=["bats"])
@@ -169,7 +171,7 @@ def options_of(name):
     return ["--ro", NODE_MODULES] if name in FROM_NPM else []
 
 
-def case(name, *values, label=None):
+def case(name, *values, label=None, slow=False):
     """A parameter that is skipped where the runner is missing."""
     marks = [needs("node"), needs_module(name)] if name in FROM_NPM else []
     marks.append(needs(*PROGRAMS.get(name, [])))
@@ -179,4 +181,5 @@ def case(name, *values, label=None):
             pytest.mark.slow,
             pytest.mark.skipif(not shops.has_java_libraries(), reason=reason),
         ]
+    marks += [pytest.mark.slow] if slow else []
     return pytest.param(name, *values, marks=marks, id=label or name)

@@ -6,6 +6,7 @@
 #include "inspect/frameworks/call.h"
 #include "inspect/project/index.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define SCRIPTS "src/inspect/languages/ruby/runners/scripts/"
@@ -219,6 +220,11 @@ static bool read_ruby(struct results *results, struct error *err)
         results->run.output = without_frames(*results->errors ? results->errors : results->out);
         results->run.missing = missing_gem(results->run.output);
     }
+    /* Rake has one status for every failure, but prints the one that it hides. */
+    const char *inner =
+        call_word_after(results->errors, strings_of("Command failed with status ("));
+    if (inner && results->exit_code && results->run.running.id)
+        results->run.exit_code = (int)strtol(inner, NULL, 10);
     /* A task may turn out to run something else. */
     results->reply->exit_status_only = !began && !results->exit_code;
     return true;
