@@ -11,7 +11,8 @@ test_packages='python3-pytest-xdist python3-pytest-cov python3-toolz python3-jso
     passt iproute2 procps openssl bubblewrap zsh fish python3-markdown-it pre-commit mandoc dpkg-dev
     git-lfs python3-dev python3-django python3-pytest-django python3-pytest-rerunfailures meson ruby
     ruby-rspec ruby-minitest rake php-cli phpunit bats'
-slow_packages='automake maven gradle bundler composer'
+slow_packages='automake maven gradle bundler composer libsurefire-java libmaven-compiler-plugin-java
+    libmaven-resources-plugin-java junit5'
 ci_packages='mono-mcs clang clang-format clang-tidy libclang-rt-dev cppcheck shellcheck'
 # PROGRAM:PACKAGE. Any installation of these will do, so the distribution's is the last resort.
 test_programs='node:nodejs npm:npm go:golang-go cargo:cargo javac:default-jdk-headless'
