@@ -8,6 +8,7 @@ struct project {
     cJSON *config; /* the base's .testcell.json */
     struct suite_description_list suites;
     const char *command; /* the operator's, or NULL */
+    const char *advice;  /* what to do if there are no suites */
 };
 
 struct suite {
