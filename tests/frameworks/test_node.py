@@ -175,7 +175,7 @@ def test_a_build_step_replaces_stale_output(tmp_path, source_map):
     if source_map:
         assert_coverage(results, "src/shop.ts", TYPESCRIPT)
     else:
-        assert "source map" in results["coverage"]["src/shop.ts"]["lost"]
+        assert results["coverage"] == {}
 
 
 def test_only_the_runners_part_of_the_project_is_pinned(tmp_path):

@@ -152,10 +152,6 @@ static void add_suite(const struct package *package, struct test_command *comman
                       struct suite_description_list *suites)
 {
     prefer_tape(package, command);
-    if (text_equal(command->program.items[0], "ava") &&
-        !strings_contain(&command->arguments, "--tap"))
-        command->arguments =
-            strings_concat(&command->arguments, &(struct strings){(const char *[]){"--tap"}, 1});
     struct strings words = strings_concat(&command->program, &command->arguments);
     struct strings tools = {0}, probe = {0};
     struct suite_description *suite = suite_add(
@@ -196,9 +192,9 @@ static const char *runner_of(const struct step *step, size_t *length)
         ++*length;
     }
     program += text_equal(program, "_mocha");
-    if (text_is(program, "tap", "ava", "uvu", "jasmine", "qunit", "lab", "karma"))
+    if (text_is(program, "tap", "uvu", "jasmine", "qunit", "lab", "karma"))
         return "other";
-    return text_is(program, "jest", "vitest", "borp", "tape", "mocha") ? program : NULL;
+    return text_is(program, "jest", "vitest", "borp", "tape", "mocha", "ava") ? program : NULL;
 }
 
 bool javascript_adopt(const struct step *step, bool last_resort, const cJSON *config,
@@ -250,6 +246,8 @@ static const char *likely_runner(const struct package *package)
         return "vitest";
     if (depends_on(package->manifest, "jest"))
         return "jest";
+    if (depends_on(package->manifest, "ava"))
+        return "ava";
     return tests_importing(package, "node:test").count ? "node --test" : "";
 }
 

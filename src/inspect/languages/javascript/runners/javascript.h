@@ -16,7 +16,7 @@ struct runner {
     bool matches_own_title; /* a pattern is held against a test's title without its suites' */
     /* Adds our options; one in double quotes is left for sh to expand. `names` is a regular
      * expression for the tests to run, or NULL. */
-    void (*add_options)(const struct plan *plan, const char *names, struct strings *words);
+    void (*add_options)(struct plan *plan, const char *names, struct strings *words);
     /* The planted test's imports, as `NAME MODULE` pairs, and its assertions, which must each fail.
      */
     const char *const *planted_bindings, *const *planted_checks;

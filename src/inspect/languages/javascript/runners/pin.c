@@ -8,7 +8,7 @@
 static const char runner_keys[] = "jest jest-* vitest babel mocha tap ava c8 nyc borp";
 static const char runner_packages[] =
     "jest jest-* *-jest @jest/* @*/jest expect vitest vitest-* @vitest/* vite vite-* @vitejs/* "
-    "chai @babel/* babel-* tape tap mocha ava uvu borp tsx ts-node";
+    "chai @babel/* babel-* tape tap mocha ava @ava/* uvu borp tsx ts-node";
 /* Files that transform the code under test are configuration only where the runner uses them. */
 static const char configuration[] = "jest.config.* jest-*.config.* jest.*.config.* vitest.config.* "
                                     "vitest.*.config.* vitest.workspace.* vitest.projects.* "
@@ -63,7 +63,7 @@ static const struct strings *configurations(void)
     for (size_t i = 0; !searched && i < project_files()->count; i++) {
         const char *path = project_files()->items[i], *name = path_base(path);
         if (text_equal(name, "package.json") || text_starts(name, ".mocharc") ||
-            ((strstr(name, "jest") || strstr(name, "vite")) &&
+            ((strstr(name, "jest") || strstr(name, "vite") || strstr(name, "ava")) &&
              (text_starts(name, "vite.config.") || option_listed(configuration, name))))
             strings_add(&found, path);
     }

@@ -60,9 +60,12 @@ static bool is_library(const char *path)
 }
 
 static const char *planted_text(const struct plan *plan, const struct runner *runner,
-                                const char *path)
+                                const char *sample, const char *path)
 {
-    bool es_module = is_es_module(path, runner);
+    /* Current AVA cannot be required. */
+    const char *model = text_equal(runner->name, "ava") ? project_read(sample) ?: "" : "";
+    bool es_module =
+        is_es_module(path, runner) || strstr(model, "from 'ava'") || strstr(model, "from \"ava\"");
     struct buffer text = {0};
     buffer_add_text(&text, "// @ts-nocheck\n");
     for (const char *const *binding = runner->planted_bindings; binding && *binding; binding++) {
@@ -113,5 +116,5 @@ bool plant_test(struct plan *plan, const struct runner *runner, const char **pat
         return true;
     sample = after_moving(sample, plan->directory);
     *path = path_join(path_parent(sample), name_like(sample, plan->request->planted_test));
-    return plan_plant(plan, *path, planted_text(plan, runner, *path), err);
+    return plan_plant(plan, *path, planted_text(plan, runner, sample, *path), err);
 }

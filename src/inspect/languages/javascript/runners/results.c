@@ -180,10 +180,8 @@ static void read_coverage(struct reader *reader, const char *path, const cJSON *
     struct results *results = reader->results;
     struct points points;
     struct error err;
-    if (!points_of(path, &points, &err)) {
-        results_lose_coverage(results, path, err.message);
+    if (!points_of(path, &points, &err))
         return;
-    }
     bool loaded = false, unmapped = false;
     json_each(event, events) {
         if (!text_equal(json_text(event, "path", NULL), path))
@@ -196,12 +194,11 @@ static void read_coverage(struct reader *reader, const char *path, const cJSON *
     }
     bool built =
         suite_runs_first(results->suite, STEP_BUILD) && path_within(path, results->directory);
+    /* Code that was built or transformed without a source map may have run. */
+    if (!loaded && (unmapped || built))
+        return;
     results_measure(results, path);
-    if (!loaded && unmapped)
-        results_lose_coverage(results, path, "it is transformed without a source map");
-    else if (!loaded && built)
-        results_lose_coverage(results, path, "no source map leads to it from the build's output");
-    else if (!loaded)
+    if (!loaded)
         add_lines(reader, path, &points, NULL);
 }
 

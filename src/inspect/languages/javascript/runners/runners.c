@@ -34,18 +34,31 @@ static const char *const tape_checks[] = {
     "(t) => t.ok(false)",   "(t) => t.throws(() => {})",    NULL,
 };
 
-static void add_node_options(const struct plan *plan, const char *names, struct strings *words)
+static const char *const ava_checks[] = {
+    "(t) => t.is(1, 2)",
+    "(t) => t.deepEqual([1], [2])",
+    "(t) => t.like({ a: 1 }, { a: 2 })",
+    "(t) => t.true(false)",
+    "(t) => t.regex('a', /b/)",
+    "(t) => t.throws(() => {})",
+    NULL,
+};
+
+static void add_node_options(struct plan *plan, const char *names, struct strings *words)
 {
     (void)plan;
     if (names)
         strings_add(words, text_format("--test-name-pattern=^(%s)$", names));
 }
 
-static void add_jest_options(const struct plan *plan, const char *names, struct strings *words)
+static void add_jest_options(struct plan *plan, const char *names, struct strings *words)
 {
+    const char *kept = plan_add_cache(plan);
+    const char *cache =
+        kept ? text_format("\"$PWD\"/%s", text_shell_word(kept)) : "\"${TMPDIR:-/tmp}\"/jest";
     strings_add_all(words, text_format("--reporters=%s/jest-reporter.cjs", plan->support),
                     text_format("--bail=%d", plan->request->fail_fast), "--coverage=false",
-                    "\"--cacheDirectory=${TMPDIR:-/tmp}/jest\"", "--watchman=false",
+                    text_format("\"--cacheDirectory=\"%s", cache), "--watchman=false",
                     "--testLocationInResults");
     if (names)
         strings_add(words, text_format("--testNamePattern=^(%s)$", names));
@@ -54,7 +67,7 @@ static void add_jest_options(const struct plan *plan, const char *names, struct 
     strings_add_all(words, "--forceExit", "--ci");
 }
 
-static void add_vitest_options(const struct plan *plan, const char *names, struct strings *words)
+static void add_vitest_options(struct plan *plan, const char *names, struct strings *words)
 {
     /* Vite serves only the project's own files, and leaves a data URL to Node. */
     struct buffer url = {0};
@@ -71,12 +84,18 @@ static void add_vitest_options(const struct plan *plan, const char *names, struc
         strings_add(words, text_format("--testNamePattern=^ ?(%s)$", names));
 }
 
-static void add_mocha_options(const struct plan *plan, const char *names, struct strings *words)
+static void add_mocha_options(struct plan *plan, const char *names, struct strings *words)
 {
     strings_add_all(words, text_format("--reporter=%s/mocha-reporter.cjs", plan->support),
                     plan->request->fail_fast ? "--bail" : "--no-bail", "--no-parallel");
     if (names)
         strings_add(words, text_format("--grep=^(%s)$", names));
+}
+
+static void add_ava_options(struct plan *plan, const char *names, struct strings *words)
+{
+    (void)names;
+    strings_add(words, plan->request->fail_fast ? "--fail-fast=true" : "--fail-fast=false");
 }
 
 static const struct runner runners[] = {
@@ -165,6 +184,18 @@ static const struct runner runners[] = {
         .filters = "-g --grep",
         .add_options = add_mocha_options,
     },
+    {
+        .name = "ava",
+        .framework = "ava",
+        .preload = "ava-runner.cjs",
+        .valued = "--config -c --concurrency -m --match --node-arguments -T --timeout",
+        .dropped = "-t --tap -u --update-snapshots -w --watch --fail-fast --no-fail-fast",
+        .filters = "-m --match",
+        .matches_own_title = true,
+        .add_options = add_ava_options,
+        .planted_bindings = LIST("test ava"),
+        .planted_checks = ava_checks,
+    },
     /* Any other command. */
     {.name = "other", .framework = "npm-script", .preload = "child.cjs"},
 };
@@ -189,7 +220,7 @@ bool option_listed(const char *options, const char *word)
 
 #define RUNS .plan = javascript_plan, .read_results = javascript_results, .pin = javascript_pin
 
-/* One of them finds the suites of all four, since one script may call several runners. */
+/* One of them finds the suites of all, since one script may call several runners. */
 static const struct framework node_framework = {.name = "node",
                                                 .detect = javascript_detect,
                                                 .adopt = javascript_adopt,
@@ -197,7 +228,9 @@ static const struct framework node_framework = {.name = "node",
                                                 RUNS};
 static const struct framework jest_framework = {.name = "jest", RUNS};
 static const struct framework vitest_framework = {.name = "vitest", RUNS};
+static const struct framework ava_framework = {.name = "ava", RUNS};
 static const struct framework npm_script_framework = {.name = "npm-script", RUNS};
 
-const struct framework *const javascript_frameworks[] = {
-    &node_framework, &jest_framework, &vitest_framework, &npm_script_framework, NULL};
+const struct framework *const javascript_frameworks[] = {&node_framework,       &jest_framework,
+                                                         &vitest_framework,     &ava_framework,
+                                                         &npm_script_framework, NULL};

@@ -337,8 +337,8 @@ static void follow_step(struct follower *follower, struct step step)
     learn_scripts(&step);
     if (step.kind == STEP_BUILD && tsc_only_checks(&step))
         step.kind = STEP_TYPES;
-    if (!step.environment.count && *step_word(&step, 0) &&
-        file_exists(path_join("node_modules/.bin", step_word(&step, 0))))
+    /* A script or a Makefile may start the project's tools too. */
+    if (!step.environment.count && is_directory("node_modules/.bin"))
         step.environment = environment_of(step.directory, NULL);
     step.follows_packages = follower->delegates;
     list_push(&follower->steps, step);

@@ -17,6 +17,9 @@ function beginFile(file) {
   hideSignals(process.env);
   counts = file !== settings.planted;
   if (counts) coverage.start();
+  // Since 5.1, Vitest leaves a source map in the code only for a debugger.
+  const inspector = /** @type {any} */ (globalThis).__vitest_worker__?.config?.inspector;
+  if (inspector && Object.keys(settings.points).length) inspector.openInMainProcess = true;
   return () => {
     markRunning();
     coverage.finish(file);
