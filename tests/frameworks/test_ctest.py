@@ -1,6 +1,7 @@
 import pytest
-from support import needs
-from support.adapter import UNCONFINED, Project
+from support import needs, run
+from support.adapter import UNCONFINED, Project, ask
+from support.c_project import CHECK, SHOP, assert_three_verdicts
 
 pytestmark = needs("cmake", "ctest", "make", "cc", "gcov")
 
@@ -15,26 +16,6 @@ if(SHOP_BUILD_TESTS)
   target_link_libraries(check shop)
   add_test(NAME single+1 COMMAND check 1 100)
 endif()
-"""
-SHOP = """
-    #define BULK 10
-    int total(int price, int quantity)
-    {
-        if (quantity >= BULK)
-            return price * quantity *
-                   90 / 100;
-        return price * quantity;
-    }
-"""
-CHECK = """
-    #include <stdio.h>
-    #include <stdlib.h>
-    int total(int, int);
-    int main(int argc, char **argv)
-    {
-        printf("got %d\\n", total(100, atoi(argv[1])));
-        return argc != 3 || total(100, atoi(argv[1])) != atoi(argv[2]);
-    }
 """
 BASIC = {"CMakeLists.txt": LISTS, "shop.c": SHOP, "tests/check.c": CHECK}
 
@@ -63,7 +44,7 @@ def test_results_and_coverage(tmp_path):
     }
     assert results.message("wrong") == "got 200"
     assert results["coverage"] == {
-        "shop.c": {"covered": [1, 2, 4, 7], "missed": [5, 6]},
+        "shop.c": {"covered": [1, 2, 4, 7], "missed": [5, 6, 9, 11]},
         "unused.c": {"covered": [], "missed": [1, 2]},
     }
     assert shop.run(only=["single+1"]).statuses == {"single+1": "passed"}
@@ -94,9 +75,8 @@ def test_only_the_definitions_of_tests_are_pinned(tmp_path):
 
 def test_gate(make_repo):
     repo = make_repo(BASIC)
-    record = repo.gate(repo.edit("shop.c", "price * quantity;", "quantity * price;"))
-    assert record.verdict == "MERGE"
-    assert [bool(file["covered"]) for file in record["coverage"].values()] == [True]
+    good, _ = assert_three_verdicts(repo)
+    assert [bool(file["covered"]) for file in good["coverage"].values()] == [True]
     record = repo.gate(
         repo.edit("shop.c", "price * quantity;", "price + quantity;"),
         "--backend",
@@ -104,3 +84,55 @@ def test_gate(make_repo):
         env=UNCONFINED,
     )
     assert [finding["test"] for finding in record.findings("regression")] == ["single+1"]
+
+
+SCRIPTED = "cmake_minimum_required(VERSION 3.16)\nproject(shop NONE)\nenable_testing()\n"
+
+
+def test_a_long_output_keeps_its_end_and_the_signal(tmp_path):
+    lists = SCRIPTED + "".join(
+        f"add_test({name} sh ${{CMAKE_SOURCE_DIR}}/{name}.sh)\n" for name in ("fails", "crashes")
+    )
+    lines = "seq -f 'check %g of a thousand passed' 1000; echo 'the cause'; "
+    files = {"fails.sh": lines + "exit 1", "crashes.sh": lines + "kill -SEGV $$"}
+    results = Project(tmp_path, {"CMakeLists.txt": lists, **files}).run()
+    assert results.message("fails").endswith("check 1000 of a thousand passed\nthe cause")
+    assert results.message("crashes").startswith("It crashed with SIGSEGV.")
+    assert "\nthe cause" in results.message("crashes")
+
+
+def test_tests_run_side_by_side_only_if_the_projects_ci_has_them_so(tmp_path):
+    files = {"CMakeLists.txt": SCRIPTED + "add_test(a true)"}
+    for command, parallel in (("make -j2 && ctest && make -j2", False), ("ctest -j 2", True)):
+        project = Project(tmp_path, {**files, ".travis.yml": f"script: {command}"})
+        assert project.run().statuses == {"a": "passed"}
+        tree, request = project.last_run
+        given = {key: request[key] for key in ("suite", "out", "reports", "executable")}
+        argv = ask("plan", tree, **given)["argv"]
+        assert any(word.startswith("-j") for word in argv) == parallel
+
+
+def test_fetched_sources_come_from_the_users_build(make_repo):
+    rates = make_repo({"CMakeLists.txt": "set(RATE 1 CACHE STRING rate)"}, "rates")
+    lists = f"""{SCRIPTED}include(FetchContent)
+set(RATES_VERSION main)
+FetchContent_Declare(Shop-Rates GIT_REPOSITORY {rates.path} GIT_TAG ${{RATES_VERSION}})
+FetchContent_MakeAvailable(Shop-Rates)
+add_test(rate grep -x ${{RATE}} ${{CMAKE_SOURCE_DIR}}/rate.txt)
+"""
+    repo = make_repo({"CMakeLists.txt": lists, "rate.txt": "1\n", ".gitignore": "build\n"})
+    record = repo.gate({"rate.txt": "1\n\n"})
+    assert record.verdict == "STOPPED" and "cmake -B build" in record["summary"], record
+    assert run(["cmake", "-B", "build"], cwd=repo.path).returncode == 0
+    assert repo.gate({"rate.txt": "1\n\n"}).verdict == "MERGE"
+    assert repo.gate({"rate.txt": "2\n"}).verdict == "REJECT"
+    [finding] = repo.gate(repo.edit("CMakeLists.txt", " main", " v2")).findings("unchecked")
+    assert "earlier download" in finding["message"]
+
+
+def test_a_build_file_that_no_suite_reads_is_noted(make_repo):
+    lists = SCRIPTED + "add_test(a true)\n"
+    repo = make_repo({"CMakeLists.txt": lists, "configure.ac": "AC_INIT([shop], [1])\n"})
+    record = repo.gate({"CMakeLists.txt": lists + "# 2\n", **repo.edit("configure.ac", "1", "2")})
+    assert record.verdict == "MERGE"
+    assert [finding["path"] for finding in record.findings("uncovered")] == ["configure.ac"]

@@ -26,4 +26,6 @@ MESSAGE(pinned_file,
     (REQUIRED, flag, deleted)
     (REQUIRED, flag, builds) (REQUIRED, flag, lints) /* it is a build file, or a linter's */
     (REQUIRED, flag, undoes_product)) /* it goes back whole, though the base's product imports it */
-MESSAGE(pin_reply, (REQUIRED, list(pinned_file), pinned) (REQUIRED, texts, runner_replaced))
+MESSAGE(pin_reply,
+    (REQUIRED, list(pinned_file), pinned) (REQUIRED, texts, runner_replaced)
+    (OPTIONAL, texts, refetched)) /* files that ask for other sources than the fetched ones */

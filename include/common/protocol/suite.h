@@ -30,11 +30,14 @@ MESSAGE(suite_description,
     (OPTIONAL, text, remedy)  /* what to do if none does */
     (OPTIONAL, texts, signals) /* test-only variables that the base's own code reads */
     (OPTIONAL, list(suite_step), steps)
-    (OPTIONAL, texts, compiles) /* the languages whose every file its build takes in */
     (OPTIONAL, flag, plain_copy) /* the front end's: run where any directory can be renamed */
     (REQUIRED, json, own))       /* whatever else its adapter needs to remember */
 
 MESSAGE(detect_request,
     (OPTIONAL, text, command)      /* the operator's */
     (OPTIONAL, flag, config_only)) /* find no suites */
-MESSAGE(detect_reply, (REQUIRED, json, config) (REQUIRED, list(suite_description), suites))
+MESSAGE(suggestion, (REQUIRED, text, file) (REQUIRED, text, command))
+MESSAGE(detect_reply,
+    (REQUIRED, json, config) (REQUIRED, list(suite_description), suites)
+    /* Where there are none: the frameworks tried, and the commands in the project's own files. */
+    (OPTIONAL, texts, looked_for) (OPTIONAL, list(suggestion), suggestions))

@@ -1,6 +1,7 @@
 /* Readies the patched tree. It needs more than the base only if the patch changes dependencies, or
  * brings the project's first tests. */
 #include "front/gate/gate.h"
+#include "front/gate/unread.h"
 #include "front/progress/progress.h"
 
 static bool changes_dependencies(const struct gate *gate)
@@ -98,6 +99,7 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
             fall_back_on_base(gate, &wanted);
     }
     check_overwrites(gate);
+    note_unread_build_files(gate);
     return true;
 }
 

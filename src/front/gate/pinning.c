@@ -66,5 +66,11 @@ bool make_pinning(struct gate *gate, struct trial *trial, struct error *err)
         gate_report(gate,
                     (struct finding){.code = "config-changed", .message = message, .path = path});
     }
+    strings_each(path, &reply.refetched) {
+        const char *message = text_format(
+            "%s changes what the build downloads, and the tests ran with the earlier download",
+            path);
+        gate_report(gate, (struct finding){.code = "unchecked", .message = message, .path = path});
+    }
     return true;
 }

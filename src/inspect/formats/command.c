@@ -6,6 +6,7 @@
 #include "inspect/frameworks/failure.h"
 #include "inspect/frameworks/framework.h"
 
+#include "inspect/formats/automake.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,8 +34,14 @@ static bool plan_command(struct plan *plan, struct error *err)
 static void add_report(struct results *results, const struct junit_report *report, const char *path)
 {
     for (size_t i = 0; i < report->count; i++) {
-        report->items[i].result.timed = false; /* nothing can tell which test is running */
-        results_add_test(results, &report->items[i].result);
+        struct test_result test = report->items[i].result;
+        test.timed = false; /* nothing can tell which test is running */
+        /* Meson and CTest say only that it failed, and leave the reason to its output. */
+        if (test.status == TEST_FAILED && !strchr(test.message ?: "", '\n'))
+            test.message =
+                text_trim(text_format("%s\n%s", test.message ?: "",
+                                      text_last_lines(report->items[i].output ?: "", LAST_WORDS)));
+        results_add_test(results, &test);
     }
     results->run.declared_failures += report->declared_failures;
     if (report->error) {
@@ -144,7 +151,8 @@ static bool read_command(struct results *results, struct error *err)
                                       strings_join(&globs, " or "),
                                       text_last_lines(results->errors, 8)),
                           NULL);
-    } else if (!tap_read(results, output) && !read_printed_junit(results, output)) {
+    } else if (!automake_read(results, output) && !tap_read(results, output) &&
+               !read_printed_junit(results, output)) {
         results->reply->exit_status_only = true;
     }
     return true;

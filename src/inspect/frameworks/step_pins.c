@@ -59,7 +59,8 @@ static bool pin_by_pattern(const char *pattern, const struct changed_file *file,
                             .builds = lists_sources,
                             .lints = pin->lints,
                             .is_started = pin->is_started,
-                            .replaces_runner = pin->replaces_runner};
+                            .replaces_runner = pin->replaces_runner,
+                            .refetches = pin->refetches};
     return true;
 }
 

@@ -4,6 +4,8 @@
 #include "inspect/frameworks/framework.h"
 #include "inspect/verbs.h"
 
+#include "inspect/languages/c/runners/build.h"
+#include "inspect/steps/suggestions.h"
 #include <string.h>
 
 static struct steps command_steps(const char *command)
@@ -256,6 +258,14 @@ static bool add_named_suites(const char *command, const cJSON *config,
     return true;
 }
 
+static void advise(struct detect_reply *reply)
+{
+    for (size_t i = 0; framework_at(i) != &command_framework; i++)
+        strings_add(&reply->looked_for, framework_at(i)->name);
+    strings_add_all(&reply->looked_for, "make test", "make check");
+    reply->suggestions = suggest_test_commands();
+}
+
 bool verb_detect(const struct detect_request *request, struct detect_reply *reply,
                  struct error *err)
 {
@@ -269,7 +279,10 @@ bool verb_detect(const struct detect_request *request, struct detect_reply *repl
     for (size_t i = 0; framework_at(i); i++)
         if (framework_at(i)->detect)
             framework_at(i)->detect(config, suites);
+    make_detect(config, suites);
     complete_all(suites, config);
+    if (!command && !suites->count)
+        advise(reply);
     /* Naming the command that was found changes nothing, so `testcell init` can write it down. */
     if (!command || (suites->count == 1 && text_equal(suites->items->directory, ".") &&
                      text_equal(suites->items->command, command)))

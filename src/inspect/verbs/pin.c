@@ -85,6 +85,8 @@ bool verb_pin(const struct pin_request *request, struct pin_reply *reply, struct
             return false;
         if (pin.replaces_runner)
             strings_add(&reply->runner_replaced, file->path);
+        if (pin.refetches)
+            strings_add(&reply->refetched, file->path);
         if (pin.kind != PIN_NOTHING && !write_pinned(request->out, file, &pin, reply, err))
             return false;
     }

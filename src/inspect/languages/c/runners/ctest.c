@@ -1,40 +1,32 @@
-/* CTest, on a build that is made afresh for each run. */
+/* CMake and CTest. */
 #include "common/files.h"
 #include "common/map.h"
 #include "common/path.h"
 #include "inspect/formats/junit.h"
-#include "inspect/formats/lines.h"
-#include "inspect/languages/c/runners/cmake.h"
+#include "inspect/languages/c/runners/build.h"
+#include "inspect/languages/c/runners/calls.h"
 #include "inspect/project/index.h"
 
+#include "common/process.h"
+#include "inspect/steps/suggestions.h"
 #include <stdlib.h>
 #include <string.h>
 
-#define BUILD_DIRECTORY "build.tmp"
-#define SCRIPTS "src/inspect/languages/c/runners/scripts/"
-
-/* Options such as FOO_BUILD_TESTS, but not those for further kinds of test. */
-static bool turns_tests_on(const char *option)
+static bool enables_testing(const char *text)
 {
-    struct strings words = text_split(option, '_');
-    if (!text_is(words.items[words.count - 1], "TEST", "TESTS", "TESTING", "BuildTests"))
-        return false;
-    const char *before = words.count > 1 ? words.items[words.count - 2] : "BUILD";
-    return text_is(before, "BUILD", "ENABLE", "WITH", "UNIT") ||
-           (words.count == 2 && !text_is(before, "NO", "SKIP", "DISABLE", "FUZZ", "SLOW"));
-}
-
-static bool enables_testing(const struct cmake_command *command)
-{
-    return text_is(command->name, "enable_testing", "add_test") ||
-           (text_equal(command->name, "include") && strings_contain(&command->arguments, "CTest"));
+    struct build_calls calls = cmake_parse(text);
+    list_each(call, &calls)
+        if (text_is(call->name, "enable_testing", "add_test") ||
+            (text_equal(call->name, "include") && strings_contain(&call->arguments, "CTest")))
+            return true;
+    return false;
 }
 
 static void add_suite(struct suite_description_list *suites, const char *directory,
                       const struct strings *arguments)
 {
     struct strings options = {0};
-    struct cmake_commands top =
+    struct build_calls top =
         cmake_parse(project_read(path_join(directory, "CMakeLists.txt")) ?: "");
     list_each(command, &top) {
         if (text_is(command->name, "option", "cmake_dependent_option") &&
@@ -47,37 +39,30 @@ static void add_suite(struct suite_description_list *suites, const char *directo
     strings_add_all(&suite->tools, "cmake", "make", "ninja", "cc", "c++", "gcov");
     json_set_strings(suite->own, "options", &options);
     json_set_strings(suite->own, "arguments", arguments);
-    strings_add_all(&suite->compiles, "c", "cpp");
     suite->remedy = "install CMake 3.21 or newer";
+    fetched_find(suite);
 }
 
-/* The outermost directory around the file that has a CMakeLists.txt. */
-static const char *project_of(const char *path)
+/* Tests that share files fail at random side by side, so the project has to say that they can. */
+static bool runs_in_parallel(void)
 {
-    const char *project = NULL;
-    do {
-        path = path_parent(path);
-        if (file_exists(path_join(path, "CMakeLists.txt")))
-            project = path;
-    } while (!text_equal(path, "."));
-    return project;
+    struct suggestion_list commands = ci_commands();
+    list_each(entry, &commands) {
+        const char *call = strstr(entry->command, "ctest ") ?: "";
+        call = text_copy(call, strcspn(call, "&;|"));
+        if (strstr(call, " -j") || strstr(call, " --parallel"))
+            return true;
+    }
+    return false;
 }
 
 static void detect_ctest(const cJSON *config, struct suite_description_list *suites)
 {
-    struct strings lists = project_files_named("CMakeLists.txt");
-    struct map found = {0};
-    strings_each(path, &lists) {
-        const char *project = project_of(path), *top = path_join(project ?: ".", "CMakeLists.txt");
-        if (!project || map_get(&found, project) || project_is_vendored(path) ||
-            project_is_foreign(top) || role_of(top, config) != ROLE_SOURCE)
-            continue;
-        struct cmake_commands commands = cmake_parse(project_read(path) ?: "");
-        for (size_t i = 0; i < commands.count; i++)
-            if (enables_testing(&commands.items[i]))
-                map_put(&found, project, project);
-        if (map_get(&found, project))
-            add_suite(suites, project, &(struct strings){0});
+    struct strings projects = build_projects("CMakeLists.txt", enables_testing, config);
+    bool parallel = projects.count && runs_in_parallel();
+    strings_each(project, &projects) {
+        add_suite(suites, project, &(struct strings){0});
+        json_set_bool(suites->items[suites->count - 1].own, "parallel", parallel);
     }
 }
 
@@ -99,20 +84,10 @@ static bool recognise_ctest(const struct strings *words, struct suite_descriptio
     return true;
 }
 
-static bool is_compiled(const char *path)
-{
-    return text_is(path_extension(path), ".c", ".cc", ".cpp", ".cxx");
-}
-
-static const char *id_prefix(const char *directory)
-{
-    return text_equal(directory, ".") ? "" : text_format("%s::", directory);
-}
-
 static const char *pattern_of(const struct plan *plan)
 {
     struct buffer pattern = {0};
-    const char *prefix = id_prefix(plan->directory);
+    const char *prefix = build_id_prefix(plan->directory);
     strings_each(id, &plan->request->only) {
         buffer_add_text(&pattern, pattern.length ? "|^" : "^");
         for (const char *at = id + (text_starts(id, prefix) ? strlen(prefix) : 0); *at; at++)
@@ -124,22 +99,11 @@ static const char *pattern_of(const struct plan *plan)
 
 static bool plan_ctest(struct plan *plan, struct error *err)
 {
-    static const char *const stale[] = {BUILD_DIRECTORY, "CMakeCache.txt", "CMakeFiles"};
-    const char *script = NULL;
-    if (!plan_add_script(plan, SCRIPTS "running.sh", &script, err) ||
-        !plan_add_script(plan, SCRIPTS "ctest.sh", &script, err))
+    struct strings copies = fetched_options(plan->suite);
+    if (!build_plan(plan, "ctest", &copies, err))
         return false;
-    for (size_t i = 0; i < COUNT_OF(stale); i++) {
-        if (file_exists(path_join(plan->directory, stale[i])))
-            plan_delete(plan, path_join(plan->directory, stale[i]));
-    }
-    struct strings options = json_strings(plan->suite->own, "options");
-    struct strings arguments = json_strings(plan->suite->own, "arguments");
-    strings_add_all(&plan->argv, "sh", script, plan->request->reports, BUILD_DIRECTORY,
-                    plan->request->coverage.count ? path_from(plan->directory, ".") : "");
-    strings_extend(&plan->argv, &options);
-    strings_add(&plan->argv, "--");
-    strings_extend(&plan->argv, &arguments);
+    if (json_true(plan->suite->own, "parallel"))
+        strings_add(&plan->argv, text_format("-j%zu", processor_count()));
     if (plan->request->only.count)
         strings_add_all(&plan->argv, "-R", pattern_of(plan));
     if (plan->request->fail_fast)
@@ -147,34 +111,23 @@ static bool plan_ctest(struct plan *plan, struct error *err)
     return true;
 }
 
-static void add_build_break(struct results *results, const char *log)
+/* The word that follows `opening`, or NULL. */
+static const char *word_after(const char *text, const char *opening)
 {
-    const char *error = strstr(log, "CMake Error") ?: strstr(log, "error:") ?: strstr(log, "undefined reference");
-    while (error && error > log && error[-1] != '\n')
-        error--;
-    const char *absent = strstr(log, "Could NOT find "), *missing = NULL;
-    if (absent && error && absent > error) {
-        absent += strlen("Could NOT find ");
-        missing = text_copy(absent, strcspn(absent, " :\n"));
-    }
-    struct strings lines = text_split(error ?: text_last_lines(log, 8), '\n');
-    lines.count = lines.count < 8 ? lines.count : 8;
-    results_add_break(results, NULL, strings_join(&lines, "\n"), missing);
+    const char *at = strstr(text, opening);
+    return at ? text_copy(at + strlen(opening), strcspn(at + strlen(opening), " :\n")) : NULL;
 }
 
-static void read_coverage(struct results *results)
+static void add_build_break(struct results *results, const char *log)
 {
-    struct buffer text = results_read(results, "gcov.txt");
-    if (!text.length)
-        return;
-    struct line_table table = line_table_start(results);
-    gcov_read(&table, text.data);
-    strings_each(path, &results->coverage) {
-        if (is_compiled(path) && path_within(path, results->directory))
-            line_table_add(&table, path, 0, 0, false);
-    }
-    line_table_report(&table, results);
-    results->reply->coverage_includes_failures = true;
+    const char *error = strstr(log, "CMake Error") ?: "", *message = build_error(log);
+    const char *unfetched = word_after(error, "Build step for ");
+    if (unfetched)
+        message =
+            text_format("FetchContent cannot download %s here. Configure the project once, as "
+                        "with 'cmake -B build', and its build/_deps will be used.\n%s",
+                        unfetched, message);
+    results_add_break(results, NULL, message, word_after(error, "Could NOT find "));
 }
 
 /* Notes the tests that were started. Gives, by name, the signal that ended one. */
@@ -197,7 +150,7 @@ static struct map read_log(struct results *results)
         if (started && !map_get(&names, started)) {
             map_put(&names, started, name + 2);
             strings_add(&results->run.collected,
-                        text_format("%s%s", id_prefix(results->directory), name + 2));
+                        text_format("%s%s", build_id_prefix(results->directory), name + 2));
         }
         name = number ? map_get(&names, text_format("%ld", strtol(number + 1, NULL, 10))) : NULL;
         for (size_t i = 0; name && i < COUNT_OF(signals); i++)
@@ -226,7 +179,7 @@ static bool read_ctest(struct results *results, struct error *err)
             !text_equal(reason, "Disabled"))
             test.status = TEST_FAILED;
         results->reply->coverage_includes_skips |= text_starts(reason, "SKIP_");
-        test.id = text_format("%s%s", id_prefix(results->directory), test.name);
+        test.id = text_format("%s%s", build_id_prefix(results->directory), test.name);
         test.key = test.name;
         test.message =
             text_trim(text_format("%s\n%s\n%s", (const char *)map_get(&crashes, test.name) ?: "",
@@ -239,18 +192,31 @@ static bool read_ctest(struct results *results, struct error *err)
     results->run.declared_failures = report.declared_failures;
     if (!xml.length && !results->exit_code)
         results_add_break(results, NULL, "CTest wrote no report; that needs version 3.21", NULL);
-    read_coverage(results);
+    build_read_coverage(results);
     return true;
 }
 
-static const struct framework ctest_framework = {
+static void pin_cmake(const struct suite_description *suite, const struct change_set *changes,
+                      const struct changed_file *file, struct pin *pin)
+{
+    (void)changes;
+    const char *name = path_base(file->path);
+    if (text_starts(name, "CTest") && strstr(name, ".cmake"))
+        pin->kind = PIN_RUNNER;
+    if (!is_cmake_file(name))
+        return;
+    pin->refetches |= fetched_is_outdated(suite, file);
+    if (pin->kind == PIN_NOTHING)
+        cmake_pin_tests(file, pin);
+}
+
+const struct framework ctest_framework = {
     .name = "ctest",
     .detect = detect_ctest,
     .recognise = recognise_ctest,
     .builds_itself = true,
+    .delete_stale = make_delete_stale,
     .plan = plan_ctest,
     .read_results = read_ctest,
-    .pin = cmake_pin,
+    .pin = pin_cmake,
 };
-
-const struct framework *const c_frameworks[] = {&ctest_framework, NULL};
