@@ -150,6 +150,9 @@ static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
     json_set_bool(settings, "keep_argv", json_true(plan->suite->own, "keep_argv"));
     json_set_bool(settings, "per_test", plan->request->per_test);
     json_set_bool(settings, "fail_fast", plan->request->fail_fast);
+    json_set_bool(settings, "traces", plan->request->traces);
+    json_set(settings, "left_out",
+             exclusion_write(plan->request->left_out ?: arena_new(struct exclusion, 1)));
     return settings;
 }
 
@@ -168,6 +171,8 @@ bool python_plan(struct plan *plan, struct error *err)
     strings_add_all(&scripts, "journal", "tripwires", "recorder", "extensions", "cycles",
                     text_format("%s_driver", framework),
                     text_equal(framework, "django") ? "unittest_driver" : NULL);
+    if (plan->request->traces)
+        strings_add_all(&scripts, "keepers", "tracer", "tracer_plugin");
     json_set_strings(settings, "modules", &scripts);
     if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))
         return false;

@@ -29,10 +29,13 @@ static bool recognise_unittest(const struct strings *words, struct suite_descrip
     return python_recognise("unittest", words, suites);
 }
 
+extern const struct mapper python_mapper;
+
 static const struct framework pytest_framework = {
     .name = "pytest",
     .detect = detect_pytest,
     .recognise = recognise_pytest,
+    .mapper = &python_mapper,
     .delete_stale = python_delete_compiled,
     .plan = python_plan,
     .read_results = python_read_results,
@@ -43,6 +46,7 @@ static const struct framework unittest_framework = {
     .name = "unittest",
     .detect = detect_unittest,
     .recognise = recognise_unittest,
+    .mapper = &python_mapper,
     .plan = python_plan,
     .read_results = python_read_results,
     .pin = python_pin,

@@ -24,7 +24,7 @@ def main() -> int:
     sys.path[1:1] = roots
     # Child processes must import the workspace's code too, and are measured by sitecustomize.py.
     inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    search = [*roots, *inherited, support if settings["coverage"] else ""]
+    search = [*roots, *inherited, support if settings["coverage"] or settings["traces"] else ""]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
     if settings.get("django_settings"):
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", settings["django_settings"])

@@ -15,6 +15,10 @@ from recorder import LONGEST_MESSAGE, Recorder, Test, explain
 Wrapper = Generator[None, Any, None]
 wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
+# An older pytest has no such hook, and only deselects their tests.
+LEFT_OUT = {absolute(path) for path in SETTINGS["left_out"].get("groups", ())}
+LEFT_OUT = LEFT_OUT if hasattr(pytest, "Stash") else set()
+PLUGINS = [__import__("tracer_plugin").TracerPlugin] if SETTINGS["traces"] else []
 # Options that would stop the run early, spread it over processes, or vary it between runs.
 OVERRIDES = {
     "continue_on_collection_errors": True,
@@ -103,6 +107,11 @@ class Plugin:
             ):
                 config.args.append(planted_test)
         yield
+
+    if LEFT_OUT:
+
+        def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+            return str(collection_path) in LEFT_OUT or None
 
     @wrapper
     def pytest_make_collect_report(self, collector: Any) -> Wrapper:
@@ -202,4 +211,6 @@ def run(record: Recorder) -> int:
     cache = os.path.join(tempfile.gettempdir(), ".cache")
     ignored = [f"--ignore={absolute(path)}" for path in SETTINGS["ignored"]]
     arguments = ["-o", f"cache_dir={cache}", *ignored, *SETTINGS["arguments"]]
-    return int(pytest.main(arguments, plugins=[Plugin(record)]))
+    return int(
+        pytest.main(arguments, plugins=[Plugin(record), *(make(record.tracer) for make in PLUGINS)])
+    )

@@ -85,6 +85,8 @@ class Recorder:
         self.coverage = coverage
         self.uses: Counter[str] = Counter()
         self.only = {*SETTINGS["only"], *(name.split(SUBTEST)[0] for name in SETTINGS["only"])}
+        self.left_out = set(SETTINGS["left_out"].get("tests", ()))
+        self.tracer = __import__("tracer").TestTracer() if SETTINGS["traces"] else None
         self.entries = 0
         self.status, self.message = "", ""
         self.subtests: list[tuple[Test, str, str]] = []
@@ -103,6 +105,8 @@ class Recorder:
         return bool(test.file == SETTINGS.get("planted_test"))
 
     def wants(self, test: Test) -> bool:
+        if test.id in self.left_out:
+            return False
         return not self.only or test.id in self.only or self.is_planted(test)
 
     def chosen_files(self) -> list[str]:
@@ -113,11 +117,15 @@ class Recorder:
     def collected(self, tests: list[Test]) -> None:
         self.coverage.settle(True)
         emit(collected=[test.id for test in tests])
+        if self.tracer:
+            self.tracer.collected()
 
     def start(self, test: Test) -> None:
         self.status, self.message, self.subtests = "", "", []
         self.running = True
         mark_running(test.id)
+        if self.tracer:
+            self.tracer.start(test.id)
         if self.is_planted(test):
             with contextlib.suppress(ValueError):  # off the main thread, there is no alarm
                 import_changed_modules()
@@ -133,6 +141,8 @@ class Recorder:
 
     def end(self, test: Test) -> None:
         running, self.running = self.running, False
+        if self.tracer:
+            self.tracer.end()
         if not running or not self.status:  # with no status, it was interrupted
             return
         mark_running("")
@@ -153,3 +163,5 @@ class Recorder:
 
     def finish(self) -> None:
         emit(finished=self.entries)
+        if self.tracer:
+            self.tracer.finish()

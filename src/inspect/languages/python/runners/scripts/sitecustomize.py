@@ -11,6 +11,10 @@ if sys.version_info >= (3, 8):  # noqa: UP036
     sys.path[:] = [support, library, os.path.join(library, "lib-dynload")]
     try:
         __import__("tripwires").Coverage()
+        if __import__("journal").SETTINGS["traces"]:
+            __import__("tracer").Tracer("shared child " + str(os.getpid()))
+            # What it has changed in the library's modules must stay.
+            loaded = set(sys.modules) - {"tripwires", "journal", "keepers", "tracer"}
     finally:
         sys.path[:] = search
         for name in set(sys.modules) - loaded:
