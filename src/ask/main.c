@@ -1,4 +1,6 @@
-/* testcell-ask: puts one question to a model. It reads an ask_request, and prints an ask_reply. */
+/* testcell-ask: puts one question to a model. It reads an ask_request, and prints an ask_reply.
+ * With the argument "comment", it reads a comment_request and posts that. */
+#include "ask/comment.h"
 #include "ask/http.h"
 #include "ask/providers.h"
 #include "common/files.h"
@@ -6,16 +8,12 @@
 
 #include <string.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #define LARGEST_REQUEST (16 * MIB)
 #define MOST_RETRIES 3
-#define FIRST_WAIT_SECONDS 0.5
-#define LONGEST_WAIT_SECONDS 60
 #define LONGEST_QUOTE 500
-/* Local servers take placeholders such as "x", which are no secret and occur in any text. */
-#define SHORTEST_SECRET 8
+#define LARGEST_REPLY (4 * MIB)
 
 struct question {
     const struct provider *provider;
@@ -23,16 +21,6 @@ struct question {
     struct strings headers;
     cJSON *body;
 };
-
-static const char *without_key(const char *text, const char *key)
-{
-    struct buffer clean = {0};
-    for (const char *at = NULL; strlen(key) >= SHORTEST_SECRET && (at = strstr(text, key));
-         text = at + strlen(key))
-        buffer_format(&clean, "%.*s[key]", (int)(at - text), text);
-    buffer_add_text(&clean, text);
-    return buffer_text(&clean);
-}
 
 static void scrub(cJSON *value, const char *key)
 {
@@ -71,8 +59,15 @@ static bool prepare(const struct ask_request *request, struct question *question
     return true;
 }
 
-static const char *remedy_for(const struct question *question, long status)
+static const char *remedy_for(const struct question *question, long status, const cJSON *error)
 {
+    const char *model = json_text(question->body, "model", "");
+    const char *message = json_text(error, "message", "");
+    if (text_equal(json_text(error, "code", ""), "model_not_found") || status == 410 ||
+        (status == 404 && strstr(message, model)))
+        return text_format("the server has no model '%s', which may have been retired; name a "
+                           "current one with --model or TESTCELL_MODEL",
+                           model);
     if (status == 401 || status == 403)
         return text_format("check %s", question->provider->key_variable);
     if (status == 400 || status == 404)
@@ -96,8 +91,8 @@ static bool attempt(struct question *question, long timeout_ms, struct response 
 {
     const struct provider *provider = question->provider;
     reply->requests++;
-    *response =
-        http_post(question->url, &question->headers, json_print(question->body), timeout_ms);
+    *response = http_send(&(struct request){"POST", question->url, question->headers,
+                                            json_print(question->body), timeout_ms, LARGEST_REPLY});
     if (response->failure)
         return fail(err, "no reply from %s: %s", question->shown_url, response->failure);
     cJSON *body = NULL;
@@ -130,7 +125,8 @@ static bool attempt(struct question *question, long timeout_ms, struct response 
     }
     return fail(err, "%s answered %ld (%s); %s", question->shown_url, response->status,
                 text_shorten(text_printable_line(text_trim(message)), LONGEST_QUOTE),
-                unpaid ? "check the account's billing" : remedy_for(question, response->status));
+                unpaid ? "check the account's billing"
+                       : remedy_for(question, response->status, error));
 }
 
 static bool ask(const struct ask_request *request, struct ask_reply *reply, struct error *err)
@@ -155,28 +151,47 @@ static bool ask(const struct ask_request *request, struct ask_reply *reply, stru
             return fail_context(err, "the limit on requests (--max-requests) is reached");
         if (retries == MOST_RETRIES)
             return fail_context(err, "after %d tries", retries + 1);
-        if (response.retry_after > LONGEST_WAIT_SECONDS)
-            return fail_context(err, "the server asks for a wait of %.0f s", response.retry_after);
-        /* Up to a quarter less, so that runs that failed together do not come back together. */
-        double backoff = FIRST_WAIT_SECONDS * (1 << retries) * (1 - getpid() % 25 / 100.0);
-        long ms = (long)(1000 * (response.retry_after >= 0 ? response.retry_after : backoff));
-        nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
+        if (!http_wait(&response, retries, err))
+            return false;
     }
 }
 
-int main(void)
+static bool serve_question(struct buffer *input, cJSON **output)
+{
+    struct ask_request request = {0};
+    struct ask_reply reply = {0};
+    struct error err;
+    bool answered = buffer_read(input, STDIN_FILENO, "the request", &err) &&
+                    ask_request_read(buffer_text(input), input->length, &request, &err) &&
+                    ask(&request, &reply, &err);
+    if (!answered)
+        reply.error = without_key(err.message, request.key ?: "");
+    *output = ask_reply_write(&reply);
+    return answered;
+}
+
+static bool serve_comment(struct buffer *input, cJSON **output)
+{
+    struct comment_request request = {0};
+    struct comment_reply reply = {0};
+    struct error err;
+    bool posted = buffer_read(input, STDIN_FILENO, "the request", &err) &&
+                  comment_request_read(buffer_text(input), input->length, &request, &err) &&
+                  comment_post(&request, &reply, &err);
+    if (!posted)
+        reply.error = without_key(err.message, request.token ?: "");
+    *output = comment_reply_write(&reply);
+    return posted;
+}
+
+int main(int argc, char **argv)
 {
     /* A core file would hold the key. */
     prctl(PR_SET_DUMPABLE, 0);
     struct buffer input = {.limit = LARGEST_REQUEST};
-    struct ask_request request = {0};
-    struct ask_reply reply = {0};
-    struct error err;
-    bool answered = buffer_read(&input, STDIN_FILENO, "the request", &err) &&
-                    ask_request_read(buffer_text(&input), input.length, &request, &err) &&
-                    ask(&request, &reply, &err);
-    if (!answered)
-        reply.error = without_key(err.message, request.key ?: "");
-    const char *text = json_print(ask_reply_write(&reply));
-    return write_all(STDOUT_FILENO, text, strlen(text)) && answered ? 0 : 1;
+    cJSON *output = NULL;
+    bool comments = argc == 2 && text_equal(argv[1], "comment");
+    bool served = (comments ? serve_comment : serve_question)(&input, &output);
+    const char *text = json_print(output);
+    return write_all(STDOUT_FILENO, text, strlen(text)) && served ? 0 : 1;
 }

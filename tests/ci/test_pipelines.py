@@ -11,7 +11,7 @@ import yaml
 from support import ROOT, TESTCELL, Repo, library, needs, run
 
 ACTION = ROOT / "src/ci/github"
-STEP = yaml.safe_load((ACTION / "action.yml").read_text())["runs"]["steps"][0]
+STEP, COMMENT_STEP = yaml.safe_load((ACTION / "action.yml").read_text())["runs"]["steps"]
 JOB = yaml.safe_load((ROOT / "src/ci/gitlab/testcell.yml").read_text())["testcell"]
 BASH = ["/bin/bash", "--noprofile", "--norc", "-eo", "pipefail", "-c"]
 FORGERY = r"\n::error::forged\n ##[error]forged \x1b[0Ksection_start"
@@ -148,7 +148,35 @@ def test_the_action_stops_and_names_the_remedy(pull, clone_options, given, remed
 
 
 def test_no_expression_is_spliced_into_the_script():
-    assert "${{" not in STEP["run"]
+    assert "${{" not in STEP["run"] + COMMENT_STEP["run"]
+
+
+@pytest.mark.parametrize("forge", ["github"], indirect=True)
+def test_the_action_comments_in_a_step_of_its_own(pull, forge):
+    assert "token" not in json.dumps(STEP)
+    pull.open(library.bug(pull.origin))
+    pull.github()
+    event = pull.root / "event.json"
+    event.write_text(json.dumps({"pull_request": {"number": 5, "head": {"sha": "ab" * 20}}}))
+    variables = pull.environment | forge.env | {"GITHUB_ACTION_PATH": ACTION}
+    variables |= {"GITHUB_ACTIONS": "true", "GITHUB_API_URL": forge.url, "GITHUB_EVENT_PATH": event}
+    variables |= {"GITHUB_REPOSITORY": "own/er.js", "REPORTS": pull.outputs["reports"]}
+    for verdict in (pull.outputs["verdict"], "STOPPED"):
+        run([*BASH, COMMENT_STEP["run"]], env=variables | {"VERDICT": verdict})
+        (comment,) = forge.comments
+        assert f"testcell: `{verdict}`" in comment["body"] and "abababab" in comment["body"]
+
+
+@pytest.mark.parametrize("forge", ["gitlab"], indirect=True)
+def test_the_template_comments_and_no_test_sees_the_token(pull, forge):
+    dump = (
+        "raise ValueError([v for v in __import__('os').environ.values() if 'canary' in v], 'seen')"
+    )
+    pull.open({"tests/test_env.py": f"def test_env():\n    {dump}\n"})
+    variables = {"CI_API_V4_URL": forge.url, "CI_MERGE_REQUEST_PROJECT_ID": "own/er.js"}
+    variables |= {"CI_MERGE_REQUEST_IID": "5", "CHECK_ARGUMENTS": "--trust"}
+    assert pull.gitlab(**variables, **forge.env).returncode == 1
+    assert "([], 'seen')" in forge.comments[0]["body"]
 
 
 @needs("actionlint")

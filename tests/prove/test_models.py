@@ -135,6 +135,16 @@ def test_endings(provider):
     assert ask(provider)["cut_off"]
 
 
+@both
+def test_a_retired_model_names_the_flag(provider):
+    if provider.name == "openai":
+        provider.fails(404, "The model `old-1` has been deprecated", code="model_not_found")
+    else:
+        provider.fails(404, "model: old-1", type="not_found_error")
+    error = ask(provider, model="old-1")["error"]
+    assert "'old-1', which may have been retired; name a current one with --model" in error
+
+
 def test_a_server_that_knows_only_max_tokens(provider):
     provider.fails(400, "Unrecognized request argument supplied: max_completion_tokens")
     provider.says("fine")

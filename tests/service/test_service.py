@@ -12,7 +12,8 @@ import time
 
 import pytest
 from hook.sessions import Session
-from support import TESTCELL, Record, Repo, cli, library, run, write_files
+from prove.proofs import proposals, prove
+from support import TESTCELL, Record, Repo, cli, library, needs, run, write_files
 
 REFUSAL, REQUEST, READY, ENTRY, LISTED, WANT, CONTENT, PROGRESS, NOTICE, RECORD = range(10)
 FILE, WITHHELD, LINK, DIRECTORY, DELETED = range(5)
@@ -386,3 +387,13 @@ def test_the_hook_and_ranges_go_through_the_service(serve, make_repo):
     assert "value passed before, and fails now" in session.stop().agent
     assert repo.scan("HEAD^..HEAD", service.via)["changed"] == ["value.txt"]
     assert len(service.jobs(3)) == 3
+
+
+@needs("node")
+def test_prove_goes_through_the_service(serve, make_repo):
+    service, repo = serve(), make_repo(library.NODE)
+    given = proposals(repo, {"test/edge.test.js": repo.read("test/fines.test.js")})
+    repo.write(library.bug(repo))
+    proof = prove(repo, "BROKEN", *given, service.via, "--intent-file=-", input="Tidy\n")
+    assert proof["intent"] == "Tidy" and "reproduce" not in proof["findings"][0]
+    assert "prove" in service.jobs(1)[0]

@@ -17,3 +17,12 @@ MESSAGE(ask_reply,
     (OPTIONAL, text, error) (OPTIONAL, one(ask_preview), preview)
     (OPTIONAL, text, text) (OPTIONAL, flag, cut_off)
     (REQUIRED, amount, requests) (REQUIRED, amount, input_tokens) (REQUIRED, amount, output_tokens))
+
+MESSAGE(comment_request,
+    (REQUIRED, text, forge) (REQUIRED, text, api_url) (REQUIRED, text, token)
+    (REQUIRED, text, project) (REQUIRED, amount, number)
+    (REQUIRED, text, marker)      /* starts both bodies, and tells our comment from others */
+    (REQUIRED, text, body)
+    (REQUIRED, text, short_body)) /* for a server that finds the other too large */
+
+MESSAGE(comment_reply, (OPTIONAL, text, error) (OPTIONAL, flag, updated))

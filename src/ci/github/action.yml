@@ -14,6 +14,9 @@ inputs:
   allow-review:
     description: With `true`, the verdict REVIEW does not fail the step.
     default: 'false'
+  comment-token:
+    description: "With a token that has `pull-requests: write`, keep one comment with the verdict on the pull request."
+    default: ''
 
 outputs:
   verdict:
@@ -34,3 +37,11 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_ALLOW_REVIEW: ${{ inputs.allow-review }}
       run: '"$GITHUB_ACTION_PATH/check.sh"'
+    # A step of its own, so that the one that runs the tests is never given the token.
+    - if: ${{ !cancelled() && inputs.comment-token != '' && steps.check.outputs.reports }}
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.comment-token }}
+        REPORTS: ${{ steps.check.outputs.reports }}
+        VERDICT: ${{ steps.check.outputs.verdict }}
+      run: '"$GITHUB_ACTION_PATH/comment.sh"'

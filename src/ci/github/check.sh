@@ -1,5 +1,5 @@
 #!/bin/bash
-# The action's one step. The checkout is a stranger's, so only testcell touches it, not even git.
+# The action's main step. The checkout is a stranger's, so only testcell touches it, not even git.
 set -euo pipefail
 # No relative path, in PATH or in an argument, may lead into the checkout.
 cd /

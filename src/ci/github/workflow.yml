@@ -6,6 +6,7 @@ on: pull_request_target
 
 permissions:
   contents: read
+  # pull-requests: write  # for comment-token
 
 jobs:
   testcell:
@@ -26,6 +27,7 @@ jobs:
         id: testcell
         with:
           path: change
+          # comment-token: ${{ github.token }}
 
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() && steps.testcell.outputs.reports }}

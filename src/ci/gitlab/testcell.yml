@@ -27,11 +27,13 @@ testcell:
         mapfile -t arguments < <(grep . <<< "$CHECK_ARGUMENTS")
         record=$reports/record.json
         status=0
-        testcell check "${arguments[@]}" --workspace "$CI_PROJECT_DIR" --against "$against" \
+        env -u GITLAB_TOKEN testcell check "${arguments[@]}" --workspace "$CI_PROJECT_DIR" --against "$against" \
           --detailed --format json --out "$record" < /dev/null || status=$?
         testcell report "$record" --format html > "$reports/report.html"
         testcell report "$record" --format junit > "$reports/report.xml"
         testcell report "$record" --format gitlab > "$reports/quality.json"
+        # With this variable set, the merge request gets one comment with the verdict.
+        [ -z "${GITLAB_TOKEN:-}" ] || testcell comment "$record" --forge gitlab || true
         exit $status
       )
   artifacts:

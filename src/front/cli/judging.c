@@ -1,5 +1,6 @@
 #include "front/cli/judging.h"
 
+#define LARGEST_RECORD (256 * MIB)
 #define REQUEST(field) offsetof(struct gate_request, field)
 
 const struct option_spec testing_option_specs[] = {
@@ -22,3 +23,15 @@ const struct option_spec leniency_option_specs[] = {
     {"accept", "CODE", OPTION_LIST, REQUEST(accepted), "make findings with this code notes", NULL},
     {0},
 };
+
+bool record_load(const char *path, cJSON **record, struct error *err)
+{
+    if (!json_read_file(text_equal(path, "-") ? "/dev/stdin" : path, LARGEST_RECORD, record, err))
+        return false;
+    if (json_int(*record, "schema", 0) > RECORD_SCHEMA)
+        return fail(err, "%s was written by a later testcell; upgrade to read it", path);
+    const char *verdict = json_text(*record, "verdict", "");
+    return (text_is(verdict, "MERGE", "PASS", "REJECT", "REVIEW", "STOPPED") &&
+            cJSON_IsArray(json_get(*record, "findings"))) ||
+           fail(err, "%s is not a record of gate, check or scan; save one with --json", path);
+}

@@ -6,10 +6,12 @@
 #include "front/report/report.h"
 #include "front/subject/subject.h"
 
+#include "front/service/client.h"
 #include <unistd.h>
 
 struct values {
     struct prove_request request;
+    const char *intent_file, *via;
     bool json;
 };
 
@@ -22,6 +24,12 @@ static const struct option_spec specs[] = {
      NULL},
     {"intent", "TEXT", OPTION_TEXT, REQUEST(intent),
      "what the change is for, in place of its commit messages", NULL},
+    {"intent-file", "FILE", OPTION_TEXT, offsetof(struct values, intent_file),
+     "the same from a file, such as an issue's text", NULL},
+    {"audit", NULL, OPTION_FLAG, REQUEST(audit),
+     "ask whether each failing test follows from the intent", NULL},
+    {"cold", NULL, OPTION_FLAG, REQUEST(cold), "reuse no reply of the model, and no build output",
+     NULL},
     {"proposals", "DIR", OPTION_TEXT, REQUEST(proposals), "run these test files, and ask no model",
      NULL},
     {"characterize", "PATH", OPTION_TEXT, REQUEST(characterize),
@@ -38,6 +46,7 @@ static const struct option_spec specs[] = {
 static const struct option_group groups[] = {
     {specs, 0},
     {model_option_specs, REQUEST(model)},
+    {via_option_specs, offsetof(struct values, via)},
     SANDBOX_OPTION_GROUPS(REQUEST(sandbox)),
     {0},
 };
@@ -76,8 +85,15 @@ static int run(void *given, const struct strings *operands)
                         proof_stopped(text_format("%s is not in a git repository; run "
                                                   "prove inside one, or name it with --repo",
                                                   resolved_path(start) ?: start)));
+    if (request->intent && values->intent_file)
+        return conclude(values, proof_stopped("--intent and --intent-file exclude each other"));
+    struct error err;
+    cJSON *record = NULL;
     progress_listen(progress_on_terminal);
-    return conclude(values, prove(request));
+    if ((values->intent_file && !intent_read(values->intent_file, &request->intent, &err)) ||
+        (values->via && !prove_via(values->via, request, &record, &err)))
+        return refuse(values, &err);
+    return conclude(values, record ?: prove(request));
 }
 
 const struct command prove_command = {

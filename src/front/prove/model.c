@@ -5,6 +5,7 @@
 #include "common/process.h"
 #include "front/sandbox/sandbox.h"
 
+#include "front/prove/replies.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,9 +31,10 @@ static struct provider {
     const char *name, *key_variable, *url_variable, *usual_url, *usual_model;
     const char *key;
 } providers[] = {
-    {"openai", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "gpt-5", NULL},
+    {"openai", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "gpt-6.2-sol",
+     NULL},
     {"anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com",
-     "claude-sonnet-4-5", NULL},
+     "claude-sonnet-5-6", NULL},
 };
 
 void model_take_keys(void)
@@ -178,28 +180,72 @@ static cJSON *files_in(const char *reply)
     return files;
 }
 
-bool model_ask(struct model *model, const char *question, cJSON **files, struct error *err)
+/* What is wanted of a reply. */
+struct wish {
+    bool (*usable)(const char *reply);
+    const char *what;
+};
+
+static bool request_reply(struct model *model, struct wish wish, const char **reply,
+                          struct error *err)
 {
-    list_push(&model->request.messages, (struct model_turn){"user", question});
     for (int tokens = REPLY_TOKENS;; tokens *= 2) {
         struct ask_reply answer;
         if (!exchange(model, tokens, &answer, err))
             return false;
-        const char *text = answer.text ?: "";
-        *files = files_in(text);
-        if (json_first(*files)) {
-            list_push(&model->request.messages, (struct model_turn){"assistant", text});
+        *reply = answer.text ?: "";
+        if (wish.usable(*reply))
             return true;
-        }
         if (!answer.cut_off)
-            return fail(err, "the reply of %s holds no test file; try another --model\n%s",
-                        model->request.model, text_shorten(text, 400));
+            return fail(err, "the reply of %s holds no %s; try another --model\n%s",
+                        model->request.model, wish.what, text_shorten(*reply, 400));
         if (tokens > REPLY_TOKENS)
             return fail(err,
-                        "the reply of %s was cut off before its first file ended, even with "
+                        "the reply of %s was cut off before its first %s ended, even with "
                         "%d tokens; prove a smaller change, or try another --model",
-                        model->request.model, tokens);
+                        model->request.model, wish.what, tokens);
     }
+}
+
+static bool converse(struct model *model, const char *question, const char *gist, struct wish wish,
+                     const char **reply, struct error *err)
+{
+    const char *key = reply_key(&model->request, model->thread, gist);
+    list_push(&model->request.messages, (struct model_turn){"user", question});
+    *reply = model->afresh ? NULL : reply_cached(key);
+    if (*reply && wish.usable(*reply))
+        model->cached++;
+    else if (request_reply(model, wish, reply, err))
+        reply_keep(key, *reply);
+    else
+        return false;
+    list_push(&model->request.messages, (struct model_turn){"assistant", *reply});
+    model->thread = key;
+    return true;
+}
+
+static bool holds_files(const char *reply)
+{
+    return json_first(files_in(reply));
+}
+
+bool model_ask(struct model *model, const char *question, const char *gist, cJSON **files,
+               struct error *err)
+{
+    const char *reply = NULL;
+    if (!converse(model, question, gist, (struct wish){holds_files, "test file"}, &reply, err))
+        return false;
+    *files = files_in(reply);
+    return true;
+}
+
+bool model_consult(struct model *model, const char *system, const char *question, const char *gist,
+                   bool (*usable)(const char *reply), const char **reply, struct error *err)
+{
+    model->request.system = system;
+    model->request.messages = (struct model_turn_list){0};
+    model->thread = NULL;
+    return converse(model, question, gist, (struct wish){usable, "answer"}, reply, err);
 }
 
 bool model_preview(struct model *model, const char *question, cJSON **request, struct error *err)

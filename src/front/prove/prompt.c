@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define LONGEST_INTENT (16 * KIB)
 #define LONGEST_COMPLAINTS (16 * KIB)
 #define MOST_PARTS 200
 
@@ -43,12 +42,17 @@ static const char *without_secrets(const struct proof *proof, const char *text)
     return strings_join(&lines, "\n");
 }
 
+const char *prompt_part(const struct proof *proof, const char *tag, const char *text)
+{
+    return text_format("<%s>\n%s\n</%s>\n\n", tag,
+                       text_substitute(without_secrets(proof, text), "</", "<\\/"), tag);
+}
+
 static const char *describe_context(const struct proof *proof, const struct context_reply *context)
 {
     struct buffer text = {0};
     if (proof->intent)
-        buffer_format(&text, "<intent>\n%s\n</intent>\n\n",
-                      without_secrets(proof, text_shorten(proof->intent, LONGEST_INTENT)));
+        buffer_add_text(&text, prompt_part(proof, "intent", proof->intent));
     size_t named = 0;
     list_each(part, &context->parts) {
         const char *kind = part->kind, *path = part->path;
@@ -90,14 +94,15 @@ bool ask_for_files(struct proof *proof, const struct context_reply *context, cJS
     if (proof->gate.patched.suites[suite].unusable)
         return fail(err, "%s", proof->gate.patched.suites[suite].unusable);
     progress("asking %s", proof->model.request.model);
-    return model_ask(&proof->model, question, files, err);
+    return model_ask(&proof->model, question, question, files, err);
 }
 
 bool ask_for_repair(struct proof *proof, const char *complaints, cJSON **files, struct error *err)
 {
     const char *errors = without_secrets(proof, text_shorten(complaints, LONGEST_COMPLAINTS));
     progress("asking %s for a repair", proof->model.request.model);
+    /* The same files fail on the same change in the same way, whatever the words of this run. */
     return model_ask(&proof->model,
                      text_format("%s\n<errors>\n%s</errors>\n", prompt_text("repair"), errors),
-                     files, err);
+                     prompt_text("repair"), files, err);
 }

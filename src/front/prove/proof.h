@@ -91,6 +91,8 @@ size_t proof_count(const struct proof *proof, enum sorting sorting);
 
 /* prompt.c */
 const char *prompt_text(const char *name);
+/* Outside text between tags that it cannot close, and without its secrets. */
+const char *prompt_part(const struct proof *proof, const char *tag, const char *text);
 /* As in "A, B or C". */
 const char *proved_languages(void);
 /* Sends the intent and the code, or with --dry-run previews that and gives NULL. */
@@ -99,7 +101,14 @@ bool ask_for_files(struct proof *proof, const struct context_reply *context, cJS
 /* `complaints` is outside text. */
 bool ask_for_repair(struct proof *proof, const char *complaints, cJSON **files, struct error *err);
 
+/* intent.c. Shortens the proof's intent to what a model is sent. */
+void intent_bound(struct proof *proof);
+
+/* audit.c. Adds the model's advice to the record's findings, or a note on why there is none. */
+void audit_findings(struct proof *proof, cJSON *record);
+
 bool characterize(struct proof *proof, struct error *err);
 
 /* `cause` is NULL unless the proof stopped. */
 cJSON *proof_record(const struct proof *proof, const char *cause);
+void proof_record_model(cJSON *record, const struct model *model);

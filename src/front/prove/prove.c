@@ -208,14 +208,22 @@ static bool run_proof(struct proof *proof, struct error *err)
         return fail(err, "--dry-run shows what a model would be sent, and --proposals uses none");
     if (request->characterize && request->against)
         return fail(err, "--characterize records the code as it is, and takes no --against");
+    if (request->characterize && request->audit)
+        return fail(err,
+                    "--characterize expects nothing of the code, so there is nothing to audit");
     if (!sandbox_open(&gate->sandbox, &request->sandbox, request->repository, err))
         return false;
     gate->leniency.policy = gate->sandbox.policy;
-    if (!request->proposals &&
+    if ((!request->proposals || request->audit) &&
         !model_open(&proof->model, &request->model, gate->sandbox.policy, !request->dry_run, err))
         return false;
+    proof->model.afresh = request->cold;
     if (!(request->characterize ? find_file : find_change)(proof, err))
         return false;
+    if (request->audit && !proof->intent)
+        return fail(err,
+                    "--audit holds the tests against the intent; give --intent or --intent-file");
+    intent_bound(proof);
     gate->base.layers = gate->subject.base_layers;
     return project_detect(&gate->sandbox, &gate->base.layers, request->test_command, &gate->project,
                           err) &&
@@ -229,12 +237,15 @@ cJSON *prove(const struct prove_request *request)
     struct proof proof = {.request = request,
                           .against = request->against,
                           .intent = request->intent,
+                          .gate_request.cold = request->cold,
                           .coverage = cJSON_CreateObject()};
     proof.gate = (struct gate){.request = &proof.gate_request, .extras = cJSON_CreateObject()};
     struct error err;
     bool proved = run_proof(&proof, &err);
-    progress_end();
     cJSON *record = proof_record(&proof, proved ? NULL : err.message);
+    if (request->audit && text_equal(json_text(record, "verdict", ""), "BROKEN"))
+        audit_findings(&proof, record);
+    progress_end();
     sandbox_close(&proof.gate.sandbox);
     return record;
 }

@@ -6,6 +6,8 @@
 
 #define PROOF_SCHEMA 1
 
+/* `path` may be "-" for standard input. */
+bool intent_read(const char *path, const char **intent, struct error *err);
 /* Always gives a record: a failure is a STOPPED one. */
 cJSON *prove(const struct prove_request *request);
 cJSON *proof_stopped(const char *cause);

@@ -196,7 +196,7 @@ cJSON *proof_stopped(const char *cause)
     return record;
 }
 
-static void add_model(cJSON *record, const struct model *model)
+void proof_record_model(cJSON *record, const struct model *model)
 {
     cJSON *entry = json_object_at(record, "model");
     json_set_text(entry, "provider", model->request.provider);
@@ -204,6 +204,8 @@ static void add_model(cJSON *record, const struct model *model)
     json_set_number(entry, "requests", (double)model->requests);
     json_set_number(entry, "input_tokens", (double)model->input_tokens);
     json_set_number(entry, "output_tokens", (double)model->output_tokens);
+    if (model->cached)
+        json_set_number(entry, "cached_replies", (double)model->cached);
 }
 
 static void redact(const struct sandbox *sandbox, cJSON *value)
@@ -228,7 +230,7 @@ cJSON *proof_record(const struct proof *proof, const char *cause)
     json_set_strings(record, "notes", &proof->notes);
     json_set(record, "request", proof->preview);
     if (proof->model.request.provider)
-        add_model(record, &proof->model);
+        proof_record_model(record, &proof->model);
     if (!cause)
         add_proposals(record, proof);
     json_each(states, proof->coverage)

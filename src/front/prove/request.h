@@ -13,5 +13,6 @@ struct prove_request {
     const char *characterize; /* a source file to record the behaviour of, in place of a change */
     const char *keep_tests;
     const char *test_command;
-    bool dry_run;
+    bool dry_run, audit;
+    bool cold; /* take no reply and no build output from the cache */
 };

@@ -21,6 +21,14 @@ static void add_block(const char *margin, const char *text, size_t most, struct 
                                        : text_shorten(lines.items[i], WIDEST_LINE));
 }
 
+static const char *advice(const char *answer)
+{
+    if (text_equal(answer, "follows"))
+        return "the expectation follows from the intent";
+    return text_equal(answer, "open") ? "the intent leaves this open"
+                                      : "the expectation contradicts the intent";
+}
+
 static void add_finding(const cJSON *finding, struct buffer *out)
 {
     int line = json_int(finding, "line", 0);
@@ -29,6 +37,10 @@ static void add_finding(const cJSON *finding, struct buffer *out)
                   line ? text_format(":%d", line) : "", field(finding, "message"));
     add_block(">", source, SIZE_MAX, out);
     add_block("|", json_text(finding, "detail", ""), *source ? MOST_OUTPUT_LINES : 3, out);
+    const cJSON *audit = json_get(finding, "audit");
+    if (audit)
+        buffer_format(out, "    The model's advice: %s: %s\n", advice(field(audit, "answer")),
+                      field(audit, "reason"));
     struct strings more = json_strings(finding, "more_tests");
     if (more.count)
         buffer_format(out, "    also: %s\n",
@@ -75,6 +87,10 @@ static void add_footer(const cJSON *record, struct buffer *out)
                       field(model, "name"), field(model, "provider"), requests,
                       plural((size_t)requests), json_int(model, "input_tokens", 0),
                       json_int(model, "output_tokens", 0));
+    int cached = json_int(model, "cached_replies", 0);
+    if (cached)
+        buffer_format(out, "Cached:    %d %s of %s; --cold asks again\n", cached,
+                      cached == 1 ? "reply" : "replies", field(model, "name"));
     if (json_get(record, "kept"))
         buffer_format(out, "Saved in:  %s\n", field(record, "kept"));
     strings_each(note, &notes)

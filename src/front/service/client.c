@@ -234,9 +234,11 @@ bool prove_via(const char *socket_path, const struct prove_request *request, cJS
     struct client client = {
         .request = {.command = "prove",
                     .intent = request->intent,
+                    .audit = request->audit,
                     .gate = {.sandbox = request->sandbox,
                              .repository = request->repository,
                              .against = request->against,
+                             .cold = request->cold,
                              .test_command = request->test_command}},
         .proposals = request->proposals,
         .characterize = request->characterize,

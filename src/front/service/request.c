@@ -14,6 +14,7 @@ static const struct option_spec request_specs[] = {
     {"command", "gate|check|scan|prove|survey", OPTION_TEXT, FIELD(command), "", NULL},
     {"place", "TEXT", OPTION_TEXT, FIELD(place), "", NULL},
     {"intent", "TEXT", OPTION_TEXT, FIELD(intent), "", NULL},
+    {"audit", NULL, OPTION_FLAG, FIELD(audit), "", NULL},
     {"proposals", "ENTRY", OPTION_TEXT, FIELD(proposals), "", NULL},
     {"characterize", "ENTRY", OPTION_TEXT, FIELD(characterize), "", NULL},
     {"staged", NULL, OPTION_FLAG, FIELD(gate.staged), "", NULL},

@@ -15,6 +15,7 @@ struct service_request {
     const char *place; /* where the caller has the workspace: a label, and nothing more */
     struct gate_request gate;
     const char *intent;
+    bool audit;
     const char *proposals, *characterize; /* entries of the snapshot */
     bool marked;                          /* the changes count from INPUT_MARK */
 };

@@ -120,6 +120,8 @@ static cJSON *run_prove(const struct work *work)
         .repository = work->mirror.workspace,
         .against = asked->gate.against,
         .intent = asked->intent,
+        .audit = asked->audit,
+        .cold = asked->gate.cold,
         .proposals = asked->proposals ? path_join(files, asked->proposals) : NULL,
         .characterize = asked->characterize ? path_join(files, asked->characterize) : NULL,
         .test_command = asked->gate.test_command,
