@@ -1,4 +1,5 @@
 /* The record of a judgement. Every report is a view of it. */
+#include "front/affected/affected.h"
 #include "front/gate/commands.h"
 #include "front/gate/steps.h"
 
@@ -89,6 +90,7 @@ static void add_trial(cJSON *record, const struct gate *gate, const struct trial
     json_set_bool(entry, "pinned", trial->pinned.facts);
     json_set_number(entry, "wall_ms",
                     trial->patched.facts ? (double)trial->patched.facts->wall_ms : 0);
+    record_choice(record, entry, gate, trial);
     record_steps(json_array_at(record, "steps"), gate, trial);
     if (trial->by_exit_status)
         return;
@@ -121,7 +123,7 @@ static const char *summarise(const cJSON *record, const struct gate *gate, enum 
     const char *evidence = passed ? text_format("%d %s with the patch", passed,
                                                 passed == 1 ? "test passes" : "tests pass")
                                   : "the test command passes with the patch";
-    return text_format("%s%s", evidence, skipped_steps(record));
+    return text_format("%s%s%s", evidence, choice_summary(record), skipped_steps(record));
 }
 
 static cJSON *new_record(const char *verdict, const char *cause)
