@@ -300,6 +300,22 @@ bool subject_of_patch(struct sandbox *sandbox, const struct buffer *patch, const
     return apply_patch(sandbox, patch, subject, err);
 }
 
+bool subject_cover(struct sandbox *sandbox, const char *layer, struct subject *subject,
+                   struct error *err)
+{
+    struct tree_listing cover;
+    const char *holder = NULL;
+    if (!listing_read(layer, true, &cover, err) || !sandbox_new_directory(sandbox, &holder, err))
+        return false;
+    const struct tree_listing *patched = layer_stack(subject->patched, &cover);
+    subject->base = layer_stack(subject->base, &cover);
+    strings_add(&subject->base_layers, layer);
+    subject->changes = (struct changes){0};
+    subject->patch_layer = path_join(holder, "tree");
+    return make_directories(subject->patch_layer, 0755, err) &&
+           set_patched(sandbox, patched, subject, err);
+}
+
 bool subject_history(struct sandbox *sandbox, const char *against, struct history_reply *history,
                      struct error *err)
 {

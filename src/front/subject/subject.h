@@ -55,6 +55,9 @@ bool names_range(const char *operand);
 /* What `git diff` shows for the range. Uncommitted work is on neither side. */
 bool subject_of_range(struct sandbox *sandbox, const char *range, struct subject *subject,
                       struct error *err);
+/* Puts the layer on both trees. The patch loses its changes to the layer's files. */
+bool subject_cover(struct sandbox *sandbox, const char *layer, struct subject *subject,
+                   struct error *err);
 
 /* `against` may be NULL. */
 bool subject_history(struct sandbox *sandbox, const char *against, struct history_reply *history,
