@@ -114,6 +114,10 @@ static bool write_support(struct plan *plan, const struct runner *runner, const 
     json_set_text(settings, "planted", planted_test);
     json_set_text(settings, "names", names);
     json_set_bool(settings, "failFast", plan->request->fail_fast);
+    json_set_bool(settings, "traces", plan->request->traces);
+    json_set_strings(settings, "leftOut",
+                     plan->request->left_out ? &plan->request->left_out->groups
+                                             : &(struct strings){0});
     cJSON *hidden = json_array_at(settings, "signals");
     for (const char *const *name = runner->signals; name && *name; name++)
         if (!strings_contain(&plan->suite->signals, *name))

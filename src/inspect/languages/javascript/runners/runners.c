@@ -1,4 +1,5 @@
 /* The JavaScript test runners, and the frameworks that they belong to. */
+#include "inspect/affected/map.h"
 #include "inspect/languages/javascript/runners/javascript.h"
 
 #include <ctype.h>
@@ -220,14 +221,18 @@ bool option_listed(const char *options, const char *word)
 
 #define RUNS .plan = javascript_plan, .read_results = javascript_results, .pin = javascript_pin
 
+static const struct mapper mapper = {
+    .settings = "package.json [jt]sconfig*.json .babelrc* .swcrc babel.config.* .env .env.*"};
+
 /* One of them finds the suites of all, since one script may call several runners. */
 static const struct framework node_framework = {.name = "node",
                                                 .detect = javascript_detect,
                                                 .adopt = javascript_adopt,
                                                 .expand = javascript_expand,
+                                                .mapper = &mapper,
                                                 RUNS};
-static const struct framework jest_framework = {.name = "jest", RUNS};
-static const struct framework vitest_framework = {.name = "vitest", RUNS};
+static const struct framework jest_framework = {.name = "jest", .mapper = &mapper, RUNS};
+static const struct framework vitest_framework = {.name = "vitest", .mapper = &mapper, RUNS};
 static const struct framework ava_framework = {.name = "ava", RUNS};
 static const struct framework npm_script_framework = {.name = "npm-script", RUNS};
 

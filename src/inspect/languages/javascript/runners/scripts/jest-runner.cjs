@@ -4,6 +4,7 @@
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
 const { hideSignals, markRunning, settings, withoutOurOptions } = require('./record.cjs');
+const tracer = require('./tracer.cjs');
 
 const modules = /** @type {any} */ (require('node:module'));
 const load = modules._load;
@@ -37,6 +38,7 @@ function watched(Runtime) {
     constructor(...given) {
       super(...given);
       running = given.find((value) => typeof value === 'string');
+      tracer.workFor(running);
       hideSignals(given[1].global.process.env);
       given[1].global.process.argv = withoutOurOptions(process.argv);
       watchTests(given[1]);
@@ -45,17 +47,33 @@ function watched(Runtime) {
     teardown() {
       coverage.finish(running);
       running = undefined;
+      tracer.workFor();
       return super.teardown();
     }
   };
 }
 
+/**
+ * Each of Jest's options for choosing files would displace the project's own.
+ * @param {any} runner the prototype of its class
+ */
+function leaveOut(runner) {
+  const { runTests } = runner;
+  settings.leftOut = [];
+  runner.runTests = function (/** @type {any[]} */ tests, /** @type {unknown[]} */ ...rest) {
+    return runTests.call(this, tests.filter(({ path }) => !tracer.isLeftOut(path)), ...rest);
+  };
+}
+
 modules._load = function (/** @type {string} */ request, /** @type {any[]} */ ...rest) {
   const loaded = load.call(this, request, ...rest);
+  if (settings.leftOut.length && request.endsWith('/jest-runner/build/index.js'))
+    leaveOut(loaded.default.prototype);
   if (request !== 'jest-runtime' || !loaded.default) return loaded;
   return { ...loaded, __esModule: true, default: watched(loaded.default) };
 };
 
+tracer.start({ isRunner: true });
 followChildren((launch) => {
   if (!running) preload(launch, 'jest-runner.cjs');
   else if (running !== settings.planted) preload(launch, 'child.cjs');

@@ -4,6 +4,7 @@ const { AsyncResource } = require('node:async_hooks');
 const { isMainThread } = require('node:worker_threads');
 const { followChildren, preload } = require('./children.cjs');
 const { markRunning, record, settings } = require('./record.cjs');
+const tracer = require('./tracer.cjs');
 
 const file = isMainThread ? process.argv[1] : undefined;
 const counts = file !== settings.planted;
@@ -42,6 +43,8 @@ function watchTests() {
   });
 }
 
+tracer.start();
+if (file) tracer.workFor(file);
 if (file) watchTests();
 process.execArgv = process.execArgv.filter((word) => !word.includes(__dirname));
 followChildren((launch) => counts && preload(launch, 'child.cjs'));

@@ -5,6 +5,7 @@ const { signals } = require('node:os').constants;
 const { join, resolve } = require('node:path');
 const { followChildren, preload, takeVariable } = require('./children.cjs');
 const { explain, record, settings } = require('./record.cjs');
+const tracer = require('./tracer.cjs');
 
 const PLANTED_PATIENCE_MS = 10000;
 const ERRORS_KEPT = 8192;
@@ -29,14 +30,15 @@ function watch(child, file) {
   if (file === settings.planted) setTimeout(() => child.kill('SIGKILL'), PLANTED_PATIENCE_MS).unref();
 }
 
+tracer.start({ isRunner: true });
 followChildren((launch, child) => {
   if (!child || !takeVariable(launch, 'NODE_TEST_CONTEXT'))
     return preload(launch, 'node-runner.cjs');
-  if (failed && settings.failFast) {
+  const file = resolve(launch.args.at(-1) ?? '');
+  if ((failed && settings.failFast) || tracer.isLeftOut(file)) {
     launch.args = [launch.args[0], '--version'];
     return;
   }
-  const file = resolve(launch.args.at(-1) ?? '');
   // Node acts only on its own values of this.
   if (!settings.signals.includes('NODE_TEST_CONTEXT'))
     launch.envPairs.push('NODE_TEST_CONTEXT=test');

@@ -13,6 +13,8 @@ const { threadId } = require('node:worker_threads');
  * @property {Record<string, number[][]>} points by file, what points.c wants to know about
  * @property {string} [names] a pattern for the only tests to run
  * @property {boolean} failFast
+ * @property {boolean} traces
+ * @property {string[]} leftOut the test files not to run
  */
 /** @type {Settings} */
 const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));

@@ -3,9 +3,12 @@
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
 const { hideSignals, markRunning, settings } = require('./record.cjs');
+const tracer = require('./tracer.cjs');
 
 let counts = false;
+let files = 0;
 
+tracer.start({ compiles: true });
 followChildren((launch) => counts && preload(launch, 'child.cjs'));
 coverage.watchCompilations(() => counts);
 
@@ -15,6 +18,9 @@ coverage.watchCompilations(() => counts);
  */
 function beginFile(file) {
   hideSignals(process.env);
+  // Without isolation, a module is loaded for only the first file that needs it.
+  if (files++) tracer.giveUp();
+  tracer.workFor(file);
   counts = file !== settings.planted;
   if (counts) coverage.start();
   // Since 5.1, Vitest leaves a source map in the code only for a debugger.

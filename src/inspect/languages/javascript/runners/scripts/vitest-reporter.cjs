@@ -1,6 +1,7 @@
 'use strict';
-const { join } = require('node:path');
+const { join, relative } = require('node:path');
 const { explainError, record, recordEnd, settings } = require('./record.cjs');
+const tracer = require('./tracer.cjs');
 
 /** @param {any} task */
 function statusOf(task) {
@@ -38,6 +39,13 @@ function recordSuite(suite, file, parents) {
   }
 }
 
+/** @param {string} root */
+function leftOutPatterns(root) {
+  return settings.leftOut.map((file) =>
+    relative(root, join(settings.workspace, file)).replace(/[\\*?!+@|()[\]{}]/g, '\\$&'),
+  );
+}
+
 module.exports = class {
   /**
    * No option adds a set-up file while keeping the project's own.
@@ -45,11 +53,15 @@ module.exports = class {
    */
   onInit(vitest) {
     this.vitest = vitest;
+    tracer.start({ isRunner: true, compiles: true });
     vitest.config.snapshotOptions.updateSnapshot = 'none';
     for (const project of vitest.projects) {
       const { config } = project;
       // As Vitest does for the set-up files that it knows of.
       (project.vite ?? project.server).config.server.fs.allow.push(__dirname);
+      tracer.shared((project.vite ?? project.server).config.configFileDependencies);
+      if (config.browser?.enabled) tracer.giveUp();
+      config.exclude = [...config.exclude, ...leftOutPatterns(config.dir || config.root)];
       config.bail = settings.failFast ? 1 : 0;
       config.allowOnly = true;
       config.includeTaskLocation = true;
