@@ -77,6 +77,7 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
 {
     gate->patched = tree_with_layer(&gate->base, gate->subject.patch_layer);
     struct strings layers = gate->patched.layers;
+    const char *advice = gate->project.advice; /* the base's, so that a patch suggests nothing */
     if (!gate->project.suites.count) {
         cJSON *config = gate->project.config;
         if (!project_detect(&gate->sandbox, &layers, NULL, &gate->project, err))
@@ -87,8 +88,7 @@ bool prepare_patched_tree(struct gate *gate, struct error *err)
             forget_named_tools(suite);
     }
     if (!gate->project.suites.count)
-        return fail(err, "found no tests in %s; name the command that runs them with --test",
-                    gate->sandbox.workspace);
+        return fail(err, "found no tests in %s; %s", gate->sandbox.workspace, advice);
     if (gate->suites_from_patch || changes_dependencies(gate)) {
         progress("preparing the patch's dependencies");
         if (!tree_prepare(&gate->sandbox, &gate->project, &layers, &gate->patched, err))

@@ -1,5 +1,6 @@
 #include "front/suites/project.h"
 
+#include "common/buffer.h"
 #include "common/path.h"
 #include "front/sandbox/inspect.h"
 #include "front/toolchains/toolchain.h"
@@ -8,6 +9,18 @@
 #define MOST_SUITES 500
 #define PROBE_TIMEOUT_MS 120000
 
+static const char *advice_of(const struct detect_reply *reply)
+{
+    struct buffer text = {0};
+    buffer_format(&text, "name the command that runs them with --test\nLooked for: %s.",
+                  text_printable_line(strings_join(&reply->looked_for, ", ")));
+    list_each(entry, &reply->suggestions)
+        buffer_format(&text, "\n%s suggests: --test %s",
+                      text_printable_line(text_shorten(entry->file, 100)),
+                      text_printable_line(text_shell_word(entry->command)));
+    return buffer_text(&text);
+}
+
 static bool detect(struct sandbox *sandbox, const struct strings *layers,
                    struct detect_request request, struct project *project, struct error *err)
 {
@@ -15,6 +28,7 @@ static bool detect(struct sandbox *sandbox, const struct strings *layers,
     if (!ask_inspector(sandbox, &(struct job){.layers = *layers}, detect, &request, &reply, err))
         return false;
     *project = (struct project){reply.config, reply.suites, .command = request.command};
+    project->advice = advice_of(&reply);
     list_each(suite, &project->suites)
         if (!text_equal(suite->directory, ".") && !path_is_plain(suite->directory))
             return fail(err, "the test directory '%s' is not inside the repository",
