@@ -92,6 +92,12 @@ def test_a_tree_that_hides_the_build_does_not_get_the_old_module(project):
     assert package.run().statuses == {TEST: "passed"}
 
 
+def test_pure_python_that_is_compiled_only_on_request_needs_no_build(tmp_path):
+    files = {name: text for name, text in PACKAGE.items() if name != FAST}
+    files["setup.py"] = "import absent\nsetup(ext_modules=absent.modules())\n"
+    assert Project(tmp_path, files, executable=sys.executable).run().statuses == {TEST: "passed"}
+
+
 @pytest.mark.slow
 def test_the_build_setting_takes_the_place_of_our_build(project):
     settings = json.dumps({"version": 1, "build": " ".join(["CFLAGS=-DREADY", *BUILD])})

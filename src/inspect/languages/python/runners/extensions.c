@@ -35,18 +35,33 @@ static struct strings own_files(const char *project, bool (*is_wanted)(const cha
     return found;
 }
 
+static bool is_compiled(const char *path)
+{
+    return is_extension_module(path) || text_is(path_extension(path), ".c", ".cc", ".cpp", ".cxx",
+                                                ".pyx", ".rs", ".f", ".f90", ".i", ".cu");
+}
+
+/* Pure Python may be compiled on request, as by mypyc. That counts where someone has done it. */
+static bool has_compiled_code(const char *project)
+{
+    struct strings files = project_files_below(project);
+    strings_each(path, &files)
+        if (is_compiled(path) && !role_is_testing(role_of(path, NULL)))
+            return true;
+    return false;
+}
+
 /* What builds the project's extension modules: "setuptools", another backend, or NULL for none. */
 static const char *builder_of(const char *project)
 {
-    static const char *const signs[] = {"ext_modules", "cffi_modules", "rust_extensions"};
     const cJSON *manifest = manifest_read(project, "pyproject.toml");
     const char *backend = json_text(json_get(manifest, "build-system"), "build-backend", "");
     if (text_is(backend, "mesonpy", "scikit_build_core.build", "maturin"))
         return backend;
     const char *script = project_read(path_join(project, "setup.py")) ?: "";
-    bool has_any = toml_get(manifest, "tool.setuptools.ext-modules") != NULL;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        has_any |= strstr(script, signs[i]) != NULL;
+    bool declares = toml_get(manifest, "tool.setuptools.ext-modules") ||
+                    strstr(script, "ext_modules") || strstr(script, "rust_extensions");
+    bool has_any = strstr(script, "cffi_modules") || (declares && has_compiled_code(project));
     return has_any ? "setuptools" : NULL;
 }
 
