@@ -141,3 +141,25 @@ def test_a_missing_library_stops_the_gate_and_names_the_flag(make_repo, tmp_path
     assert record.verdict == "STOPPED" and f": {library}" in record["cause"], record
     assert "\x1b" not in record["cause"] and "x1b" not in record["cause"]
     assert f"--host-packages {name}" in record["cause"], record["cause"]
+
+
+@pytest.mark.parametrize("name", [case("gradle")])
+def test_gradle_runs_junit_5(tmp_path, name):
+    if "\nGradle 4." in run(["gradle", "--version"], env={"GRADLE_USER_HOME": tmp_path}).stdout:
+        pytest.skip("needs a newer Gradle than Debian's")
+    build = """
+        test { useJUnitPlatform() }
+        dependencies {
+            testImplementation 'org.junit.jupiter:junit-jupiter-engine:debian'
+            testImplementation 'org.junit.jupiter:junit-jupiter-params:debian'
+            testRuntimeOnly 'org.junit.platform:junit-platform-launcher:debian'
+        }
+    """
+    files = {"build.gradle": shops.GRADLE + build, "src/test/java/shop/BTest.java": JUPITER}
+    results = run_in(Project(tmp_path, files), planted_test=PLANTED)
+    assert sorted((test["name"], test["status"]) for test in results["tests"]) == [
+        ("isOdd", "failed"),
+        ("isOdd", "passed"),
+        ("waits", "skipped"),
+    ], results
+    assert results["planted_test"] == "failed" and results["finished"] and not results.breaks

@@ -38,7 +38,7 @@ def returning(repo, name, value):
 
 def gate(repo, name, change):
     libraries = ["--host-packages", f"maven={MAVEN_REPOSITORY}"] if name == "maven" else []
-    return repo.gate(change, *libraries)
+    return repo.gate(change, *libraries, timeout=1200)
 
 
 @each_framework

@@ -106,7 +106,7 @@ static bool plant_beside(struct plan *plan, const char *sample, const char *text
     const char *name =
         text_format("%sZ%s%s", text_starts(stem, "Test") ? "Test" : "", plan->request->planted_test,
                     text_ends(stem, "Tests") ? "Tests" : "Test");
-    const char *clause = strstr(text, "\npackage ");
+    const char *clause = text_starts(text, "package ") ? NULL : strstr(text, "\npackage ");
     const char *source = embedded_find(JAVA_SCRIPTS "planted-test.txt")->content;
     source = text_substitute(source, "CLASS", name);
     source = text_substitute(source, "ASSERTIONS", library->assertions);
@@ -125,9 +125,11 @@ bool java_plant_tests(struct plan *plan, struct error *err)
     strings_each(path, &files) {
         const char *whole = text_format("/%s", path), *sources = strstr(whole, "/src/test/java/");
         const char *module = sources ? text_copy(whole, (size_t)(sources - whole)) : "";
+        /* A project below another's sources is one of its fixtures. */
         if (!text_ends(path, ".java") || map_get(&modules, module) ||
-            (!sources && strstr(whole, "/src/")) || !is_test_source(path) ||
-            !name_matches(stem_of(path), "Test* *Test *Tests"))
+            strstr(text_format("%s/", sources ? module : whole), "/src/") ||
+            project_is_foreign(sources ? path_join(module + (*module == '/'), "src") : path) ||
+            !is_test_source(path) || !name_matches(stem_of(path), "Test* *Test *Tests"))
             continue;
         const char *text = project_read(path) ?: "";
         if (!library_of(text) || !strstr(text, "@Test"))

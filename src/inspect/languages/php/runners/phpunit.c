@@ -125,7 +125,10 @@ static void sort_arguments(const struct step *step, size_t first, struct strings
         const char *spelled = step->command.spelled.items[i];
         if ((is_report || sets_up) && !strchr(word, '=') && i + 1 < step->command.words.count)
             spelled = text_format("%s %s", spelled, step->command.spelled.items[++i]);
-        if (!is_report && !text_starts(word, "--stop-on-") && !text_starts(word, "--coverage-text"))
+        /* Current versions warn of an option that is given twice. */
+        bool is_ours = text_is(option, "--colors", "--no-coverage", "--coverage-text") ||
+                       text_starts(word, "--stop-on-");
+        if (!is_report && !is_ours)
             strings_add(all, spelled);
         if (sets_up || text_equal(word, "--no-configuration"))
             strings_add(setup, spelled);
@@ -224,10 +227,11 @@ static bool plan_phpunit(struct plan *plan, struct error *err)
         !plan_add_script(plan, SCRIPTS "phpunit.sh", &script, err) ||
         (request->planted_test && !add_planted_test(plan, &planted, err)))
         return false;
+    const char *arguments = json_text(plan->suite->own, "arguments", "");
+    const char *filter = strstr(arguments, "--filter") ? "" : filter_of(request, true);
     /* Old versions take no option after a path. */
-    const char *tests = text_format("%s \"$@\"%s%s %s", program, filter_of(request, true),
-                                    request->fail_fast ? " --stop-on-failure" : "",
-                                    json_text(plan->suite->own, "arguments", ""));
+    const char *tests = text_format("%s \"$@\"%s%s %s", program, filter,
+                                    request->fail_fast ? " --stop-on-failure" : "", arguments);
     const char *plant =
         planted ? text_format("%s \"$@\" %s %s", program, json_text(plan->suite->own, "setup", ""),
                               text_shell_word(planted))

@@ -37,9 +37,9 @@ static bool lacks_class(const char *message)
  */
 static bool is_risky(const struct junit_case *entry)
 {
-    return text_starts(entry->type ?: "", "PHPUnit\\Framework\\") &&
-           (strstr(entry->type, "Risky") || strstr(entry->type, "OutputError") ||
-            strstr(entry->type, "Cover"));
+    const char *type = entry->type ?: "";
+    return text_starts(type, "PHPUnit\\Framework\\") &&
+           (strstr(type, "Risky") || strstr(type, "OutputError") || strstr(type, "Cover"));
 }
 
 static void add_case(struct results *results, const struct junit_case *entry, const char *start)

@@ -5,7 +5,9 @@ require_relative 'testcell_journal'
 module Testcell
   # One of minitest's reporters, and the first, so that the others never see the planted failure.
   class MinitestReporter < Minitest::AbstractReporter
-    attr_accessor :io
+    def io
+      @all.reporters[1].io
+    end
 
     def initialize(journal, all)
       super()
@@ -22,8 +24,9 @@ module Testcell
       end
     end
 
+    # Rails's parallel workers announce a test after it has run, and give no real class.
     def prerecord(suite, name)
-      synchronize { @journal.mark(test_in(suite, name)) }
+      synchronize { @journal.mark(test_in(suite, name)) } if suite.is_a?(Class)
     end
 
     def record(result)
