@@ -1,4 +1,6 @@
 /* Runs every suite, and puts each through the checks on results. */
+#include "front/gate/tests.h"
+
 #include "common/path.h"
 #include "front/affected/affected.h"
 #include "front/gate/steps.h"
@@ -126,7 +128,7 @@ static void check_new_test_files(struct gate *gate)
     }
 }
 
-bool run_tests(struct gate *gate, struct error *err)
+bool run_suites(struct gate *gate, struct error *err)
 {
     size_t count = gate->project.suites.count, judged = 0;
     gate->trials = arena_new(struct trial, count);
@@ -138,9 +140,13 @@ bool run_tests(struct gate *gate, struct error *err)
             return false;
         judged += gate->trials[i].patched.facts != NULL;
     }
-    if (!judged)
-        return fail(err, "the base cannot run %s: %s", gate->trials[0].name,
-                    gate->trials[0].unrunnable);
+    return judged || fail(err, "the base cannot run %s: %s", gate->trials[0].name,
+                          gate->trials[0].unrunnable);
+}
+
+bool judge_suites(struct gate *gate, struct error *err)
+{
+    size_t count = gate->project.suites.count;
     find_patched_command(gate);
     for (size_t i = 0; i < count; i++)
         if (!judge_trial(gate, &gate->trials[i], err))
@@ -151,4 +157,9 @@ bool run_tests(struct gate *gate, struct error *err)
     if (!check_patched_command(gate, err) || (!gate_rejects(gate) && !check_coverage(gate, err)))
         return false;
     return gate_rejects(gate) || !gate->request->deep || check_deep(gate, err);
+}
+
+bool run_tests(struct gate *gate, struct error *err)
+{
+    return run_suites(gate, err) && judge_suites(gate, err);
 }
