@@ -98,7 +98,21 @@ GO = """
         return 0
     }
 
-    func unused() int { return 100 }
+    func Empty(n int) {
+        switch n {
+        case 2, 100:
+        }
+    }
+
+    func unused(n int) {
+        switch n {
+        case 100:
+        default:
+            n++
+        }
+    }
+
+    func init() { Empty(2); unused(2) }
 """
 RUST = """
     #![deny(warnings)]
@@ -164,7 +178,7 @@ CPP = """
     };
     template <class T> T twice(T n) { return n * 100; }
     constexpr int constant(int n) { return n + 100; }
-    int unused() { return 100; }
+    struct unused { int size; unused() : size(100) {} };
     }
     int main(int count, char **) {
         return !(shop::Box().get() && shop::twice(1) && shop::constant(count));
@@ -174,6 +188,8 @@ JAVA = """
     public class Lib {
         static int limit = 100;
         static java.util.function.IntSupplier table = () -> 100;
+        static final String TEXT = String.valueOf(100);
+        static Runnable effect = () -> System.out.print(100);
         Lib(int n) { }
         Lib() { this(100); }
         static int chain(int n) {
@@ -188,7 +204,9 @@ JAVA = """
             };
         }
         static int unused() { return 100; }
-        public static void main(String[] all) { new Lib(); table.getAsInt(); chain(2); choice(2); }
+        public static void main(String[] all) {
+            new Lib(); table.getAsInt(); effect.run(); chain(2); choice(2);
+        }
     }
 """
 CSHARP = """

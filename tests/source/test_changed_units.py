@@ -83,7 +83,7 @@ def test_an_edit_is_vouched_for_by_its_own_line(units, path):
         (
             "a.py",
             "A = 1\nB = 2\ndef f():\n  g()\ndef h():\n  i()\n",
-            "def h():\n  i()\nB = 2\nA = 1\ndef f():\n  g()\n",
+            "def h():\n  i()\nA = 1\nB = 2\ndef f():\n  g()\n",
         ),
         ("a.py", "def f():\n  g()\ndef h():\n  i()\n", "def h():\n  i()\n"),
         (
@@ -201,3 +201,12 @@ def test_a_callback_belongs_to_the_function_around_it(units):
 
 def test_a_deletion_among_definitions_is_vouched_for_by_the_import(units):
     assert units("a.py", "setup()\ndef f():\n  g()\n", "def f():\n  g()\n") == {"top level": [1]}
+
+
+def test_the_order_of_a_scripts_statements_matters(units):
+    assert units("a.sh", "cd build\nrm -r x\n", "rm -r x\ncd build\n") == {"top level": [1]}
+    assert units("a.py", "import a\nimport b\n", "import b\nimport a\n") == {}
+
+
+def test_a_php_import_has_to_be_loaded(units):
+    assert units("a.php", "<?php\nuse A\\B;\n", "<?php\nuse A\\C;\n") == {"top level": [2]}

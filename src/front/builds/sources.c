@@ -37,6 +37,14 @@ static bool matches(const struct strings *patterns, const char *path)
     return false;
 }
 
+static bool is_hidden(const struct map *hidden, const char *path)
+{
+    for (; hidden->count && !text_equal(path, "."); path = path_parent(path))
+        if (map_get(hidden, path))
+            return true;
+    return false;
+}
+
 /* By path, for the files that the build may read. What the operator installed keeps its times. */
 static struct map states_of(const struct sandbox *sandbox, const struct build_use *use,
                             const struct tree_listing *tree, struct strings *paths)
@@ -46,7 +54,7 @@ static struct map states_of(const struct sandbox *sandbox, const struct build_us
     list_each(state, &all) {
         const char *path = state->entry->path;
         if (!entry_is_leaf(state->entry) || !matches(&use->outputs->sources, path) ||
-            map_get(&hidden, path) || (state->installed && !use->outputs->tracked.count))
+            is_hidden(&hidden, path) || (state->installed && !use->outputs->tracked.count))
             continue;
         map_put(&states, path, state->text);
         strings_add(paths, path);
@@ -134,7 +142,9 @@ static bool settle_times(struct sandbox *sandbox, struct build_use *use, const s
         const struct tree_entry *entry = listing_find(use->shown, path);
         const char *state = map_get(&shown, path), *own_state = map_get(own, path);
         uint64_t ns = time_to_show(entry, state, map_get(&old, path), use->start, &budget);
-        if (S_ISREG(entry->mode) && ns != entry->stamp.modified_ns &&
+        /* A change to any other file starts the build afresh, and the sandbox may mask it. */
+        bool is_source = !use->outputs->tracked.count || matches(&use->outputs->tracked, path);
+        if (is_source && S_ISREG(entry->mode) && ns != entry->stamp.modified_ns &&
             !((layer || sandbox_new_directory(sandbox, &layer, err)) &&
               show_with_time(layer, entry, ns, err)))
             return false;

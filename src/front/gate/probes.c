@@ -179,6 +179,10 @@ static bool set_trap(struct inquiry *inquiry, struct doubt *doubt, struct error 
     struct probed_tree armed;
     if (!place(inquiry, PROBE_ARMED, doubt, 1, &armed, err))
         return false;
+    if (armed.units.items[0].obstacle) {
+        doubt->why_unknown = inquiry->spoilt ?: armed.units.items[0].obstacle;
+        return true;
+    }
     doubt->evidence = EVIDENCE_NEVER_RAN;
     for (size_t i = 0; i < inquiry->gate->project.suites.count; i++)
         if (doubt->evidence != EVIDENCE_RAN &&

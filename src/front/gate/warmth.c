@@ -35,7 +35,7 @@ static void start_from(struct gate *gate, size_t suite, const struct build *buil
 void warmth_start(struct gate *gate, size_t suite)
 {
     struct suite *base = &gate->base.suites[suite];
-    if (gate->request->cold || gate->suites_from_patch ||
+    if (gate->request->cold || gate->suites_from_patch || gate->sandbox.options.run.layers.count ||
         !text_equal(gate->sandbox.backend->name, "namespace"))
         return;
     if (!gate->base.builds) {

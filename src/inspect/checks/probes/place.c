@@ -127,8 +127,17 @@ static struct place in_clause(const struct outline *outline, struct site *clause
         (site_is(clause, "else_clause") || word_in(last->field, "body value") ||
          text_ends(ts_node_type(last->node), "_statement")))
         return around(outline, last, true);
-    /* A label with no statement of its own falls through to the next. */
-    return at_first_statement(outline, clause + 1, clause->parent->end);
+    bool falls_through = probing_of(outline)->falls_through;
+    struct place place =
+        at_first_statement(outline, clause + 1, falls_through ? clause->parent->end : clause->end);
+    if (place.template || falls_through)
+        return place;
+    struct nodes parts = node_parts(clause->node);
+    list_each(part, &parts)
+        if (node_is_any(*part, ":", ")"))
+            return at_byte(text_format(" %s", probing_of(outline)->statement),
+                           ts_node_end_byte(*part));
+    return after(outline, clause);
 }
 
 static bool is_outside_functions(const struct outline *outline, const struct site *site)

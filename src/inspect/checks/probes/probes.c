@@ -2,7 +2,6 @@
 #include "common/digest.h"
 #include "common/files.h"
 #include "common/path.h"
-#include "common/words.h"
 #include "inspect/checks/deep/revision.h"
 #include "inspect/checks/probes/place.h"
 #include "inspect/checks/units/units.h"
@@ -100,13 +99,14 @@ static void add_probe(struct rewriting *file, struct probed_unit *probed, const 
     list_push(&probed->marks, mark);
 }
 
-static bool is_shared(const struct rewriting *file, const struct site *declaration)
+static bool executes(const struct rewriting *file, struct site *declaration)
 {
-    const char *text = site_text(file->outline, declaration);
-    struct strings words = text_words(file->probing->shared ?: "", " ");
-    strings_each(word, &words)
-        if (find_word(text, text, word))
+    for (struct site *site = declaration; site < declaration->end;) {
+        if (site_is(site, file->probing->executing))
             return true;
+        /* Those inside it are witnesses of their own. */
+        site = site > declaration && site_has(site, IS_BODY) ? site->end : site + 1;
+    }
     return false;
 }
 
@@ -116,13 +116,25 @@ static void probe_declaration(struct rewriting *file, struct probed_unit *probed
                               const struct place *place)
 {
     const struct outline *outline = file->outline;
-    probed->needs_trap |=
-        *place->conditions || !outline->functions.count || is_shared(file, place->declaration);
-    probed->breaks_build = true;
-    if (file->request->kind != PROBE_MARK) {
-        insert(file, place);
+    bool is_code = executes(file, place->declaration);
+    struct place beside = *place;
+    beside.template = is_code && file->probing->with_declaration
+                          ? file->probing->with_declaration(outline, place->declaration)
+                          : NULL;
+    if (beside.template) {
+        add_probe(file, probed, &beside, place->declaration, &(struct lines){0});
         return;
     }
+    bool build_vouches =
+        !is_code && (*place->conditions || !outline->functions.count ||
+                     declared_with(outline, place->declaration, file->probing->shared));
+    probed->needs_trap |= build_vouches;
+    if (build_vouches && file->request->kind != PROBE_MARK) {
+        probed->breaks_build = true;
+        insert(file, place);
+    }
+    if (file->request->kind != PROBE_MARK)
+        return;
     if (*place->conditions || map_get(&file->taken, "entries"))
         return;
     map_put(&file->taken, "entries", file);
@@ -147,7 +159,7 @@ static struct probed_unit probe_unit(struct rewriting *file, const struct change
         else if (place.template)
             add_probe(file, &probed, &place, site, &witness->lines);
     }
-    if (!probed.marks.count && !probed.needs_trap && !probed.breaks_build)
+    if (!probed.marks.count && !probed.needs_trap)
         probed.obstacle = ts_node_has_error(unit->node) ? "the code there cannot be parsed"
                                                         : "no statement can stand there";
     return probed;

@@ -4,6 +4,7 @@
 #include "inspect/checks/pool.h"
 #include "inspect/checks/units/statements.h"
 
+#include "inspect/checks/units/probing.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,6 +172,39 @@ static struct block without_copies(const struct block *block, const struct block
     return rest;
 }
 
+static bool moves_freely(const struct statement *statement)
+{
+    const char *type = ts_node_type(statement->node);
+    return strstr(type, "import") || strstr(type, "export") || strstr(type, "class") ||
+           strstr(type, "definition");
+}
+
+/* The statements of `block` that `other` has too, and whose order matters. */
+static struct block in_order(const struct block *block, const struct block *other)
+{
+    struct pool copies = {0};
+    list_each(statement, other)
+        pool_put(&copies, (*statement)->likeness[SAME_THROUGHOUT], *statement);
+    struct block common = {0};
+    list_each(statement, block)
+        if (!moves_freely(*statement) &&
+            pool_take(&copies, (*statement)->likeness[SAME_THROUGHOUT]))
+            list_push(&common, *statement);
+    return common;
+}
+
+static void mark_reordering(struct changed_unit *unit, const struct block *old,
+                            const struct block *new)
+{
+    struct block before = in_order(old, new), after = in_order(new, old);
+    for (size_t i = 0; i < before.count && i < after.count; i++)
+        if (before.items[i]->likeness[SAME_THROUGHOUT] !=
+            after.items[i]->likeness[SAME_THROUGHOUT]) {
+            vouch(unit, after.items[i]);
+            return;
+        }
+}
+
 static void compare_blocks(struct comparison blocks)
 {
     struct block old, new;
@@ -224,6 +258,9 @@ void units_add(struct changed_units *units, struct changed_unit unit, unsigned s
 /* An abstract method or a protocol's, which nothing is meant to call. */
 static bool is_placeholder(const struct syntax *syntax, const struct body *body)
 {
+    for (const struct site *site = body->function->site; site < body->function->site->end; site++)
+        if (site_is(site, syntax->language->probing->initialisers))
+            return false;
     return body->block.count == 0 || (body->block.count == 1 && syntax->grammar->is_stub &&
                                       syntax->grammar->is_stub(syntax, body->block.items[0]->node));
 }
@@ -264,11 +301,17 @@ static void compare_functions(struct changed_units *units, const struct body *ol
     unit.line = node_line(unit.node);
     unit.first = new->block.count > 0 ? node_line(new->block.items[0]->node) : unit.line;
     unit.last = node_last_line(unit.node);
-    if (old && old->signature->likeness[SAME_HEADER] != signature->likeness[SAME_HEADER]) {
+    bool same_header =
+        old && old->signature->likeness[SAME_HEADER] == signature->likeness[SAME_HEADER];
+    if (old && !same_header) {
         list_push(&unit.statements, (struct changed_statement){signature->node, signature->own});
         for (size_t i = 0; i < new->block.count; i++)
             vouch(&unit, new->block.items[i]);
     }
+    /* With no statement to execute, its lines are those of the definition. */
+    unit.needs_probe = !new->block.count;
+    if (!same_header && !new->block.count && !(old && old->block.count))
+        add_lines(&unit, signature);
     compare_blocks((struct comparison){
         .unit = &unit, .old = old ? &old->block : &empty, .new = &new->block, .owner = signature});
     TSNode last_token =
@@ -309,6 +352,8 @@ struct changed_units changed_units(const struct outline *before, const struct ou
     compare_blocks((struct comparison){&top, &old.top, &new.top, NULL, true, &lost_deletion});
     if (lost_deletion && !ts_node_is_null(new.first_definition) && after->grammar->runs_top_level)
         unit_add_witness(&top, witness_at(new.first_definition));
+    if (after->grammar->runs_top_level && !top.lines.count)
+        mark_reordering(&top, &old.top, &new.top);
     units_add(&units, top, 0);
 
     struct map old_words = {0}, new_words = {0};

@@ -33,12 +33,17 @@ struct probing {
     const char *clauses;       /* parts of a statement, besides IS_CLAUSE: the probe goes inside */
     const char *line_starters; /* nothing may precede them on their line */
     const char *deferred;      /* run later, as functions do */
+    const char *initialisers;  /* parts of a signature that do work, though the body is empty */
+    const char *executing;     /* parts of a declaration that no compiler can vouch for */
+    bool falls_through;        /* from a label with no statements to the next */
     const char *shared;        /* words of a declaration that others use without running its file */
 
     /* Each of these may be NULL. */
     bool (*stays_first)(const struct outline *outline, struct site *statement);
     /* A template in place of `around_statement` or `around_expression`, or NULL. */
     const char *(*around)(const struct outline *outline, struct site *code);
+    /* A template to stand ahead of a declaration that is `executing`, and run with it; or NULL. */
+    const char *(*with_declaration)(const struct outline *outline, struct site *declaration);
     bool (*refuses_marks)(const struct outline *outline, struct site *function);
     /* The attributes that may leave it out of the build, which its probe needs too; or "". */
     const char *(*conditions)(const struct outline *outline, struct site *site);
@@ -65,6 +70,9 @@ static inline struct site *deferred_body(struct site *site)
     struct site *body = site_part(site, "body|0");
     return site_is_function(body) ? site_part(body, "body") : body;
 }
+
+/* Whether the declaration that holds it has one of the words ahead of its first `=`. */
+bool declared_with(const struct outline *outline, const struct site *site, const char *words);
 
 extern const struct probing python_probing, script_probing, go_probing, rust_probing, c_probing,
     java_probing, ruby_probing, shell_probing, php_probing, csharp_probing;

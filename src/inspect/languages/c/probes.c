@@ -64,4 +64,6 @@ const struct probing c_probing = {
     .refuses_marks = is_constant,
     .conditions = conditions,
     .is_declaration = is_declaration,
+    .falls_through = true,
+    .initialisers = "field_initializer_list",
 };

@@ -2,9 +2,21 @@
 
 #define CONDITIONALS "preproc_if preproc_else preproc_elif"
 
+static const char *with_declaration(const struct outline *outline, struct site *declaration)
+{
+    if (!site_is(declaration, "field_declaration") ||
+        !site_is(declaration->parent->parent, "class_declaration"))
+        return NULL;
+    return declared_with(outline, declaration, "static") ? "static bool @NAME@ = @DO@; "
+                                                         : "bool @NAME@ = @DO@; ";
+}
+
 /* A body after `=>` that gives no value. */
 static const char *around(const struct outline *outline, struct site *code)
 {
+    if (site_is(code->parent, "lambda_expression") &&
+        declared_with(outline, code, "Action EventHandler"))
+        return "{ if (@DO@) { @CODE@; } }";
     if (!site_is(code->parent, "arrow_expression_clause"))
         return NULL;
     struct site *owner = code->parent->parent;
@@ -40,4 +52,9 @@ const struct probing csharp_probing = {
     .shared = "const interface enum delegate",
     .around = around,
     .conditions = conditions,
+    .falls_through = true,
+    .initialisers = "constructor_initializer",
+    .executing =
+        "invocation_expression object_creation_expression implicit_object_creation_expression",
+    .with_declaration = with_declaration,
 };

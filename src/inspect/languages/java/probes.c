@@ -6,10 +6,19 @@ static bool stays_first(const struct outline *outline, struct site *statement)
     return site_is(statement, "explicit_constructor_invocation");
 }
 
-/* An arm of a switch that gives a value. */
+static const char *with_declaration(const struct outline *outline, struct site *declaration)
+{
+    if (!site_is(declaration, "field_declaration"))
+        return NULL;
+    return declared_with(outline, declaration, "static") ? "static { @DO@ } " : "{ @DO@ } ";
+}
+
+/* A lambda that gives no value, and an arm of a switch that gives one. */
 static const char *around(const struct outline *outline, struct site *code)
 {
-    (void)outline;
+    if (site_is(code->parent, "lambda_expression") &&
+        declared_with(outline, code, "Runnable Consumer BiConsumer IntConsumer"))
+        return "{ @DO@ @CODE@; }";
     if (!site_is(code, "expression_statement") || !site_is(code->parent, "switch_rule"))
         return NULL;
     struct site *whole = code->parent->parent->parent;
@@ -33,4 +42,7 @@ const struct probing java_probing = {
     .shared = "final interface enum",
     .stays_first = stays_first,
     .around = around,
+    .falls_through = true,
+    .executing = "method_invocation object_creation_expression",
+    .with_declaration = with_declaration,
 };

@@ -20,4 +20,6 @@ const struct probing script_probing = {
     .lists = "program statement_block switch_case switch_default",
     .clauses = "switch_case switch_default",
     .stays_first = stays_first,
+    .falls_through = true,
+    .initialisers = "accessibility_modifier",
 };

@@ -139,10 +139,20 @@ static struct strings select_tests(struct plan *plan)
     return packages;
 }
 
+/* Go does not notice a change to a header outside the package that includes it. */
+static bool has_headers(void)
+{
+    strings_each(path, project_files())
+        if (text_is(path_extension(path), ".h", ".hh", ".hpp", ".c") &&
+            !path_has_component(path, "testdata"))
+            return true;
+    return false;
+}
+
 /* Go's cache goes by content. Gives its path, or "" for an empty one in the sandbox's home. */
 static const char *add_cache(struct plan *plan)
 {
-    const char *cache = plan_add_cache(plan);
+    const char *cache = has_headers() ? NULL : plan_add_cache(plan);
     if (!cache)
         return "";
     plan->outputs.costly = true;
