@@ -95,7 +95,7 @@ def test_a_cache_in_the_checkout_cannot_choose_a_mount(home, inside, tmp_path):
 
 def test_the_message_names_the_flag_and_the_repository_cannot_set_it(home, make_repo):
     test = 'grep -q maven "$TESTCELL_MAVEN_REPOSITORY/a/a.jar" && grep -q 1 value'
-    repo = make_repo({"pom.xml": "<project/>", "value": "1\n"})
+    repo = make_repo({"pom.xml": "<project/>", "A.java": "", "value": "1\n"})
     flags = follow(cause(repo.gate({"value": "2\n"}, "--test", test)))
     assert flags == ["--host-packages", "maven"]
     assert repo.gate({"value": "2\n"}, "--test", test, *flags).codes == {"regression"}

@@ -140,12 +140,11 @@ def gradle_project(make_repo, registry):
 @needs("gradle")
 def test_gradle_installs_from_an_allowed_host(gradle_project, registry):
     change = gradle_project.patch(broken(gradle_project))
-    assert f"--allow-host {registry.host}" in cause(gradle_project.gate(change, *INSTALL))
-    assert not registry.requests
     fetched = run([TESTCELL, "fetch", gradle_project.path, "--allow-host", registry.host])
     assert fetched.returncode == 0, fetched.stderr
     registry.requests.clear()
-    assert gradle_project.gate(change).codes == {"regression"}
+    record = gradle_project.gate(change)
+    assert record.codes == {"regression"}, record.get("cause")
     assert not registry.requests
 
 

@@ -178,3 +178,8 @@ def test_a_project_s_own_vendor_needs_no_install_and_its_lock_is_kept(php_projec
     php_project.git("clean", "-fdxq")
     del registry.pages["/packages.json"]
     assert php_project.gate(php_edit(php_project, 1), *INSTALL).codes == {"regression"}
+
+
+def test_a_gemfile_in_a_project_without_ruby_declares_nothing(make_repo):
+    project = make_repo({"Gemfile": 'gem "jekyll"\n', "app.py": ""})
+    assert "No dependencies are declared" in cli("fetch", project.path).stdout

@@ -48,4 +48,4 @@ static void plan_go(struct install *install, const char *directory)
 }
 
 const struct ecosystem go_ecosystem = {
-    "go", DEPENDENCY_STORE "/go", {{"go.{mod,work}", false, plan_go}}};
+    "go", DEPENDENCY_STORE "/go", {{"go.{mod,work}", false, plan_go}}, NULL};

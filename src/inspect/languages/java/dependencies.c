@@ -155,4 +155,5 @@ static void plan_gradle(struct install *install, const char *directory)
 const struct ecosystem java_ecosystem = {
     "java",
     DEPENDENCY_STORE "/maven",
-    {{"pom.xml", false, plan_maven}, {"{settings,build}.gradle{,.kts}", false, plan_gradle}}};
+    {{"pom.xml", false, plan_maven}, {"{settings,build}.gradle{,.kts}", false, plan_gradle}},
+    ".java .kt .groovy .scala"};

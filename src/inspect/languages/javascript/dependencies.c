@@ -261,4 +261,5 @@ const struct ecosystem javascript_ecosystem = {
     {{"pnpm-{lock,workspace}.yaml", true, plan_pnpm},
      {"{package-lock,npm-shrinkwrap}.json", true, plan_npm},
      {"yarn.lock", true, plan_yarn},
-     {"package.json", false, plan_npm}}};
+     {"package.json", false, plan_npm}},
+    NULL};

@@ -74,7 +74,8 @@ struct release pnpm_release(const char *directory, const struct strings *lock)
         sum || has_line(directory, "pnpm-workspace.yaml", "!(packages:*|catalog?(s):*|[!a-z]*|)");
     bool until_10 = json_get(manifest, "pnpm") || has_line(directory, ".npmrc", NPMRC_SETTINGS);
     return (struct release){
-        from_10 ? "pnpm@10" : "pnpm@9", text_format("(%s10%s)\\..*", from_10 ? "" : "9|", until_10 ? "" : "|1[1-9]")};
+        from_10 ? "pnpm@10" : "pnpm@9",
+        text_format("(%s10%s)\\..*", from_10 ? "" : "9|", until_10 ? "" : "|1[1-9]")};
 }
 
 /* A frozen install fails unless the release writes the very format that the lockfile has. */

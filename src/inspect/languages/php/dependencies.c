@@ -86,4 +86,5 @@ static void plan_composer(struct install *install, const char *directory)
                  file_exists(path_join(kept, "autoload.php")));
 }
 
-const struct ecosystem php_ecosystem = {"php", NULL, {{"composer.json", true, plan_composer}}};
+const struct ecosystem php_ecosystem = {
+    "php", NULL, {{"composer.json", true, plan_composer}}, ".php"};

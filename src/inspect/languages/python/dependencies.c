@@ -184,4 +184,5 @@ const struct ecosystem python_ecosystem = {
     {{"uv.lock", true, plan_uv},
      {"poetry.lock", true, plan_poetry},
      {"{pyproject.toml,setup.{py,cfg},{,test/,tests/}*requirements*.txt,requirements/*.txt}", false,
-      plan_pip}}};
+      plan_pip}},
+    NULL};

@@ -128,4 +128,4 @@ static void plan_bundler(struct install *install, const char *directory)
 }
 
 const struct ecosystem ruby_ecosystem = {
-    "ruby", DEPENDENCY_STORE "/gems", {{"Gemfile", true, plan_bundler}}};
+    "ruby", DEPENDENCY_STORE "/gems", {{"Gemfile", true, plan_bundler}}, ".rb"};

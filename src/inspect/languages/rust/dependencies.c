@@ -114,4 +114,5 @@ static void plan_cargo(struct install *install, const char *directory)
 const struct ecosystem rust_ecosystem = {
     "cargo",
     DEPENDENCY_STORE "/cargo",
-    {{"Cargo.lock", true, plan_cargo}, {"Cargo.toml", false, plan_cargo}}};
+    {{"Cargo.lock", true, plan_cargo}, {"Cargo.toml", false, plan_cargo}},
+    NULL};

@@ -2,12 +2,12 @@
 export GRADLE_USER_HOME="$store/gradle"
 before_command="$before_command; configure_java"
 after_command="$after_command; tidy_gradle"
-proxy_port=${http_proxy##*:}
 
 xml_text() { printf '%s' "$1" | sed 's/&/\&amp;/g; s/</\&lt;/g'; }
 
 # Neither reads http_proxy, and Java takes no proxy to a loopback address unless it is told to.
 configure_java() {
+    proxy_port=${http_proxy:+${http_proxy##*:}}
     mkdir -p "$HOME/.m2"
     {
         echo "<settings><localRepository>$(xml_text "$store/maven")</localRepository><proxies>"
@@ -23,8 +23,10 @@ configure_java() {
         done <"${TESTCELL_MAVEN_MIRRORS:-/dev/null}"
         echo '</mirrors></settings>'
     } >"$HOME/.m2/settings.xml"
-    export GRADLE_OPTS="-Dorg.gradle.daemon=false -Dhttp.nonProxyHosts= -Dhttp.proxyHost=127.0.0.1 \
--Dhttp.proxyPort=$proxy_port -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=$proxy_port"
+    # Both are short-lived, so the optimising compiler costs more than it saves.
+    export MAVEN_OPTS=-XX:TieredStopAtLevel=1
+    export GRADLE_OPTS="$MAVEN_OPTS -Dorg.gradle.daemon=false -Dhttp.nonProxyHosts= \
+-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=$proxy_port -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=$proxy_port"
 }
 
 # Fails only for want of a download: other faults may come from the lack of sources.
