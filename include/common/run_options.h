@@ -18,6 +18,7 @@ struct run_options {
     const char *keep_changes;
     struct strings ro;
     const char *rootfs;
+    const char *alias;
     struct strings env;
     const char *policy;
     const char *report;

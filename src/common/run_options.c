@@ -12,6 +12,7 @@ const struct option_spec run_option_specs[] = {
     {"ro", "PATH", OPTION_LIST, RUN(ro), "show a host path, read-only", NULL},
     {"rootfs", "DIR", OPTION_TEXT, RUN(rootfs), "use another userland in place of the host's",
      NULL},
+    {"alias", "PATH", OPTION_TEXT, RUN(alias), "make PATH inside a link to the workspace", NULL},
     {"env", "NAME[=VALUE]", OPTION_LIST, RUN(env), "pass or set a variable; secrets are refused",
      NULL},
     {"policy", "NAME|FILE", OPTION_TEXT, RUN(policy), "default, strict, or a policy file",

@@ -69,6 +69,7 @@ static struct launch plan_launch(const struct sandbox *sandbox, const struct job
                 .keep_changes = job->keep_changes,
                 .ro = exposure.ro,
                 .rootfs = inspecting && chosen->rootfs ? "/" : chosen->rootfs,
+                .alias = chosen->alias,
                 .env = exposure.env,
                 .policy = chosen->policy,
                 .limits = inspecting ? inspector_limits : sandbox->limits},

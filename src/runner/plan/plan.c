@@ -92,6 +92,11 @@ static bool add_workspace(const struct options *options, const cJSON *policy, st
     list_push(&plan->trees, tree);
     layout_add(plan, (struct node){.kind = NODE_WORKSPACE, .path = tree.path});
     layout_links_to(plan, given);
+    const char *alias = options->run.alias;
+    if (alias && (alias[0] != '/' || !path_is_plain(alias + 1)))
+        return fail(err, "--alias %s: name an absolute path, such as /testbed", alias);
+    if (alias)
+        layout_add(plan, (struct node){.kind = NODE_LINK, .path = alias, .source = tree.path});
 
     const char *start = options->driver.directory ? options->driver.directory : ".";
     plan->directory = path_normalise(start[0] == '/' ? start : path_join(tree.path, start));
