@@ -76,7 +76,7 @@ def test_the_users_objects_never_stand_in_for_the_patch(make_repo, options):
 @pytest.mark.slow
 @needs("autoreconf", "automake")
 def test_automake_gives_each_test(tmp_path):
-    results = Project(tmp_path, AUTOTOOLS).run()
+    results = Project(tmp_path, AUTOTOOLS).run(env={"MAKEFLAGS": "-s"})
     assert results.statuses == {
         "off.sh": "skipped",
         "known.sh": "xfailed",

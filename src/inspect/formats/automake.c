@@ -43,8 +43,8 @@ static struct map read_logs(const struct strings *lines)
     return logs;
 }
 
-/* Each directory's results end at a line of `=`. Its logs and its summary come next, and then
- * make speaks again. */
+/* Each directory's results end at a line of `=`. Then come its logs, which may hold lines that look
+ * like results, and its summary. */
 bool automake_read(struct results *results, const char *text)
 {
     if (!strstr(text, "\nTestsuite summary for ") || !strstr(text, "\n" TOTAL))
@@ -55,7 +55,8 @@ bool automake_read(struct results *results, const char *text)
     results->run.declares = true;
     strings_each(line, &lines) {
         struct test_result test;
-        if (part == RESULTS && read_result(line, &test)) {
+        if (part != LOGS && read_result(line, &test)) {
+            part = RESULTS;
             test.message = test.status == TEST_FAILED ? map_get(&logs, test.id) : NULL;
             results_add_test(results, &test);
             results->run.entries++;
@@ -65,8 +66,6 @@ bool automake_read(struct results *results, const char *text)
             part = SUMMARY;
         } else if (part == SUMMARY && text_starts(line, TOTAL)) {
             results->run.declared += strtoul(line + strlen(TOTAL), NULL, 10);
-        } else if (part == SUMMARY && text_starts(line, "make")) {
-            part = RESULTS;
         }
     }
     return true;

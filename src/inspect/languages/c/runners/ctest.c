@@ -181,6 +181,7 @@ static bool read_ctest(struct results *results, struct error *err)
         results->reply->coverage_includes_skips |= text_starts(reason, "SKIP_");
         test.id = text_format("%s%s", build_id_prefix(results->directory), test.name);
         test.key = test.name;
+        reason = text_equal(reason, "Failed") ? "" : reason;
         test.message =
             text_trim(text_format("%s\n%s\n%s", (const char *)map_get(&crashes, test.name) ?: "",
                                   text_last_lines(report.items[i].output, 12), reason));
