@@ -3,9 +3,10 @@
 
 #include "inspect/frameworks/framework.h"
 
-/* Of an argument that selects tests. Past it, the kernel or a regular expression's engine may
- * refuse, so more tests are run. */
-#define LONGEST_SELECTION (24 * KIB)
+/* Of an argument that selects tests. The kernel refuses one of 128 KiB, so past this more tests
+ * are run. Engines for regular expressions refuse sooner. */
+#define LONGEST_SELECTION (96 * KIB)
+#define LONGEST_PATTERN (12 * KIB)
 
 /* Adds the suite of a step that calls the framework. */
 struct suite_description *call_add_suite(struct suite_description_list *suites,

@@ -75,7 +75,7 @@ static bool plan_gradle(struct plan *plan, struct error *err)
         (plants && !java_plant_tests(plan, err)))
         return false;
     delete_gradle_output(plan);
-    strings_add_all(&plan->argv, "sh", script, plan->request->reports);
+    strings_add_all(&plan->argv, "sh", script, plan->request->reports, plan_add_cache(plan) ?: "");
     call_plan(plan);
     strings_add_all(&plan->argv, "--init-script", listener,
                     text_format("-Dtestcell.reports=%s", plan->request->reports),

@@ -189,7 +189,7 @@ static const char *filter_of(const struct plan_request *request, bool by_data_se
         strings_add(&patterns, text_format("\\b%s::", call_quote_pattern(stem_of(path))));
     patterns = strings_distinct(patterns);
     const char *any = text_substitute(strings_join(&patterns, "|"), "/", "\\/");
-    if (strlen(any) > LONGEST_SELECTION / 2)
+    if (strlen(any) > LONGEST_PATTERN)
         return by_data_set ? filter_of(request, false) : "";
     return *any ? text_format(" --filter %s", text_shell_word(text_format("/%s/", any))) : "";
 }

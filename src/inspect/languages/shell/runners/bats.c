@@ -120,7 +120,7 @@ static const char *filter_of(const struct plan *plan)
     if (plan->planted)
         strings_add(&titles, plan->request->planted_test);
     const char *filter = text_format("^(%s)$", strings_join(&titles, "|"));
-    return strlen(filter) <= LONGEST_SELECTION ? filter : NULL;
+    return strlen(filter) <= LONGEST_PATTERN ? filter : NULL;
 }
 
 static bool plan_bats(struct plan *plan, struct error *err)

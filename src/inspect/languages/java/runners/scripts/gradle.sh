@@ -1,8 +1,10 @@
 #!/bin/sh
-# gradle.sh REPORTS COMMAND...: runs Gradle offline, and leaves no daemon behind.
+# gradle.sh REPORTS CACHE COMMAND...: runs Gradle offline, and leaves no daemon behind. CACHE, if
+# given, keeps its compiled build scripts, which go by content. The project is always built afresh.
 pwd -P >"$1/start"
-shift
-export GRADLE_USER_HOME="${GRADLE_USER_HOME:-$HOME/.gradle}"
+home=${2:+$PWD/$2}
+shift 2
+export GRADLE_USER_HOME="${GRADLE_USER_HOME:-${home:-$HOME/.gradle}}"
 # Gradle's own process is short-lived, so the optimising compiler costs more than it saves.
 export GRADLE_OPTS="-XX:TieredStopAtLevel=1 $GRADLE_OPTS"
 # The configuration cache cannot hold our listener. A version that lacks a property ignores it.
