@@ -71,6 +71,15 @@ VITEST = """import assert from 'node:assert';
 import { describe, it } from 'vitest';
 import { work } from '../shop.js';
 """
+AVA = "import test from 'ava';\nimport shop from '../shop.js';\n"
+AVA_TESTS = "test('calm', (t) => t.pass());\ntest('%s', (t) => t.is(shop.work(), %d));\n"
+MESON = """project('shop')
+test('calm', find_program('true'))
+test('works', find_program('sh'), args: files('shop.sh'), timeout: 0)
+if import('fs').exists('more')
+  subdir('more')
+endif
+"""
 RUNNERS = {
     "pytest": python("pytest"),
     "unittest": python("unittest"),
@@ -79,6 +88,14 @@ RUNNERS = {
     "vitest": javascript("vitest run", VITEST, extension="mjs"),
     "tape": javascript("tape test/*.js", REQUIRE, TAPE, "works"),
     "mocha": javascript("mocha", REQUIRE),
+    "ava": javascript("ava --timeout 5m", AVA, AVA_TESTS, "works", "mjs"),
+    "meson": Runner(
+        {"meson.build": MESON},
+        "shop.sh",
+        "%s\n",
+        "works",
+        {"more/meson.build": "test('wrong', find_program('false'))"},
+    ),
     "go": Runner(
         {"go.mod": "module example.test/shop\n\ngo 1.19\n", "a/a_test.go": GO % ("a", "Works", 1)},
         "shop.go",
@@ -150,11 +167,11 @@ SLOW_RUNNERS = {
     "gradle": java({"build.gradle": shops.GRADLE, "settings.gradle": "rootProject.name = 'shop'"}),
 }
 # Their own tests show the essentials, so those that go through every runner count them as slow.
-SHOPS = ("rspec", "minitest", "phpunit", "bats")
-FROM_NPM = ("jest", "vitest", "tape", "mocha")
+SHOPS = ("rspec", "minitest", "phpunit", "bats", "ava", "meson")
+FROM_NPM = ("jest", "vitest", "tape", "mocha", "ava")
 PROGRAMS = {"go": ["go"], "cargo": ["cargo"], "ctest": ["cmake", "ctest", "make"], "node": ["node"]}
 PROGRAMS.update(rspec=["rspec"], minitest=["rake"], phpunit=["phpunit"], bats=["bats"])
-PROGRAMS.update(maven=["mvn"], gradle=["gradle"])
+PROGRAMS.update(maven=["mvn"], gradle=["gradle"], meson=["meson", "ninja"])
 
 
 def runner_of(name):
