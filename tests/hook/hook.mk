@@ -1,4 +1,4 @@
-# The hook under the agents' newest clients. They take about 1 GB, so no other target installs them.
+# The hook under the agents' newest clients. They take about 800 MB, so no other target installs them.
 AGENT_CLIENTS = @anthropic-ai/claude-code @openai/codex @google/gemini-cli
 
 .PHONY: test-agents

@@ -1,7 +1,7 @@
 """Runs a real agent client against a mock model, in a network namespace with only a loopback.
 
-The mock stands for the model and for its tools: it writes a bug and says that it is done, and writes
-the fix once it has been sent back. Prints what the model was asked, and what the client printed.
+The mock stands for the model and for its tools: it writes a bug and says that it is done, and
+writes the fix once it is sent back. Prints whether each turn was that, and what the client printed.
 """
 
 import fcntl
@@ -24,7 +24,7 @@ turns = []
 def work(question):
     if TASK not in question:
         return "Nothing."
-    turns.append(question.count(SENT_BACK))
+    turns.append(SENT_BACK in question)
     Path("value.txt").write_text("11\n" if SENT_BACK in question else "2\n")
     return "Fixed." if SENT_BACK in question else "Done."
 
@@ -77,7 +77,7 @@ class Model(BaseHTTPRequestHandler):
 
 
 def trust_hooks(codex, config):
-    """As /hooks does when its user agrees: Codex gives each hook's hash, and the settings keep it."""
+    """As /hooks does when its user agrees: the settings keep the hash that Codex gives."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([codex, "app-server"], **pipes) as server:
 

@@ -30,7 +30,7 @@ def test_it_is_sent_back_and_then_let_go(name, make_repo, tmp_path):
     result = run([*command, script, name, CLIENTS / name], cwd=repo.path, timeout=600)
     assert result.returncode == 0, result.stderr
     seen = json.loads(result.stdout)
-    assert (seen["status"], seen["turns"]) == (0, [0, 1]), seen["printed"]
+    assert (seen["status"], seen["turns"]) == (0, [False, True]), seen["printed"]
     assert repo.read("value.txt") == "11\n"
     (memory,) = home.glob(".local/state/testcell/conversations/*/memory.json")
     (watched,) = json.loads(memory.read_text())["watched"]
