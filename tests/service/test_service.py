@@ -107,6 +107,8 @@ def frames(connection):
 
 
 def comparable(record):
+    del record["time"]
+    record.pop("reused_builds", None)
     for suite in record["suites"]:
         del suite["wall_ms"], suite["base_cached"]
     for step in record["steps"]:

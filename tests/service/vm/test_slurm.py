@@ -40,6 +40,10 @@ def start_slurm():
 def results(text):
     records = {record["id"]: record for record in map(json.loads, text.splitlines())}
     for record in records.values():
+        record.pop("time", None)
+        record.pop("reused_builds", None)
+        for step in record.get("steps", []):
+            del step["wall_ms"]
         for suite in record["suites"]:
             del suite["wall_ms"], suite["base_cached"]
     return records
