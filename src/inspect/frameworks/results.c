@@ -75,6 +75,7 @@ static void describe_result(struct results *results, struct run_test *entry,
                             const struct test_result *test)
 {
     entry->status = test->status;
+    entry->title = shortened(test->title, LONGEST_MESSAGE);
     entry->line = test->line ? (int)test->line : entry->line;
     entry->message = test->message ? failure_excerpt(test->message, LONGEST_MESSAGE) : NULL;
     if (test->status == TEST_FAILED) {

@@ -9,9 +9,10 @@
 #define EXIT_UNKNOWN (-1)
 
 struct test_result {
-    const char *id;   /* valid in `plan.only`; one that is repeated gets a number */
-    const char *file; /* relative to the workspace; NULL if unknown */
-    const char *name; /* as the source spells it, without its parameters; NULL for the id */
+    const char *id;    /* valid in `plan.only`; one that is repeated gets a number */
+    const char *file;  /* relative to the workspace; NULL if unknown */
+    const char *name;  /* as the source spells it, without its parameters; NULL for the id */
+    const char *title; /* the lines that its runner lists it with; NULL for the id */
     unsigned line;
     enum test_status status;
     const char *message;   /* for a failure: the few lines that explain it, the cause first */
