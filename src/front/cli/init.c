@@ -35,8 +35,7 @@ static bool choose_command(struct sandbox *sandbox, const char **command, struct
         !project_detect(sandbox, &subject.base_layers, NULL, &found, err))
         return false;
     if (!found.suites.count)
-        return fail(err, "found no tests in %s; name their command with --test",
-                    sandbox->workspace);
+        return fail(err, "found no tests in %s; %s", sandbox->workspace, found.advice);
     list_each(suite, &found.suites)
         printf("Found %s in %s: %s\n", text_printable_line(suite->framework),
                text_printable_line(suite->directory), text_printable_line(suite->command));
