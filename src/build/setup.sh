@@ -12,7 +12,7 @@ test_packages='python3-pytest-xdist python3-pytest-cov python3-toolz python3-jso
     git-lfs python3-dev python3-django python3-pytest-django python3-pytest-rerunfailures meson ruby
     ruby-rspec ruby-minitest rake php-cli phpunit bats'
 slow_packages='automake maven gradle bundler composer libsurefire-java libmaven-compiler-plugin-java
-    libmaven-resources-plugin-java junit5'
+    libmaven-resources-plugin-java junit5 junit4 chromium'
 ci_packages='mono-mcs clang clang-format clang-tidy libclang-rt-dev cppcheck shellcheck'
 # PROGRAM:PACKAGE. Any installation of these will do, so the distribution's is the last resort.
 test_programs='node:nodejs npm:npm go:golang-go cargo:cargo javac:default-jdk-headless'
@@ -76,3 +76,5 @@ install_node_modules() {
 
 if have apt-get && have dpkg-query; then install_packages; else list_packages; fi
 [ "$1" = demo ] || install_node_modules
+[ "$1" != slow ] || ! have npm || [ -d tests/network/releases/node_modules ] ||
+    npm install --prefix tests/network/releases --ignore-scripts --no-package-lock --loglevel=error
