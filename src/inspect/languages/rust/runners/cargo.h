@@ -13,8 +13,9 @@ bool cargo_results(struct results *results, struct error *err);
  * each crate by its name. Returns whether any failed. */
 bool read_doctests(struct results *results, const struct strings *lines,
                    const struct map *packages);
-/* By a test's name, the explanation of its failure in libtest's output. */
-struct map failure_messages(const struct strings *lines);
+/* By a test's name, the explanation of its failure in libtest's output. `outputs`, if given, gets
+ * what it printed before that. */
+struct map failure_messages(const struct strings *lines, struct map *outputs);
 
 void cargo_pin(const struct suite_description *suite, const struct change_set *changes,
                const struct changed_file *file, struct pin *pin);

@@ -19,15 +19,20 @@ struct doctests {
     size_t count;
 };
 
-/* The panic, or the compiler's error, without what the test printed before it. */
-static const char *cause_in(const struct strings *section)
+static size_t last_panic(const struct strings *section)
 {
     size_t start = 0;
     for (size_t i = 0; i < section->count; i++)
         if (text_starts(section->items[i], "thread '"))
             start = i;
+    return start;
+}
+
+/* The panic, or the compiler's error, without what the test printed before it. */
+static const char *cause_in(const struct strings *section)
+{
     struct strings kept = {0};
-    for (size_t i = start; i < section->count && kept.count < MOST_MESSAGE_LINES; i++)
+    for (size_t i = last_panic(section); i < section->count && kept.count < MOST_MESSAGE_LINES; i++)
         if (*section->items[i] && !text_starts(section->items[i], "note: run with `RUST_BACKTRACE"))
             strings_add(&kept, section->items[i]);
     const char *panic = kept.count ? strstr(kept.items[0], "panicked at ") : NULL;
@@ -41,7 +46,7 @@ static const char *cause_in(const struct strings *section)
     return strings_join(&kept, "\n");
 }
 
-struct map failure_messages(const struct strings *lines)
+struct map failure_messages(const struct strings *lines, struct map *outputs)
 {
     struct map messages = {0};
     struct strings section = {0};
@@ -55,6 +60,9 @@ struct map failure_messages(const struct strings *lines)
         }
         if (name)
             map_put(&messages, name, cause_in(&section));
+        if (name && outputs)
+            map_put(outputs, name,
+                    strings_join(&(struct strings){section.items, last_panic(&section)}, "\n"));
         name = opens ? text_copy(line + 5, strlen(line) - strlen("----  stdout ----")) : NULL;
         section = (struct strings){0};
     }
@@ -114,7 +122,7 @@ static void add_doctests(struct results *results, const struct doctests *tests)
 
 bool read_doctests(struct results *results, const struct strings *lines, const struct map *packages)
 {
-    struct map messages = failure_messages(lines);
+    struct map messages = failure_messages(lines, NULL);
     struct doctests tests = {0};
     const char *package = NULL;
     struct run_part *run = &results->run;

@@ -82,7 +82,7 @@ static void read_tests(struct reader *reader, const char *binary, struct run_par
     struct strings listed = text_split(report_of(reader, binary, "list"), '\n');
     struct strings lines = text_split(report_of(reader, binary, "out"), '\n');
     struct map statuses = logged_statuses(report_of(reader, binary, "log"));
-    struct map messages = failure_messages(&lines);
+    struct map outputs = {0}, messages = failure_messages(&lines, &outputs);
     /* libtest times only the whole binary, which no test of it can have outlasted. */
     double ms = read_summary(part, &lines);
     part->failure_code = LIBTEST_FAILED;
@@ -99,6 +99,7 @@ static void read_tests(struct reader *reader, const char *binary, struct run_par
             .name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name,
             .status = status ? *status : TEST_FAILED,
             .message = map_get(&messages, name),
+            .output = map_get(&outputs, name),
             .part = part,
             .key = text_format("%s %s", crate, name),
             .timed = part->ended,
