@@ -41,6 +41,13 @@ static void sum_line(const struct batch_job *job, char *checksum)
     arena_rewind(mark);
 }
 
+struct batch_job job_of_line(const struct line *line)
+{
+    struct batch_job job = {.line = *line};
+    sum_line(&job, job.checksum);
+    return job;
+}
+
 bool job_is_unchanged(const struct batch_job *job, struct error *err)
 {
     char now[sizeof job->checksum];
@@ -65,8 +72,8 @@ bool jobs_load(const char *path, struct batch_jobs *jobs, struct error *err)
     struct map ids = {0}, bases = {0};
     for (size_t i = 0; i < lines.count; i++) {
         struct batch_job *job = &jobs->items[i];
-        job->line = lines.items[i];
-        sum_line(job, job->checksum);
+        *job = job_of_line(&lines.items[i]);
+        job->place = i;
         job->id = read_key(&job->line, id_key);
         job->has_own_id = job->id && !map_get(&ids, job->id);
         for (const char *mark = ""; !job->id || map_get(&ids, job->id);
@@ -90,7 +97,7 @@ static int by_base(const void *a, const void *b)
     const struct batch_job *left = a, *right = b;
     if (left->base != right->base)
         return left->base < right->base ? -1 : 1;
-    return left->line.number < right->line.number ? -1 : 1;
+    return left->place < right->place ? -1 : 1;
 }
 
 struct batch_jobs jobs_of_shard(const struct batch_jobs *jobs, size_t shard, size_t shard_count)

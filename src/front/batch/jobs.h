@@ -9,7 +9,9 @@ struct batch_job {
     const char *id; /* its own, or "line N" if that is missing or taken */
     bool has_own_id;
     char checksum[16]; /* of the line as it was loaded */
+    size_t place;      /* among the jobs; those of one base start in this order */
     size_t base;       /* the same for jobs that start from the same tree */
+    const void *own;   /* whatever else its kind of batch knows of it */
 };
 
 struct batch_jobs {
@@ -18,6 +20,8 @@ struct batch_jobs {
     const char *directory;
 };
 
+/* With no id yet. */
+struct batch_job job_of_line(const struct line *line);
 bool jobs_load(const char *path, struct batch_jobs *jobs, struct error *err);
 /* The jobs of one shard, counted from 1, with those of one base next to each other. */
 struct batch_jobs jobs_of_shard(const struct batch_jobs *jobs, size_t shard, size_t shard_count);

@@ -25,7 +25,7 @@ struct worker {
 };
 
 struct pool {
-    const struct batch_jobs *jobs;
+    const struct batch_work *work;
     const struct gate_request *settings;
     struct worker *workers;
     size_t width;
@@ -33,7 +33,7 @@ struct pool {
     struct tally *tally;
 };
 
-static _Noreturn void work(const struct pool *pool, const struct worker *worker, pid_t parent)
+static _Noreturn void be_worker(const struct pool *pool, const struct worker *worker, pid_t parent)
 {
     /* In a group of its own, a job never sees the Ctrl-C that would pass for its crash. */
     if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || getppid() != parent || setpgid(0, 0) < 0)
@@ -41,10 +41,7 @@ static _Noreturn void work(const struct pool *pool, const struct worker *worker,
     signal(SIGTTOU, SIG_IGN);
     close(pool->results_fd);
     struct gate_request request = *pool->settings;
-    struct error err;
-    const char *record = json_print(job_describe(pool->jobs, worker->job, &request, &err)
-                                        ? judge(&request)
-                                        : record_stopped(err.message));
+    const char *record = json_print(pool->work->judge(pool->work->context, worker->job, &request));
     _exit(write_all(worker->record_fd, record, strlen(record)) ? 0 : 1);
 }
 
@@ -54,7 +51,7 @@ static bool start(const struct pool *pool, struct worker *worker, struct error *
     worker->record_fd = memory_file("", 0);
     worker->pid = worker->record_fd < 0 ? -1 : fork();
     if (worker->pid == 0)
-        work(pool, worker, parent);
+        be_worker(pool, worker, parent);
     return worker->pid > 0 || fail_errno(err, "cannot start a job");
 }
 
@@ -76,14 +73,16 @@ static bool store(const struct pool *pool, const struct batch_job *job, cJSON *r
     bool own = job->has_own_id && line_parse(&job->line, &line, err);
     if (!job_is_unchanged(job, err))
         return false;
+    const struct batch_work *work = pool->work;
+    const char *word = work->conclude ? work->conclude(work->context, job, record)
+                                      : json_text(record, "verdict", "");
     const cJSON *id = own ? json_get(line, "id") : cJSON_CreateString(job->id);
     const char *result = text_format("{\"id\":%s,%s\n", json_print(id), json_print(record) + 1);
     if (!results_append(pool->results_fd, result, err))
         return false;
     struct tally *tally = pool->tally;
     tally->verdicts[record_exit_status(record)]++;
-    const char *step = text_format("[%zu/%zu] %s %s", ++tally->done, tally->total,
-                                   json_text(record, "verdict", ""), job->id);
+    const char *step = text_format("[%zu/%zu] %s %s", ++tally->done, tally->total, word, job->id);
     if (isatty(STDERR_FILENO))
         progress_on_terminal(step);
     else
@@ -125,13 +124,14 @@ static bool await_one(const struct pool *pool, struct error *err)
     return stored;
 }
 
-bool pool_run(const struct batch_jobs *jobs, const struct gate_request *settings, size_t width,
-              int results_fd, struct tally *tally, struct error *err)
+bool pool_work(const struct batch_jobs *jobs, const struct batch_work *work,
+               const struct gate_request *settings, size_t width, int results_fd,
+               struct tally *tally, struct error *err)
 {
     width = width < jobs->count ? width : jobs->count;
     struct gate_request shared = *settings;
     shared.batch = random_name(BATCH_NAME_LETTERS);
-    struct pool pool = {jobs, &shared, arena_new(struct worker, width), width, results_fd, tally};
+    struct pool pool = {work, &shared, arena_new(struct worker, width), width, results_fd, tally};
     for (size_t next = 0; tally->done < tally->total;) {
         for (size_t i = 0; i < width && next < jobs->count; i++) {
             if (pool.workers[i].job)
@@ -145,4 +145,17 @@ bool pool_run(const struct batch_jobs *jobs, const struct gate_request *settings
     }
     progress_on_terminal(NULL);
     return true;
+}
+
+static cJSON *gate_job(void *jobs, const struct batch_job *job, struct gate_request *request)
+{
+    struct error err;
+    return job_describe(jobs, job, request, &err) ? judge(request) : record_stopped(err.message);
+}
+
+bool pool_run(const struct batch_jobs *jobs, const struct gate_request *settings, size_t width,
+              int results_fd, struct tally *tally, struct error *err)
+{
+    struct batch_work work = {(void *)jobs, .judge = gate_job};
+    return pool_work(jobs, &work, settings, width, results_fd, tally, err);
 }
