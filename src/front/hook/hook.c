@@ -241,8 +241,10 @@ struct answer hook_answer(const struct hook_settings *settings, const struct age
         stop.conversation.memory.relayed = false;
     } else {
         watch_all(&stop, event);
-        answer = event->is_start ? (struct answer){.for_person = joined(&stop.for_person)}
-                                 : answer_stop(&stop, agent, event);
+        if (event->is_start)
+            answer.for_person = joined(&stop.for_person);
+        else
+            answer = answer_stop(&stop, agent, event);
     }
     /* With no count of the rounds, sending the agent back might never end. */
     if (!conversation_save(&stop.conversation, &err))

@@ -55,7 +55,7 @@ bool watch_start(const struct hook_settings *settings, struct conversation *conv
     const char *commit = json_text(facts, "commit", NULL);
     if (!commit)
         return fail(err, "%s", json_text(facts, "cause", "git named no commit"));
-    struct strings changed = from_head ? (struct strings){0} : json_strings(facts, "changed");
+    struct strings changed = json_strings(from_head ? NULL : facts, "changed");
     struct watched watched = {.workspace = workspace,
                               .mark = text_format("%zu", conversation->memory.watched.count),
                               .from_head = from_head,

@@ -81,7 +81,7 @@ static bool read_hunk(struct parser *parser, struct section *section, struct err
         struct line line = current(parser);
         /* Empty lines at the end are context only where there is some already. */
         if (parser->at < filled || hunk.old_count)
-            hunk_add(&hunk, is_empty(line) ? ' ' : line.text[0], unsigned_line(line));
+            hunk_add(&hunk, *(is_empty(line) ? " " : line.text), unsigned_line(line));
     }
     hunk.at_end = is_marker(current(parser), "*** End of File");
     parser->at += hunk.at_end;
