@@ -76,6 +76,7 @@ def seed(clone, wanted):
             counts["not caught by the suite" if passes else "endless, and not tried"] += 1
             continue
         record, _ = clone.gate(diff, "--affected")
+        assert record.verdict != "STOPPED", record["cause"]
         caught = bool(record.findings("regression"))
         how = "by a part" if record.get("left_out") else "by the whole" if record["suites"] else ""
         if not caught and not record["suites"] and record.verdict == "REJECT":

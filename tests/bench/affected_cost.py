@@ -15,15 +15,18 @@ def measure(clone, count):
     commits = clone.git("rev-list", "--first-parent", f"-{count}", "HEAD").split()[::-1]
     for index, commit in enumerate(commits):
         clone.git("checkout", "-q", f"{commit}~")
-        if index % BARE_EVERY == 0:
+        if index == 0:
             clone.bare()
+        if index % BARE_EVERY == 0:
             bare = clone.bare()[1]
         diff = clone.git("diff", "--binary", f"{commit}~", commit)
         if not diff:
             continue
         mapped, mapping = clone.gate(IDLE, "--affected")
         record, cost = clone.gate(diff, "--affected")
-        if not record["suites"]:
+        if record["suites"] and record["suites"][0].get("map") in ("made", "carried"):
+            record, cost = clone.gate(diff, "--affected")  # the host's tools changed meanwhile
+        if not (record["suites"] and mapped["suites"]):
             print(f"{clone.name} {commit[:8]} not counted: {record['summary']}")
             continue
         origin, suite = mapped["suites"][0].get("map"), record["suites"][0]
