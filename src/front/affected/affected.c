@@ -1,7 +1,6 @@
-#include "front/affected/affected.h"
-
 #include "front/affected/base_map.h"
 #include "front/gate/budgets.h"
+#include "front/gate/rerun.h"
 #include "front/gate/unrunnable.h"
 #include "front/progress/progress.h"
 

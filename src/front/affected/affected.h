@@ -1,17 +1,3 @@
-/* --affected and --fail-fast: runs of a part of a suite.
- *
- * A test may need one that was left out. So a part stands for the whole only if it is as good as on
- * the base, or has a regression that reruns confirm. After anything else, the whole suite runs. */
 #pragma once
 
-#include "front/gate/rerun.h"
-
-/* run_trial, with as few tests as the request allows. */
-bool run_chosen_trial(struct gate *gate, struct trial *trial, struct error *err);
-/* Fills in what is known of them, if they were all rerun already. */
-bool recall_suspects(const struct trial *trial, const struct tree *other,
-                     struct suspects *suspects);
-/* Adds to the record, and to the suite's entry in it. */
-void record_choice(cJSON *record, cJSON *entry, const struct gate *gate, const struct trial *trial);
-/* For the summary; may be empty. */
-const char *choice_summary(const cJSON *record);
+#include "front/gate/choice.h"
