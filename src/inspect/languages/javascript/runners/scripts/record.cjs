@@ -96,8 +96,11 @@ function explain(trace) {
   const isFrame = (/** @type {string} */ line) => /^\s+at .*(:\d+|\))( \{)?$/.test(line);
   const end = lines.findIndex(isFrame);
   const cause = lines.slice(0, end < 0 ? undefined : end).filter((line) => line.trim());
+  // Mocha takes the directory off its frames.
+  const isRelative = (/** @type {string} */ line) =>
+    /[( ][^/\s():][^\s():]*:\d+:\d+\)?$/.test(line);
   const frames = lines
-    .filter((line) => isFrame(line) && line.includes(`${settings.workspace}/`))
+    .filter((line) => isFrame(line) && (line.includes(`${settings.workspace}/`) || isRelative(line)))
     .filter((line) => !line.includes('/node_modules/'))
     .map((line) => line.trim().replace(/ \{$/, ''));
   return [...cause.slice(0, LONGEST_CAUSE), ...frames.slice(0, MOST_FRAMES)]
