@@ -15,9 +15,8 @@ from_conda() {
     rm -rf "$prefix"
     micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" || return
     PATH=$prefix/bin:$PATH
-    for name; do
-        micromamba list -p "$prefix" | awk -v name="$name" '$1 == name { print "Testing", $1, $2 }'
-    done
+    micromamba list -p "$prefix" |
+        awk -v names=" $* " 'index(names, " " $1 " ") { print "Testing", $1, $2 }'
 }
 
 from_npm() {

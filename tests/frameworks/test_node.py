@@ -162,6 +162,7 @@ def test_coverage_of_commonjs_es_modules_and_subprocesses(tmp_path):
 @pytest.mark.parametrize("source_map", [True, False])
 def test_a_build_step_replaces_stale_output(tmp_path, source_map):
     options = {"outDir": "dist", "sourceMap": source_map, "types": [], "noCheck": True}
+    options["rootDir"] = "src"
     files = {
         "package.json": manifest("tsc && node --test"),
         "tsconfig.json": json.dumps({"compilerOptions": options, "include": ["src"]}),
