@@ -2,7 +2,6 @@
 
 #include "common/files.h"
 #include "common/units.h"
-#include "front/affected/affected.h"
 #include "front/gate/base_cache.h"
 #include "front/gate/coverage.h"
 #include "front/gate/varying.h"

@@ -2,7 +2,6 @@
 #include "front/gate/tests.h"
 
 #include "common/path.h"
-#include "front/affected/affected.h"
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
 #include "front/gate/warmth.h"
