@@ -68,7 +68,7 @@ bool batch_open(struct batch *batch, const struct batch_options *options,
 
 bool batch_run(struct batch *batch, const struct batch_work *work, struct error *err)
 {
-    return pool_work(&batch->jobs, work, &batch->settings,
-                     batch->options->width ?: processor_count(), batch->results_fd, &batch->tally,
-                     err);
+    return pool_run(&batch->jobs, work, &batch->settings,
+                    batch->options->width ?: processor_count(), batch->results_fd, &batch->tally,
+                    err);
 }

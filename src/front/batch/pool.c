@@ -124,9 +124,9 @@ static bool await_one(const struct pool *pool, struct error *err)
     return stored;
 }
 
-bool pool_work(const struct batch_jobs *jobs, const struct batch_work *work,
-               const struct gate_request *settings, size_t width, int results_fd,
-               struct tally *tally, struct error *err)
+bool pool_run(const struct batch_jobs *jobs, const struct batch_work *work,
+              const struct gate_request *settings, size_t width, int results_fd,
+              struct tally *tally, struct error *err)
 {
     width = width < jobs->count ? width : jobs->count;
     struct gate_request shared = *settings;
@@ -145,17 +145,4 @@ bool pool_work(const struct batch_jobs *jobs, const struct batch_work *work,
     }
     progress_on_terminal(NULL);
     return true;
-}
-
-static cJSON *gate_job(void *jobs, const struct batch_job *job, struct gate_request *request)
-{
-    struct error err;
-    return job_describe(jobs, job, request, &err) ? judge(request) : record_stopped(err.message);
-}
-
-bool pool_run(const struct batch_jobs *jobs, const struct gate_request *settings, size_t width,
-              int results_fd, struct tally *tally, struct error *err)
-{
-    struct batch_work work = {(void *)jobs, .judge = gate_job};
-    return pool_work(jobs, &work, settings, width, results_fd, tally, err);
 }

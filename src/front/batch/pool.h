@@ -20,9 +20,6 @@ struct batch_work {
 };
 
 /* Appends a result for each job to `results_fd`. Fails only if that cannot be done. */
-bool pool_work(const struct batch_jobs *jobs, const struct batch_work *work,
-               const struct gate_request *settings, size_t width, int results_fd,
-               struct tally *tally, struct error *err);
-/* The same, with the gate as the work. */
-bool pool_run(const struct batch_jobs *jobs, const struct gate_request *settings, size_t width,
-              int results_fd, struct tally *tally, struct error *err);
+bool pool_run(const struct batch_jobs *jobs, const struct batch_work *work,
+              const struct gate_request *settings, size_t width, int results_fd,
+              struct tally *tally, struct error *err);

@@ -1,8 +1,13 @@
 #include "front/grade/examine.h"
 
+#include "common/digest.h"
 #include "front/gate/tests.h"
 #include "front/grade/score.h"
 #include "front/progress/progress.h"
+#include "front/toolchains/toolchain.h"
+#include "front/toolchains/trust.h"
+
+#include <string.h>
 
 #define GOLD_RECORD "gold.json"
 
@@ -50,6 +55,42 @@ static bool load_patch(struct attempt *attempt, struct error *err)
     return true;
 }
 
+struct detection {
+    struct gate *gate;
+    const char *command;
+};
+
+static cJSON *detect_suites(void *context)
+{
+    const struct detection *detection = context;
+    struct gate *gate = detection->gate;
+    struct project project;
+    struct error err;
+    return project_detect(&gate->sandbox, &gate->subject.base_layers, detection->command, &project,
+                          &err)
+               ? detect_reply_write(
+                     &(struct detect_reply){project.config, .suites = project.suites})
+               : cJSON_CreateNull();
+}
+
+/* Suites come from the base, so one job finds them for all. Each meets a failure for itself. */
+static bool find_suites(struct attempt *attempt, const char *command, struct error *err)
+{
+    struct gate *gate = &attempt->gate;
+    struct detect_reply known;
+    cJSON *stored = NULL;
+    struct strings words = command_words(strings_of("sh", "-c", command));
+    toolchains_trust(&gate->sandbox, &words);
+    const char *name = text_format("suites-%s.json", digest_of(command, strlen(command)));
+    if (!site_once(attempt->examination->site, name, detect_suites,
+                   &(struct detection){gate, command}, &stored, err) ||
+        !message_read(detect_reply_type(), stored, &known, err))
+        return project_detect(&gate->sandbox, &gate->subject.base_layers, command, &gate->project,
+                              err);
+    gate->project = (struct project){known.config, known.suites, .command = command};
+    return true;
+}
+
 static bool prepare_base(struct attempt *attempt, const struct strings *files, struct error *err)
 {
     struct gate *gate = &attempt->gate;
@@ -58,8 +99,7 @@ static bool prepare_base(struct attempt *attempt, const struct strings *files, s
     progress("finding the tests");
     gate->trials = NULL;
     gate->base = (struct tree){.layers = *layers};
-    return project_detect(&gate->sandbox, layers, environment_command(environment, files),
-                          &gate->project, err) &&
+    return find_suites(attempt, environment_command(environment, files), err) &&
            (environment->prefix
                 ? environment_prepare(&gate->sandbox, environment, &gate->project, &gate->base, err)
                 : tree_prepare(&gate->sandbox, &gate->project, layers, &gate->base, err));
