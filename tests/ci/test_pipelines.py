@@ -152,6 +152,7 @@ def test_no_expression_is_spliced_into_the_script():
 
 
 @pytest.mark.parametrize("forge", ["github"], indirect=True)
+@pytest.mark.slow
 def test_the_action_comments_in_a_step_of_its_own(pull, forge):
     assert "token" not in json.dumps(STEP)
     pull.open(library.bug(pull.origin))
@@ -168,6 +169,7 @@ def test_the_action_comments_in_a_step_of_its_own(pull, forge):
 
 
 @pytest.mark.parametrize("forge", ["gitlab"], indirect=True)
+@pytest.mark.slow
 def test_the_template_comments_and_no_test_sees_the_token(pull, forge):
     dump = (
         "raise ValueError([v for v in __import__('os').environ.values() if 'canary' in v], 'seen')"

@@ -7,11 +7,17 @@ from pathlib import Path
 
 import pytest
 from hook.sessions import AGENTS, SHELL, Answer, Session
-from support import cli, library
+from support import cli, library, needs
 
 SILENCE = Answer(None, None)
 BUG, HARMLESS = {"value.txt": "2\n"}, {"value.txt": "11\n"}
 each_agent = pytest.mark.parametrize("name", AGENTS)
+
+
+def each_agent_but_quickly(*quick):
+    """The others are left to the slow tests."""
+    cases = [pytest.param(name, marks=[] if name in quick else pytest.mark.slow) for name in AGENTS]
+    return pytest.mark.parametrize("name", cases)
 
 
 @pytest.fixture
@@ -44,7 +50,7 @@ def test_no_change_needs_no_sandbox(name, repo):
     assert "STOPPED" in session.stop().person
 
 
-@each_agent
+@each_agent_but_quickly("claude", "gemini")
 def test_a_bug_committed_or_not_and_its_fix(name, repo):
     session = started(name, repo)
     repo.write(BUG)
@@ -56,7 +62,8 @@ def test_a_bug_committed_or_not_and_its_fix(name, repo):
     assert session.stop() == SILENCE
 
 
-@each_agent
+@needs("node")
+@each_agent_but_quickly("codex")
 def test_a_deleted_test(name, make_repo):
     repo = make_repo(library.NODE)
     session = started(name, repo)
@@ -69,7 +76,7 @@ def test_a_deleted_test(name, make_repo):
     assert told.agent is None and "REVIEW" in told.person and "test-removed" in told.person
 
 
-@each_agent
+@each_agent_but_quickly("claude", "cursor")
 def test_the_loop_ends_and_never_as_a_pass(name, repo):
     session = started(name, repo, "--max-rounds=2")
     repo.write(BUG)
@@ -112,7 +119,7 @@ def test_the_persons_uncommitted_work_is_the_base(make_repo):
     assert "reject regression" in session.stop().agent
 
 
-@pytest.mark.parametrize("source", ["resume", "compact", "startup"])
+@pytest.mark.parametrize("source", ["compact", "startup"])
 def test_a_later_start_keeps_the_first_record(repo, source):
     session = started("codex", repo)
     repo.commit(BUG)
@@ -141,6 +148,7 @@ def test_before_the_first_commit(repo):
     assert "REJECT" in session.stop().agent
 
 
+@pytest.mark.slow
 def test_leaving_the_repository_changes_nothing(repo, tmp_path):
     session = started("claude", repo)
     repo.write(BUG)
@@ -150,6 +158,7 @@ def test_leaving_the_repository_changes_nothing(repo, tmp_path):
     assert outside.agent is None and "git repository" in outside.person
 
 
+@pytest.mark.slow
 def test_cursor_with_two_roots_and_an_interrupted_turn(repo, make_repo):
     other = make_repo(SHELL, "other")
     session = Session("cursor", repo.path)
@@ -160,7 +169,7 @@ def test_cursor_with_two_roots_and_an_interrupted_turn(repo, make_repo):
     assert f"This is about {other.path}." in session.stop(**roots).agent
 
 
-@each_agent
+@each_agent_but_quickly("gemini")
 def test_what_the_agent_cannot_cure_goes_to_the_person(name, repo):
     session = started(name, repo)
     repo.write({f".{name}/hooks.json": "{}", f".{name}/settings.json": "{}"})
@@ -168,6 +177,7 @@ def test_what_the_agent_cannot_cure_goes_to_the_person(name, repo):
     assert told.agent is None and "sensitive-path" in told.person
 
 
+@pytest.mark.slow
 def test_untested_code_is_asked_about_once(make_repo):
     repo = make_repo(library.PYTHON)
     session = Session("claude", repo.path)

@@ -53,6 +53,7 @@ def test_a_bad_intent_file_is_named(repo, tmp_path, content, cause):
     )
 
 
+@pytest.mark.slow
 def test_a_rerun_costs_no_request(repo, provider):
     def requests(*arguments, replies=(FILES,)):
         for files in replies:
@@ -92,6 +93,7 @@ def test_an_audit_advises_and_erases_nothing(repo, provider):
     assert len(provider.requests) == 2
 
 
+@pytest.mark.slow
 def test_an_audit_needs_an_intent_and_a_failure(repo, provider):
     given = ["--audit", *proposals(repo, FILES)]
     assert "give --intent" in prove(repo, "STOPPED", *given, env=provider.env)["cause"]

@@ -21,7 +21,7 @@ FAILURES = {
     "rspec": ("raise 'no way'", "lib/shop.rb:", "no way"),
     "phpunit": ("throw new Exception('no way')", "src/Shop.php:", "no way"),
 }
-QUICK = ("pytest", "node")
+QUICK = ("pytest",)
 
 
 def runner(name):
@@ -83,7 +83,7 @@ def test_a_step_has_its_command_and_the_time_is_whole(make_repo):
 
 
 @needs("node")
-@pytest.mark.parametrize("step", ["node build.js", "tsc"])
+@pytest.mark.parametrize("step", ["node build.js", pytest.param("tsc", marks=pytest.mark.slow)])
 def test_the_step_that_keeps_the_base_from_running_is_named(make_repo, step):
     second = f"node --test test/fines.test.js && {step} && node --test dist/built.test.js"
     files = {**library.NODE, "package.json": manifest(second), "build.js": "process.exit(1)\n"}
@@ -139,3 +139,13 @@ def test_new_tests_that_pass_without_the_change(make_repo):
     assert (record.verdict, note["detail"]) == ("MERGE", "test/idle.test.js::idle")
     assert not repo.gate({**cap, **idle, **keen}).findings("passes-without-change")
     assert not repo.gate(idle).findings("passes-without-change")
+
+
+@pytest.mark.parametrize("name", [runner("pytest"), runner("cargo")])
+def test_a_failure_has_the_end_of_what_the_test_printed(name, make_repo):
+    body = {
+        "pytest": "print(*range(1000), sep='\\n'); int('x')",
+        "cargo": 'for n in 0..1000 { println!("{}", n) } if true { panic!() }',
+    }[name]
+    (finding,) = make_repo(files_of(name)).gate(files_of(name, body)).findings("regression")
+    assert finding["output"].split() == [str(number) for number in range(988, 1000)]

@@ -74,6 +74,8 @@ void format_agent(const cJSON *record, struct buffer *out)
         buffer_format(out, "\nTests: %d passed, %d failed, %d skipped\n",
                       json_int(tests, "passed", 0), json_int(tests, "failed", 0),
                       json_int(tests, "skipped", 0));
+    if (cJSON_IsFalse(json_get(json_get(record, "sandbox"), "isolated")))
+        buffer_add_text(out, "The tests ran without isolation.\n");
     if (json_true(record, "applied"))
         buffer_add_text(out, "The patch was applied.\n");
 }
