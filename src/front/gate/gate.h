@@ -1,7 +1,7 @@
 /* One judgement in progress, and its steps. gate.c puts them in order. */
 #pragma once
 
-#include "front/affected/choice.h"
+#include "front/gate/choice.h"
 #include "front/gate/judge.h"
 #include "front/subject/subject.h"
 #include "front/suites/run.h"

@@ -1,5 +1,4 @@
 /* The record of a judgement. Every report is a view of it. */
-#include "front/affected/affected.h"
 #include "front/gate/commands.h"
 #include "front/gate/steps.h"
 
