@@ -120,6 +120,31 @@ def test_the_projects_options_do_not_cut_the_run_short(project, plugins):
     assert (results["planted_test"], results["coverage"]["shop.py"]["missed"]) == ("failed", [])
 
 
+def test_xdists_workers_are_kept_and_each_reports_its_own_tests(project):
+    tests = """
+        import os
+        import shop
+
+        def test_worker(worker_id):
+            assert worker_id.startswith("gw")
+
+        def test_passes():
+            shop.used()
+
+        def test_fails():
+            assert shop.unvouched()
+
+        def test_crashes():
+            os._exit(3)
+        """
+    shop = "def used():\n    pass\n\ndef unvouched():\n    pass\n"
+    files = {"pytest.ini": "[pytest]\naddopts = -n 2\n", "shop.py": shop, "tests/test_a.py": tests}
+    results = project(files).run(planted_test=PLANTED, coverage=["shop.py"])
+    expected = {"worker": "passed", "passes": "passed", "fails": "failed", "crashes": "failed"}
+    assert results.statuses == {f"tests/test_a.py::test_{n}": s for n, s in expected.items()}
+    assert (results["planted_test"], results["coverage"]["shop.py"]["missed"]) == ("failed", [5])
+
+
 @pytest.mark.skipif(not hasattr(pytest, "Subtests"), reason="needs pytest 9")
 def test_subtests(project):
     tests = """

@@ -1,4 +1,5 @@
 /* Reads the events that scripts/journal.py wrote. */
+#include "common/files.h"
 #include "inspect/frameworks/watchdog.h"
 #include "inspect/languages/python/runners/python.h"
 
@@ -119,6 +120,16 @@ bool python_read_results(struct results *results, struct error *err)
     struct strings running = watchdog_read_progress(results);
     json_each(event, results_read_lines(results, PYTHON_JOURNAL, NULL))
         read_event(&reading, event);
+    struct strings names = {0};
+    struct error none;
+    directory_names(AT_FDCWD, results->reports, &names, &none);
+    strings_each(name, &names) {
+        if (!text_starts(name, PYTHON_JOURNAL ".gw"))
+            continue;
+        settle_hits(&reading, false, NULL);
+        json_each(event, results_read_lines(results, name, NULL))
+            read_event(&reading, event);
+    }
     strings_each(id, &running)
         results->run.running = watchdog_test(id);
     return true;

@@ -7,8 +7,8 @@
 
 #define LONGEST_NAME 200
 /* These reach a module's names, or any module, without spelling them. */
-#define SEES_OWN_MODULE "globals vars locals eval exec"
-#define SEES_ANY_MODULE "import_module __import__ modules iter_modules walk_packages"
+#define SEES_OWN_MODULE "globals eval exec"
+#define SEES_ANY_MODULE "import_module __import__ iter_modules walk_packages"
 
 bool is_python_import(TSNode node)
 {
@@ -101,6 +101,8 @@ static void mention_chain(struct piece *piece, const struct python_module *modul
         mention(piece, ".", name);
         if (word_in(name, SEES_ANY_MODULE))
             mention(piece, "*", "");
+        if (text_equal(name, "modules"))
+            mention(piece, "*", python_module_name(module->path));
         last = text_is(name, "__dict__", "__all__") ? NULL : last ?: name;
     }
     if (!node_is(node, "identifier")) {
@@ -113,7 +115,7 @@ static void mention_chain(struct piece *piece, const struct python_module *modul
     mention(piece, "", name);
     if (original)
         mention(piece, "*", last ?: original);
-    if (word_in(name, SEES_OWN_MODULE) && !text_equal(name, "vars") && !text_equal(name, "locals"))
+    if (word_in(name, SEES_OWN_MODULE))
         mention(piece, "*", python_module_name(module->path));
     if (original ? word_in(original, SEES_ANY_MODULE) : text_equal(name, "__import__"))
         mention(piece, "*", "");

@@ -284,9 +284,8 @@ static void add_guard(struct splitting *splitting, struct place place, TSNode st
 
 static bool is_guard(const struct splitting *splitting, TSNode statement)
 {
-    /* What a `try` holds decides which of its clauses runs, unless it only imports. */
     if (node_is(statement, "try_statement"))
-        return !node_find_any(node_field(statement, "body"), "call", "attribute").count;
+        return true;
     return node_is(statement, "if_statement") &&
            !text_starts(text_of(splitting, node_field(statement, "condition")), "__name__ ==");
 }

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 
 # Bound now, because tests replace these with mocks.
 from json import dumps
@@ -16,6 +17,8 @@ from time import monotonic
 
 with open(os.path.join(os.path.dirname(__file__), "settings.json"), "rb") as file:
     SETTINGS = json.loads(os.fsdecode(file.read()))
+# xdist starts the launcher as it would start Python, with `-c PROGRAM`.
+WORKER_PROGRAM = sys.argv[-1] if getattr(sys, "argv", [])[-2:-1] == ["-c"] else None
 FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 PROGRESS = os.path.join(os.path.dirname(SETTINGS["journal"]), f"progress.{os.getpid()}.0")
 
@@ -34,13 +37,24 @@ def find_workspace() -> str:
 WORKSPACE = find_workspace()
 
 
+def follow_worker() -> None:
+    """Each of xdist's workers has a journal of its own, which it shares with its children."""
+    global events
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "")
+    events = SETTINGS["journal"] + (f".{worker}" if worker.isalnum() else "")
+
+
+events = ""
+follow_worker()
+
+
 def encode(**event: object) -> bytes:
     return dumps(event, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
 
 
-def append(line: bytes, path: str = SETTINGS["journal"]) -> None:
+def append(line: bytes, path: str = "") -> None:
     # No descriptor stays open, for a test to close or to find leaked.
-    descriptor = open_descriptor(path, FLAGS, 0o600)
+    descriptor = open_descriptor(path or events, FLAGS, 0o600)
     try:
         write(descriptor, line)
     finally:

@@ -15,11 +15,12 @@ def main() -> int:
     import tripwires
 
     settings = journal.SETTINGS
-    failure = settings["builds"] and __import__("extensions").build_all()
+    is_first = not journal.WORKER_PROGRAM
+    failure = is_first and settings["builds"] and __import__("extensions").build_all()
     if failure:
         journal.emit(broke=recorder.spell(failure))
         return 1
-    check_cycles = cycles.plan_check()
+    check_cycles = cycles.plan_check() if is_first else lambda: None
     roots = [journal.absolute(root) for root in settings["roots"]]
     sys.path[1:1] = roots
     # Child processes must import the workspace's code too, and are measured by sitecustomize.py.
@@ -35,7 +36,8 @@ def main() -> int:
         sys.orig_argv = [sys.executable, *sys.argv]
 
     coverage = tripwires.Coverage()
-    coverage.describe()
+    if is_first:
+        coverage.describe()
     record = recorder.Recorder(coverage)
     try:
         driver = __import__(settings["framework"] + "_driver")

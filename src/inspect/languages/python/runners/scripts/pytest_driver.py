@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import gc
 import os
+import shlex
 import sys
 import tempfile
 from typing import Any, Generator
 
 import pytest
-from journal import SETTINGS, absolute
+from journal import SETTINGS, WORKER_PROGRAM, absolute, follow_worker
 from recorder import LONGEST_MESSAGE, Recorder, Test, explain
 
 Wrapper = Generator[None, Any, None]
@@ -19,7 +20,7 @@ wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 LEFT_OUT = {absolute(path) for path in SETTINGS["left_out"].get("groups", ())}
 LEFT_OUT = LEFT_OUT if hasattr(pytest, "Stash") else set()
 PLUGINS = [__import__("tracer_plugin").TracerPlugin] if SETTINGS["traces"] else []
-# Options that would stop the run early, spread it over processes, or vary it between runs.
+# Options that would stop the run early, or vary it between runs.
 OVERRIDES = {
     "continue_on_collection_errors": True,
     "maxfail": int(SETTINGS["fail_fast"]),
@@ -27,14 +28,14 @@ OVERRIDES = {
     "stepwise_skip": False,
     "usepdb": False,
     "looponfail": False,
-    "numprocesses": 0,
-    "dist": "no",
-    "distload": False,
-    "tx": [],
     "randomly_seed": 1,
     "tbstyle": "native",
 }
-# These plugins are turned off, so a project's options for them are accepted without them too.
+# Workers would cost a few tests more than they save, and a tracer follows one process.
+if any(SETTINGS[name] for name in ("only", "files", "left_out", "traces", "fail_fast")):
+    OVERRIDES.update(numprocesses=0, dist="no", distload=False, tx=[])
+LAUNCHER = os.path.join(os.path.dirname(__file__), "launch.py")
+# These plugins may be turned off, so a project's options for them are accepted without them too.
 OPTIONAL_PLUGINS = {
     "no_cov": (
         ["--cov", "--cov-report", "--cov-config", "--cov-fail-under", "--cov-context"],
@@ -107,6 +108,12 @@ class Plugin:
             ):
                 config.args.append(planted_test)
         yield
+
+    def pytest_configure(self, config: Any) -> None:
+        """xdist's workers start through our launcher, and each records its own tests."""
+        worker = f"popen//python={shlex.quote(sys.executable)} {shlex.quote(LAUNCHER)}"
+        if getattr(config.option, "tx", None):
+            config.option.tx = [spec.replace("popen", worker, 1) for spec in config.option.tx]
 
     if LEFT_OUT:
 
@@ -203,10 +210,29 @@ def speed_up_rewriting() -> None:
     module._rewrite_test = rewrite
 
 
+def work(record: Recorder, program: str) -> int:
+    """As a worker, whose pytest is started by xdist's own program."""
+    module: Any = sys.modules["_pytest.config"]
+    get_config = module.get_config
+
+    def get_first_config(*arguments: Any) -> Any:
+        module.get_config = get_config
+        follow_worker()
+        config = get_config(*arguments)
+        config.pluginmanager.register(Plugin(record))
+        return config
+
+    module.get_config = get_first_config
+    exec(program, {"__name__": "__main__"})
+    return 0
+
+
 def run(record: Recorder) -> int:
     if "PYTEST_CURRENT_TEST" not in SETTINGS["kept_signals"]:
         __import__("_pytest.runner").runner._update_current_test_var = lambda *_, **__: None
     speed_up_rewriting()
+    if WORKER_PROGRAM:
+        return work(record, WORKER_PROGRAM)
     # With an empty cache, --last-failed and its like select every test.
     cache = os.path.join(tempfile.gettempdir(), ".cache")
     ignored = [f"--ignore={absolute(path)}" for path in SETTINGS["ignored"]]

@@ -4,7 +4,8 @@ import os
 import sys
 
 support = os.path.dirname(__file__)
-if sys.version_info >= (3, 8):  # noqa: UP036
+# The launcher, which also starts the workers of xdist, does its own measuring.
+if sys.version_info >= (3, 8) and sys.argv[:1] != [os.path.join(support, "launch.py")]:
     loaded, search = set(sys.modules), sys.path[:]
     # The project's modules must not stand in for ours, or for the standard library's.
     library = os.path.dirname(os.__file__)
