@@ -64,6 +64,7 @@ static void add_test(struct reading *reading, const cJSON *event)
         .line = (unsigned)json_int(test, "line", 0),
         .status = results_status_named(json_text(event, "status", "")),
         .message = *message ? message : NULL,
+        .output = json_text(event, "output", NULL),
         .amends = true, /* the recorder keeps ids apart, and reports again if a teardown fails */
     };
     results_add_test(reading->results, &result);

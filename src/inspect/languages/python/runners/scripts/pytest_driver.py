@@ -178,6 +178,9 @@ class Plugin:
         if self.current is None or report.outcome not in ("passed", "failed", "skipped"):
             return
         status, message = status_of(report), self.describe(report)
+        if report.failed:
+            printed = "".join(text for name, text in report.sections if name.startswith("Captured"))
+            self.record.output = printed[-LONGEST_MESSAGE:]
         if report.when == "setup":
             self.set_up = report.passed
         if hasattr(getattr(report, "context", None), "kwargs"):

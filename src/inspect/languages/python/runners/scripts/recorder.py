@@ -89,6 +89,7 @@ class Recorder:
         self.tracer = __import__("tracer").TestTracer() if SETTINGS["traces"] else None
         self.entries = 0
         self.status, self.message = "", ""
+        self.output = ""  # the end of what the test printed, if it failed
         self.subtests: list[tuple[Test, str, str]] = []
         self.running = False
 
@@ -121,7 +122,7 @@ class Recorder:
             self.tracer.collected()
 
     def start(self, test: Test) -> None:
-        self.status, self.message, self.subtests = "", "", []
+        self.status, self.message, self.output, self.subtests = "", "", "", []
         self.running = True
         mark_running(test.id)
         if self.tracer:
@@ -153,7 +154,7 @@ class Recorder:
 
     def report(self, test: Test, status: str, message: str) -> None:
         self.entries += 1
-        emit(test=test._asdict(), status=status, message=spell(message))
+        emit(test=test._asdict(), status=status, message=spell(message), output=spell(self.output))
 
     def broke(self, path: str | None, cause: BaseException | str) -> None:
         message = spell(cause if isinstance(cause, str) else explain(cause))
