@@ -61,6 +61,7 @@ static void add_test(struct reading *reading, const cJSON *event)
         .id = json_text(test, "id", "?"),
         .file = json_text(test, "file", NULL),
         .name = json_text(test, "name", NULL),
+        .title = json_text(test, "title", NULL),
         .line = (unsigned)json_int(test, "line", 0),
         .status = results_status_named(json_text(event, "status", "")),
         .message = *message ? message : NULL,

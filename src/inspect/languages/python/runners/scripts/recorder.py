@@ -29,6 +29,7 @@ class Test(NamedTuple):
     file: str
     name: str
     line: int
+    title: str | None = None
 
 
 def spell(text: str) -> str:
@@ -136,7 +137,7 @@ class Recorder:
             self.status, self.message = status, message
 
     def note_subtest(self, test: Test, label: str, status: str, message: str = "") -> None:
-        subtest = test._replace(id=self.unique(test.id + SUBTEST + label[:200]))
+        subtest = test._replace(id=self.unique(test.id + SUBTEST + label[:200]), title=None)
         self.subtests.append((subtest, status, message))
         self.note("failed" if status == "failed" else "passed", message)
 

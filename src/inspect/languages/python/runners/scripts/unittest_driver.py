@@ -10,7 +10,7 @@ import unittest
 from typing import Any, Dict, Tuple
 
 from journal import SETTINGS, absolute
-from recorder import Recorder, Test, explain
+from recorder import Recorder, Test, explain, spell
 
 # By the identity of the case, since two cases may compare equal.
 Tests = Dict[int, Tuple[Any, Test]]
@@ -67,6 +67,14 @@ def load(record: Recorder) -> Any:
     return load_files(record, chosen if chosen and set(chosen) <= set(files) else files)
 
 
+def title_of(case: Any) -> str | None:
+    """As unittest lists it: the name, and below it the first line of the docstring."""
+    try:
+        return spell(f"{case}\n{case.shortDescription() or ''}".strip())
+    except Exception:  # both methods may be the project's own
+        return None
+
+
 def identify(record: Recorder, case: Any) -> Test:
     doctest = getattr(case, "_dt_test", None)
     if doctest:
@@ -78,7 +86,7 @@ def identify(record: Recorder, case: Any) -> Test:
     path = FILES_OF_CLASSES.get(type(case), path)
     scope = case.id().replace(f"{module}.", "", 1).replace(".", "::", 1)
     line = code.co_firstlineno if code and code.co_filename == path else 0
-    return record.identify(path, scope, name, line)
+    return record.identify(path, scope, name, line)._replace(title=title_of(case))
 
 
 def file_of_module(name: str) -> str:
