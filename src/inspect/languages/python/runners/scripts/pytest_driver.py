@@ -147,7 +147,8 @@ class Plugin:
 
     @wrapper
     def pytest_runtestloop(self, session: Any) -> Wrapper:
-        self.record.collected([self.identify(item) for item in session.items])
+        # The process that only directs xdist's workers collects nothing.
+        self.record.collected([self.identify(item) for item in getattr(session, "items", [])])
         yield
         self.record.finish()
 
