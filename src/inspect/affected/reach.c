@@ -24,6 +24,7 @@ struct node {
     const struct mapped_file *file; /* of a part */
     const struct part *part;
     bool through_trace; /* it is reached only because it ran something that is */
+    bool through_class; /* or only because it mentions a class that is */
     const struct owner *owner;
 };
 
@@ -37,6 +38,7 @@ struct graph {
         size_t count;
     } queue;
     int distance; /* of what is reached now */
+    bool through_class;
 };
 
 static struct node *node_at(struct graph *graph, const char *key)
@@ -59,6 +61,7 @@ static void touch(struct graph *graph, struct node *node)
     if (!node || node->reached.distance)
         return;
     node->reached.distance = graph->distance;
+    node->through_class = graph->through_class;
     list_push(&graph->queue, node);
 }
 
@@ -155,16 +158,35 @@ static void spread_owner(struct graph *graph, const struct owner *owner)
         bind(graph, place->file, kept + (*kept == '.'), false);
 }
 
+/* Of a statement that has not changed itself. What a decorator of the project's own did is known
+ * from the trace, and a statement that is handed a class works on that class or on its module. */
+static void spread_effect(struct graph *graph, const struct node *node)
+{
+    if (node->through_trace && node->part->effect == EFFECT_IN_FILE)
+        return;
+    if (!node->through_class) {
+        have_effect(graph, node->file, node->part);
+        return;
+    }
+    graph->through_class = true;
+    touch(graph, find(graph, THING_OWNER, text_format("group %s", node->file->path)));
+    list_each(part, &node->file->parts)
+        if (part->kind == PART_BODY)
+            touch(graph, find(graph, THING_PART, part_name(node->file->path, part)));
+    touch(graph, mention(graph, "", text_format("*%s", node->file->module)));
+}
+
 static void spread(struct graph *graph)
 {
     for (size_t i = 0; i < graph->queue.count; i++) {
         const struct node *node = graph->queue.items[i];
         graph->distance = node->reached.distance + 1;
+        graph->through_class = node->through_class && !node->part && !node->owner;
         list_each(user, &node->users)
             touch(graph, *user);
-        /* What a decorator of the project's own did is known from the trace. */
-        if (node->part && !(node->through_trace && node->part->effect == EFFECT_IN_FILE))
-            have_effect(graph, node->file, node->part);
+        if (node->part && node->part->effect)
+            spread_effect(graph, node);
+        graph->through_class = node->part && node->part->kind == PART_CLASS;
         if (node->part)
             spread_part(graph, node->file, node->part, false);
         if (node->owner)
