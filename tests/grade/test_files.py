@@ -11,14 +11,14 @@ from support.benchmark import prediction, scores, write_lines
 FORMS = {
     "list": lambda items: json.dumps(items, indent=2),
     "list on one line": json.dumps,
-    "map": lambda items: json.dumps({item.pop("instance_id"): item for item in items}),
+    "map": lambda items: json.dumps({i.pop("instance_id"): i for i in items}, indent=4),
     "lines from Windows": lambda items: "\ufeff" + "\r\n".join(map(json.dumps, items)),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_published_forms(shop, tmp_path, form):
-    tasks, predictions = tmp_path / "tasks.json", tmp_path / "predictions.json"
+    tasks, predictions = tmp_path / "tasks.json", tmp_path / "predictions.jsonl"
     tasks.write_text(FORMS[form]([shop.task(instance_id=name) for name in "ab"]))
     predictions.write_text(FORMS[form]([prediction("m", None, name) for name in "ab"]))
     assert scores(shop.grade(tasks, predictions)) == dict.fromkeys(
@@ -55,6 +55,11 @@ def test_each_bad_line_is_an_error_of_its_own(shop):
     for name, (place, words) in expected.items():
         assert results[name]["cause"].startswith(place) and words in results[name]["cause"]
         assert results[name]["resolved"] is None
+
+
+def test_an_empty_file_is_no_score(shop):
+    done = cli(*shop.arguments([shop.task()], []))
+    assert done.returncode == 2 and "is empty" in done.stderr
 
 
 def test_a_result_does_not_stand_for_another_patch(shop):

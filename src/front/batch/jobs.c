@@ -60,12 +60,8 @@ bool job_is_unchanged(const struct batch_job *job, struct error *err)
 
 bool jobs_load(const char *path, struct batch_jobs *jobs, struct error *err)
 {
-    /* Stays open: each job's line is read again when its turn comes. */
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct lines lines = {0};
-    if (fd < 0)
-        return fail_errno(err, "cannot open %s", path);
-    if (!lines_index(fd, path, &lines, err))
+    struct lines lines;
+    if (!lines_open(path, &lines, err))
         return false;
     *jobs = (struct batch_jobs){arena_new(struct batch_job, lines.count), lines.count, 0,
                                 path_parent(path)};

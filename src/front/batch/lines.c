@@ -3,6 +3,7 @@
 #include "common/units.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,6 +39,13 @@ bool lines_index(int fd, const char *path, struct lines *lines, struct error *er
     if (!blank)
         list_push(lines, line);
     return true;
+}
+
+bool lines_open(const char *path, struct lines *lines, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    *lines = (struct lines){0};
+    return fd >= 0 ? lines_index(fd, path, lines, err) : fail_errno(err, "cannot open %s", path);
 }
 
 bool line_read(const struct line *line, const char **text, struct error *err)

@@ -21,6 +21,8 @@ struct lines {
 
 /* All but the blank ones. `fd` must be a regular file. */
 bool lines_index(int fd, const char *path, struct lines *lines, struct error *err);
+/* The file stays open, so that each line can be read again when its turn comes. */
+bool lines_open(const char *path, struct lines *lines, struct error *err);
 bool line_read(const struct line *line, const char **text, struct error *err);
 bool line_parse(const struct line *line, cJSON **value, struct error *err);
 /* A job's or a result's id as a key, or NULL if it has no usable one. */

@@ -14,9 +14,8 @@ static bool holds_lines(const char *path, const struct lines *lines)
     struct arena_mark mark = arena_mark();
     struct error ignored;
     cJSON *first = NULL;
-    bool does = !lines->count || text_ends(path, ".jsonl") ||
-                (line_parse(lines->items, &first, &ignored) &&
-                 (lines->count > 1 || json_get(first, "instance_id")));
+    bool does = line_parse(lines->items, &first, &ignored) &&
+                (lines->count > 1 || json_get(first, "instance_id") || text_ends(path, ".jsonl"));
     arena_rewind(mark);
     return does;
 }
@@ -54,15 +53,16 @@ bool entries_load(const char *path, struct entries *entries, struct error *err)
 {
     if (text_is(path_extension(path), ".parquet", ".arrow"))
         return fail(err, "%s is not JSON; export it, as with the datasets library's to_json", path);
-    /* Stays open: each line is read again when its turn comes. */
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct lines lines = {0};
-    if (fd < 0)
-        return fail_errno(err, "cannot open %s", path);
-    if (!lines_index(fd, path, &lines, err))
+    struct lines lines;
+    if (!lines_open(path, &lines, err))
         return false;
+    if (!lines.count)
+        return fail(err, "%s is empty", path);
+    struct lines items;
     bool by_line = holds_lines(path, &lines);
-    if (!by_line && !index_document(path, &lines, err))
+    if (!by_line && index_document(path, &items, err))
+        lines = items;
+    else if (!by_line && !(by_line = text_ends(path, ".jsonl"))) /* whose first line is bad */
         return false;
     *entries = (struct entries){0};
     list_each(line, &lines)
