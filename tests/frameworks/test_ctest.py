@@ -136,3 +136,15 @@ def test_a_build_file_that_no_suite_reads_is_noted(make_repo):
     record = repo.gate({"CMakeLists.txt": lists + "# 2\n", **repo.edit("configure.ac", "1", "2")})
     assert record.verdict == "MERGE"
     assert [finding["path"] for finding in record.findings("uncovered")] == ["configure.ac"]
+
+
+def test_a_test_program_is_pinned_whatever_its_name(make_repo):
+    build = "cmake_minimum_required(VERSION 3.16)\nproject(lib C)\nenable_testing()\n"
+    build += "add_executable(libtest libtest.c lib.c)\nadd_test(libtest libtest)\n"
+    files = {
+        "lib.c": "int one(void) { return 1; }\n",
+        "libtest.c": "int one(void);\nint main(void) { return one() != 1; }\n",
+    }
+    repo = make_repo({"CMakeLists.txt": build, **files})
+    record = repo.gate({name: text.replace("1", "2") for name, text in files.items()})
+    assert record.codes == {"expectation-changed"}

@@ -467,3 +467,22 @@ def test_a_rust_declaration_has_to_be_in_the_build(make_repo):
     record = repo.gate({path: text.replace("100", "101") for path, text in files.items()})
     assert record.codes == {"untested"}
     assert [finding["path"] for finding in record.findings("untested")] == ["src/left.rs"]
+
+
+@needs("cc")
+def test_no_probe_goes_into_a_statement_that_a_conditional_splits(make_repo):
+    source = """
+        int main(void) {
+            const char *kind =
+        #ifdef DEBUG
+                "debug";
+        #else
+                "release 100";
+        #endif
+            kind++;
+            return *kind == 100;
+        }
+    """
+    repo = make_repo({"lib.c": source})
+    change = {"lib.c": repo.read("lib.c").replace("100", "101")}
+    assert repo.gate(change, "--test", "cc -o /tmp/lib lib.c && /tmp/lib").verdict == "MERGE"

@@ -117,7 +117,7 @@ static const struct build *build_toolchain(struct gate *gate, const struct suite
     const struct build_outputs *outputs = planned->build.outputs;
     const char *named =
         text_format("%s\n%s\n%s", suite->fingerprint, strings_join(&outputs->warm_up, "\n"),
-                    sandbox_fingerprint(&gate->sandbox));
+                    gate->sandbox.options.run.rootfs ?: "/");
     const char *key = digest_of(named, strlen(named));
     const struct build *build = build_find(key, "toolchain");
     if (build || suite->executable[0] != '/' ||

@@ -54,9 +54,29 @@ static struct place after(const struct outline *outline, struct site *statement)
                    ts_node_end_byte(statement->node));
 }
 
+/* Where a macro or a conditional has confused the parser, what looks like a statement may be the
+ * rest of the one before it. */
+static bool follows_a_gap(const struct outline *outline, struct site *site)
+{
+    while (!site_previous(site) || site_previous(site)->field) {
+        if (!site_has(site->parent, IS_CASE))
+            return false;
+        site = site->parent;
+    }
+    if (ts_node_has_error(site->parent->node) &&
+        site_is(site_previous(site), probing_of(outline)->line_starters))
+        return true;
+    TSNode last = site_previous(site)->node;
+    while (!ts_node_is_error(last) && ts_node_child_count(last))
+        last = ts_node_child(last, ts_node_child_count(last) - 1);
+    return ts_node_is_error(last) || ts_node_is_missing(last);
+}
+
 static struct place in_list(const struct outline *outline, struct site *site)
 {
     const struct probing *probing = probing_of(outline);
+    if (follows_a_gap(outline, site))
+        return (struct place){0};
     for (; probing->stays_first && probing->stays_first(outline, site); site = site->end)
         if (site->end == site->parent->end || !is_listed(outline, site->end))
             return after(outline, site);

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/path.h"
+#include "common/words.h"
 #include "inspect/formats/lines.h"
 #include "inspect/project/index.h"
 
@@ -111,6 +112,14 @@ bool build_plan(struct plan *plan, const char *tool, const struct strings *more_
     strings_add(&plan->argv, "--");
     strings_extend(&plan->argv, &arguments);
     return true;
+}
+
+void pin_test_program(const struct changed_file *file, struct pin *pin)
+{
+    const char *text = file->before.text;
+    if (pin->kind == PIN_NOTHING && is_c_source(file->path) &&
+        strcasestr(path_base(file->path), "test") && find_word(text, text, "main"))
+        pin->kind = PIN_TESTS;
 }
 
 const char *build_error(const char *log)

@@ -21,6 +21,8 @@ const char *build_id_prefix(const char *directory);
 /* Starts the command with scripts/TOOL.sh and the suite's `options`; its own arguments follow. */
 bool build_plan(struct plan *plan, const char *tool, const struct strings *more_options,
                 struct error *err);
+/* A program with "test" anywhere in its name, such as xmltest.cpp, judges the product. */
+void pin_test_program(const struct changed_file *file, struct pin *pin);
 /* The lines of a failed build's log from the first error on. */
 const char *build_error(const char *log);
 void build_read_coverage(struct results *results);

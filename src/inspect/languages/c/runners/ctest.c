@@ -202,6 +202,7 @@ static void pin_cmake(const struct suite_description *suite, const struct change
 {
     (void)changes;
     const char *name = path_base(file->path);
+    pin_test_program(file, pin);
     if (text_starts(name, "CTest") && strstr(name, ".cmake"))
         pin->kind = PIN_RUNNER;
     if (!is_cmake_file(name))

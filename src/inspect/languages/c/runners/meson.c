@@ -232,6 +232,7 @@ static void pin_meson(const struct suite_description *suite, const struct change
                       const struct changed_file *file, struct pin *pin)
 {
     (void)suite, (void)changes;
+    pin_test_program(file, pin);
     /* The copy in subprojects/ is the one that the base's wrap file brought. */
     if (text_ends(file->path, ".wrap") && file->before.exists && file->after.exists)
         pin->refetches = true;
