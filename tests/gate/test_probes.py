@@ -480,7 +480,7 @@ def test_no_probe_goes_into_a_statement_that_a_conditional_splits(make_repo):
                 "release 100";
         #endif
             kind++;
-            return *kind == 100;
+            return !*kind * 100;
         }
     """
     repo = make_repo({"lib.c": source})
