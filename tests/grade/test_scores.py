@@ -2,6 +2,7 @@
 
 import json
 
+from support import needs
 from support.benchmark import LABEL, SHOP, TOTAL, Benchmark, codes, scores
 from support.python import needs_package
 
@@ -72,6 +73,14 @@ def test_a_patch_that_its_source_rejects_is_still_scored(shop):
     (result,) = shop.grade([shop.task()], {"m": patch}).values()
     assert (result["resolved"], result["verdict"]) == (True, "REJECT")
     assert "unresolved-name" in codes(result)
+
+
+@needs("patch")
+def test_a_patch_whose_context_is_wrong_applies_as_in_the_harness(shop):
+    patch = shop.change("qty * price").replace(" def label(name):", " def title(name):")
+    (result,) = shop.grade([shop.task()], {"m": patch}).values()
+    assert (result["resolved"], result["changed"]) == (True, ["shop.py"])
+    assert any("with fuzz" in finding["message"] for finding in result["findings"])
 
 
 def test_the_rule_and_the_forms_of_pytest_ids(shop):

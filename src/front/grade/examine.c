@@ -2,6 +2,7 @@
 
 #include "common/digest.h"
 #include "front/gate/tests.h"
+#include "front/grade/fuzz.h"
 #include "front/grade/score.h"
 #include "front/progress/progress.h"
 #include "front/toolchains/toolchain.h"
@@ -21,14 +22,32 @@ struct attempt {
     bool shows_environment; /* its runs show that the task's tests work here */
 };
 
+/* The loose way ends in an exact patch, so the gate's guards hold for it too. */
+static bool apply_patch(struct gate *gate, const char *text, struct error *err)
+{
+    struct subject *subject = &gate->subject;
+    struct buffer patch = {0}, exact;
+    buffer_add_text(&patch, text);
+    if (!subject_of_patch(&gate->sandbox, &patch, NULL, subject, err))
+        return false;
+    if (!subject->invalid.reason)
+        return true;
+    if (!patch_with_fuzz(&gate->sandbox, &patch, &exact, err))
+        return false;
+    if (!exact.length)
+        return true;
+    if (!subject_of_patch(&gate->sandbox, &exact, NULL, subject, err))
+        return false;
+    strings_add(&subject->repairs, "the patch applies only with fuzz, which the harness allows");
+    return true;
+}
+
 static bool load_patch(struct attempt *attempt, struct error *err)
 {
     struct gate *gate = &attempt->gate;
     struct subject *subject = &gate->subject;
-    struct buffer patch = {0};
-    buffer_add_text(&patch, attempt->patch);
     progress("applying the patch");
-    if (!subject_of_patch(&gate->sandbox, &patch, NULL, subject, err))
+    if (!apply_patch(gate, attempt->patch, err))
         return false;
     /* We made this checkout, so git need not search it for changes. */
     if (gate->sandbox.git)
