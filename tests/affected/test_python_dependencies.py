@@ -81,6 +81,17 @@ KINDS = {
         ("return 1", "return 2"),
         "threaded.get() == 1",
     ),
+    "guarded": (
+        "def make():\n    return 1\n\ntry:\n    MADE = make()\nexcept OSError:\n    MADE = 0",
+        ("return 1", "raise OSError"),
+        "guarded.MADE == 1",
+    ),
+    "registered": (
+        "class Kind:\n    rank = 1\n\nfor kind in [Kind]:\n    RANKS = [kind.rank]\n\n"
+        "def top():\n    return RANKS[0]",
+        ("1", "2"),
+        "registered.top() == 1",
+    ),
     "searched": ("first = 1", ("first", "second"), "dir(searched)[-1].startswith('fir')"),
     "documented": ("def told():\n    'One.'", ("One", "Two"), "documented.told.__doc__ == 'One.'"),
     "child": (

@@ -63,15 +63,17 @@ def bugs(clone):
 
 
 def seed(clone, wanted):
+    clone.bare()
     passes, seconds = clone.bare()
     assert passes, f"{clone.name} fails as it is"
     counts = Counter()
     for path, text, where in bugs(clone):
-        (clone.path / path).write_bytes(text)
+        original = (clone.path / path).read_bytes()
+        clone.write(path, text)
         diff = clone.git("diff")
         # The bare run comes first, since it is cheaper than a gate that finds nothing.
         passes, spent = clone.bare(timeout=round(20 + 20 * seconds))
-        clone.git("checkout", "-q", ".")
+        clone.write(path, original)
         if passes or spent > 3 * seconds + 1:
             counts["not caught by the suite" if passes else "endless, and not tried"] += 1
             continue
@@ -86,7 +88,7 @@ def seed(clone, wanted):
         counts["bugs"] += 1
         if not caught:
             print(f"{clone.name}: {record.verdict}, {record['summary']}\n{diff}")
-        if counts["bugs"] % 25 == 0:
+        if counts["bugs"] % 10 == 0:
             print(clone.name, dict(counts), flush=True)
         if counts["bugs"] == wanted:
             break

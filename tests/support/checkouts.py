@@ -33,11 +33,19 @@ class Clone:
     def bare(self, timeout=900):
         """Whether it passes, and its CPU time. Bytecode stays warm, outside of the tree."""
         env = {**self.env, "PYTHONPATH": "src", "PYTHONPYCACHEPREFIX": self.scratch / "bytecode"}
+        env["PYTHONDONTWRITEBYTECODE"] = ""
         start = cpu_seconds()
         result = run(["timeout", timeout, "sh", "-c", self.command], env, None, cwd=self.path)
         spent = cpu_seconds() - start
         self.git("clean", "-qdfx")
         return result.returncode == 0, spent
+
+    def write(self, path, content):
+        """Python would take an edit of the same size in the same second for no edit."""
+        (self.path / path).write_bytes(content)
+        cached = Path(f"{self.scratch}/bytecode{self.path / path}")
+        for stale in cached.parent.glob(f"{cached.stem}.*.pyc"):
+            stale.unlink()
 
     def gate(self, diff, *flags):
         """The record, and the gate's CPU time."""

@@ -55,10 +55,12 @@ const char *base_states(const struct subject *subject)
     const char *skipped = NULL;
     for (size_t i = 0; i < tree->count; i++) {
         const char *path = tree->items[i]->path;
-        if (!skipped || !path_within(path, skipped))
-            skipped = is_tool_cache(path) || path_names_git(path) ? path : NULL;
-        if (skipped)
+        if (skipped && path_within(path, skipped))
             continue;
+        if (is_tool_cache(path) || path_names_git(path)) {
+            skipped = path;
+            continue;
+        }
         const char *state = state_at(tree, &i);
         if (strchr(path, '\n'))
             state = text_format("%c%s", OF_UNFOLLOWED, state);

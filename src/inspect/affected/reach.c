@@ -1,9 +1,8 @@
 /* Follows changes through a map: from a part to the names that it binds, from a name to the parts
  * that mention it, and from any thing to the owners that used it. */
-#include "inspect/affected/reach.h"
-
 #include "common/path.h"
 #include "inspect/affected/compare.h"
+#include "inspect/affected/graph.h"
 #include "inspect/project/role.h"
 #include "inspect/steps/step.h"
 
@@ -13,78 +12,15 @@
 /* Blind tests run, but are no likelier to fail than any other. */
 #define FAR 1000
 
-/* A thing, an owner ("o KEY"), a mention ("w WORD"), or a word that leads to keepers ("k WORD"). */
-struct node {
-    const char *key;
-    struct reached reached;
-    struct {
-        struct node **items;
-        size_t count;
-    } users;
-    const struct mapped_file *file; /* of a part */
-    const struct part *part;
-    bool through_trace; /* it is reached only because it ran something that is */
-    bool through_class; /* or only because it mentions a class that is */
-    const struct owner *owner;
-};
-
-struct graph {
-    const struct select_request *request;
-    const struct mapper *mapper;
-    struct reach reach;
-    struct map nodes, files, bound;
-    struct {
-        struct node **items;
-        size_t count;
-    } queue;
-    int distance; /* of what is reached now */
-    bool through_class;
-};
-
-static struct node *node_at(struct graph *graph, const char *key)
-{
-    struct node *node = map_get(&graph->nodes, key);
-    if (!node) {
-        map_put(&graph->nodes, key, node = arena_new(struct node, 1));
-        node->key = key;
-    }
-    return node;
-}
-
-static struct node *find(const struct graph *graph, enum thing kind, const char *name)
-{
-    return map_get(&graph->nodes, thing_named(kind, name));
-}
-
-static void touch(struct graph *graph, struct node *node)
-{
-    if (!node || node->reached.distance)
-        return;
-    node->reached.distance = graph->distance;
-    node->through_class = graph->through_class;
-    list_push(&graph->queue, node);
-}
-
 static void run_whole(struct graph *graph, const char *why)
 {
     graph->reach.whole = graph->reach.whole ?: why;
 }
 
-/* A bare name means something only in its own file. */
-static const char *mention_key(const char *path, const char *word)
-{
-    return strpbrk(word, ".:@*") ? text_format("w %s", word) : text_format("w %s\t%s", word, path);
-}
-
-static struct node *mention(const struct graph *graph, const char *path, const char *word)
-{
-    return map_get(&graph->nodes, mention_key(path, word));
-}
-
 /* A file of tests that nothing imports. */
 static bool is_private(const struct graph *graph, const struct mapped_file *file)
 {
-    return !mention(graph, "", text_format("@%s", file->module)) &&
+    return !graph_mention(graph, "", text_format("@%s", file->module)) &&
            role_of(file->path, graph->request->config) == ROLE_TEST;
 }
 
@@ -94,17 +30,17 @@ static void bind(struct graph *graph, const struct mapped_file *file, const char
     if (map_get(&graph->bound, key))
         return;
     map_put(&graph->bound, key, key);
-    touch(graph, mention(graph, file->path, name));
-    touch(graph, find(graph, THING_NAME, name));
+    graph_touch(graph, graph_mention(graph, file->path, name));
+    graph_touch(graph, graph_find(graph, THING_NAME, name));
     if (is_top && is_private(graph, file))
         return;
-    touch(graph, mention(graph, "", text_format(".%s", name)));
+    graph_touch(graph, graph_mention(graph, "", text_format(".%s", name)));
     if (!is_top)
         return;
-    touch(graph, mention(graph, "", text_format("%s:%s", file->module, name)));
-    touch(graph, mention(graph, "", text_format("*%s", file->module)));
-    touch(graph, mention(graph, "", "*"));
-    const struct node *stars = mention(graph, "", text_format("%s:*", file->module));
+    graph_touch(graph, graph_mention(graph, "", text_format("%s:%s", file->module, name)));
+    graph_touch(graph, graph_mention(graph, "", text_format("*%s", file->module)));
+    graph_touch(graph, graph_mention(graph, "", "*"));
+    const struct node *stars = graph_mention(graph, "", text_format("%s:*", file->module));
     for (size_t i = 0; stars && i < stars->users.count; i++)
         bind(graph, stars->users.items[i]->file, name, true);
 }
@@ -112,13 +48,13 @@ static void bind(struct graph *graph, const struct mapped_file *file, const char
 static void have_effect(struct graph *graph, const struct mapped_file *file,
                         const struct part *part)
 {
-    struct node *group = find(graph, THING_OWNER, text_format("group %s", file->path));
+    struct node *group = graph_find(graph, THING_OWNER, text_format("group %s", file->path));
     const struct mapped_file *known = map_get(&graph->files, file->path);
-    if (part->effect == EFFECT_NONE || (known && !find(graph, THING_LOADED, file->path)))
+    if (part->effect == EFFECT_NONE || (known && !graph_find(graph, THING_LOADED, file->path)))
         return;
     if (part->effect == EFFECT_IN_FILE &&
         role_of(file->path, graph->request->config) == ROLE_TEST && (group || !known))
-        touch(graph, group);
+        graph_touch(graph, group);
     else
         run_whole(graph,
                   text_format("the change reaches code that runs when %s is imported", file->path));
@@ -138,22 +74,24 @@ static void spread_part(struct graph *graph, const struct mapped_file *file,
         is_top = at->kind == PART_GUARD || (part->kind == PART_TEXT && at == parent);
     }
     struct strings names = text_words(part->binds ?: "", " ");
+    graph->through_class = !is_top || part->kind == PART_CLASS;
     strings_each(name, &names)
         bind(graph, file, name, is_top);
+    graph->through_class = false;
     if (parent && parent->kind == PART_CLASS && part->kind != PART_TEXT &&
         (part->kind != PART_METHOD || comes_or_goes))
-        touch(graph, find(graph, THING_PART, part_name(file->path, parent)));
+        graph_touch(graph, graph_find(graph, THING_PART, part_name(file->path, parent)));
 }
 
 static void spread_owner(struct graph *graph, const struct owner *owner)
 {
     const char *name = owner->key + strcspn(owner->key, " ");
     name += *name == ' ';
-    struct node *place = find(graph, THING_PART, name);
+    struct node *place = graph_find(graph, THING_PART, name);
     if (place && !place->reached.distance)
         place->through_trace = true;
     if (text_starts(owner->key, "load ") || text_starts(owner->key, "keep "))
-        touch(graph, place);
+        graph_touch(graph, place);
     strings_each(kept, place && place->file ? &owner->keeps : &(struct strings){0})
         bind(graph, place->file, kept + (*kept == '.'), false);
 }
@@ -169,11 +107,16 @@ static void spread_effect(struct graph *graph, const struct node *node)
         return;
     }
     graph->through_class = true;
-    touch(graph, find(graph, THING_OWNER, text_format("group %s", node->file->path)));
+    graph_touch(graph, graph_find(graph, THING_OWNER, text_format("group %s", node->file->path)));
     list_each(part, &node->file->parts)
         if (part->kind == PART_BODY)
-            touch(graph, find(graph, THING_PART, part_name(node->file->path, part)));
-    touch(graph, mention(graph, "", text_format("*%s", node->file->module)));
+            graph_touch(graph, graph_find(graph, THING_PART, part_name(node->file->path, part)));
+    /* It may bind any name that it mentions. */
+    struct strings words = text_words(node->part->mentions ?: "", " ");
+    strings_each(word, &words)
+        if (!strpbrk(word, ".:@*"))
+            bind(graph, node->file, word, true);
+    graph_touch(graph, graph_mention(graph, "", text_format("*%s", node->file->module)));
 }
 
 static void spread(struct graph *graph)
@@ -183,10 +126,10 @@ static void spread(struct graph *graph)
         graph->distance = node->reached.distance + 1;
         graph->through_class = node->through_class && !node->part && !node->owner;
         list_each(user, &node->users)
-            touch(graph, *user);
+            graph_touch(graph, *user);
         if (node->part && node->part->effect)
             spread_effect(graph, node);
-        graph->through_class = node->part && node->part->kind == PART_CLASS;
+        graph->through_class = false;
         if (node->part)
             spread_part(graph, node->file, node->part, false);
         if (node->owner)
@@ -196,52 +139,10 @@ static void spread(struct graph *graph)
     graph->queue.count = 0;
 }
 
-static void add_file(struct graph *graph, const struct mapped_file *file)
-{
-    struct node **nodes = arena_new(struct node *, file->parts.count);
-    map_put(&graph->files, file->path, file);
-    for (size_t i = 0; i < file->parts.count; i++) {
-        struct part *part = &file->parts.items[i];
-        struct node *node = nodes[i] =
-            node_at(graph, thing_named(THING_PART, part_name(file->path, part)));
-        node->file = file;
-        node->part = part;
-        part->parent = part->parent > 0 && (size_t)part->parent <= i ? part->parent : 0;
-        struct strings words = text_words(part->mentions ?: "", " ");
-        strings_each(word, &words)
-            list_push(&node_at(graph, mention_key(file->path, word))->users, node);
-        if (part->kind != PART_BODY && part->kind != PART_TEXT)
-            list_push(&node->users, node_at(graph, text_format("o load %s", node->key + 2)));
-        /* A guard decides on its statements; a header or a class, on how its functions are called.
-         */
-        for (int at = part->parent; at; at = file->parts.items[at - 1].parent) {
-            enum part_kind kind = file->parts.items[at - 1].kind;
-            if (kind == PART_GUARD || (part->kind == PART_BODY && kind != PART_BODY))
-                list_push(&nodes[at - 1]->users, node);
-        }
-    }
-}
-
-static void add_owners(struct graph *graph, const struct test_map *map)
-{
-    struct node **things = arena_new(struct node *, map->things.count);
-    for (size_t i = 0; i < map->things.count; i++)
-        things[i] = node_at(graph, map->things.items[i]);
-    list_each(owner, &map->owners) {
-        struct node *node = node_at(graph, thing_named(THING_OWNER, owner->key));
-        struct number_list uses = owner_uses(map, owner);
-        node->owner = owner;
-        node->reached.uses = uses.count;
-        map_put(&graph->reach.owners, owner->key, &node->reached);
-        list_each(number, &uses)
-            list_push(&things[*number]->users, node);
-    }
-}
-
 /* Up through the modules that import it, to the tests that import those. */
 static void mark_importers(struct graph *graph, const char *path)
 {
-    const struct node *loaded = find(graph, THING_LOADED, path);
+    const struct node *loaded = graph_find(graph, THING_LOADED, path);
     for (size_t i = 0; loaded && i < loaded->users.count; i++) {
         struct node *user = loaded->users.items[i];
         const char *key = user->owner->key;
@@ -264,9 +165,9 @@ static void touch_keepers(struct graph *graph, const struct part_change *change)
     struct strings words =
         text_words(part->kind == PART_STATEMENT ? part->mentions ?: "" : "", " ");
     strings_each(word, &words)
-        touch(graph, find(graph, 'k', word + (*word == '.')));
+        graph_touch(graph, graph_find(graph, 'k', word + (*word == '.')));
     if (part->kind == PART_CLASS && change->comes_or_goes && !is_private(graph, change->file))
-        touch(graph, find(graph, 'k', "(of classes)"));
+        graph_touch(graph, graph_find(graph, 'k', "(of classes)"));
 }
 
 static void touch_parts(struct graph *graph, const struct mapped_file *before,
@@ -274,7 +175,8 @@ static void touch_parts(struct graph *graph, const struct mapped_file *before,
 {
     struct part_changes changes = compare_parts(before, after);
     list_each(change, &changes) {
-        touch(graph, find(graph, THING_PART, part_name(change->file->path, change->part)));
+        graph_touch(graph,
+                    graph_find(graph, THING_PART, part_name(change->file->path, change->part)));
         spread_part(graph, change->file, change->part, change->comes_or_goes);
         have_effect(graph, change->file, change->part);
         touch_keepers(graph, change);
@@ -306,14 +208,14 @@ static void change_code(struct graph *graph, const struct changed_path *change,
         run_whole(graph, text_format("%s cannot be parsed", path));
     if (!text_equal(change->status, "modified") && (before || after) &&
         !is_private(graph, before ?: after)) {
-        touch(graph, mention(graph, "", text_format("@%s", (before ?: after)->module)));
-        touch(graph, mention(graph, "", "*"));
+        graph_touch(graph, graph_mention(graph, "", text_format("@%s", (before ?: after)->module)));
+        graph_touch(graph, graph_mention(graph, "", "*"));
     }
     mark_importers(graph, path);
     /* The runner imports a new file of tests, and a package on the way to its modules. */
     bool is_found = text_equal(change->status, "added") &&
                     (role_of(path, graph->request->config) == ROLE_TEST ||
-                     find(graph, THING_LISTED, path_parent(path)));
+                     graph_find(graph, THING_LISTED, path_parent(path)));
     if (before || (after && (is_found || is_newly_imported(graph, after, new_versions))))
         touch_parts(graph, before, after);
 }
@@ -341,18 +243,18 @@ static void apply_change(struct graph *graph, const struct changed_path *change,
 {
     const char *path = change->path;
     enum file_role role = role_of(path, graph->request->config);
-    struct node *read = find(graph, THING_READ, path);
-    struct node *listed = find(graph, THING_LISTED, path_parent(path));
+    struct node *read = graph_find(graph, THING_READ, path);
+    struct node *listed = graph_find(graph, THING_LISTED, path_parent(path));
     bool is_code = text_equal(path_extension(path), graph->mapper->extension);
     bool is_directory = text_equal(change->status, "directory");
     bool is_new_test = role == ROLE_TEST && text_equal(change->status, "added") &&
                        name_matches(path_base(path), "*test* *spec*");
     map_put(&graph->reach.opened, path, path);
-    touch(graph, read);
+    graph_touch(graph, read);
     if (!text_equal(change->status, "modified")) {
-        touch(graph, listed);
-        touch(graph, find(graph, THING_LISTED, path));
-        touch(graph, find(graph, THING_PROBED, path));
+        graph_touch(graph, listed);
+        graph_touch(graph, graph_find(graph, THING_LISTED, path));
+        graph_touch(graph, graph_find(graph, THING_PROBED, path));
     }
     if (is_code)
         change_code(graph, change, new_versions);
@@ -367,46 +269,12 @@ static void apply_change(struct graph *graph, const struct changed_path *change,
         run_whole(graph, text_format("nothing shows which tests use %s", path));
 }
 
-/* A statement that ran on import may have left its values with the functions that keep some. */
-static void link_load(struct graph *graph, const struct test_map *map, const struct owner *owner)
-{
-    const struct node *place = find(graph, THING_PART, owner->key + strlen("load "));
-    struct number_list uses = owner_uses(map, owner);
-    list_each(number, &uses) {
-        const char *thing = map->things.items[*number];
-        struct node *keeper = *thing == THING_PART
-                                  ? find(graph, THING_OWNER, text_format("keep%s", thing + 1))
-                                  : NULL;
-        if (!keeper)
-            continue;
-        list_push(&find(graph, THING_OWNER, owner->key)->users, keeper);
-        if (place && place->part && place->part->kind == PART_CLASS)
-            list_push(&node_at(graph, "k (of classes)")->users, keeper);
-    }
-}
-
-static void link_keepers(struct graph *graph, const struct test_map *map)
-{
-    list_each(owner, &map->owners) {
-        const char *key = text_starts(owner->key, "keep ") ? strchr(owner->key, '\t') : NULL;
-        struct strings words = text_words(key ?: "", "\t.() ");
-        strings_each(word, &words)
-            list_push(&node_at(graph, text_format("k %s", word))->users,
-                      find(graph, THING_OWNER, owner->key));
-        if (text_starts(owner->key, "load "))
-            link_load(graph, map, owner);
-    }
-}
-
 struct reach reach_of(const struct select_request *request, const struct mapper *mapper,
                       const struct test_map *map)
 {
     struct graph graph = {.request = request, .mapper = mapper, .distance = 1};
     struct map new_versions = {0};
-    list_each(file, &map->files)
-        add_file(&graph, file);
-    add_owners(&graph, map);
-    link_keepers(&graph, map);
+    graph_build(&graph, map);
     list_each(change, &request->changes) {
         struct mapped_file *file = arena_new(struct mapped_file, 1);
         if (text_equal(path_extension(change->path), mapper->extension) &&
@@ -418,9 +286,9 @@ struct reach reach_of(const struct select_request *request, const struct mapper 
     spread(&graph);
     graph.distance = FAR;
     strings_each(thing, &map->things) {
-        struct node *node = node_at(&graph, thing);
+        struct node *node = map_get(&graph.nodes, thing);
         if (*thing == THING_UNKNOWN || (*thing == THING_OWNER && !node->owner))
-            touch(&graph, node);
+            graph_touch(&graph, node);
     }
     spread(&graph);
     const struct reached *all = map_get(&graph.reach.owners, "all");

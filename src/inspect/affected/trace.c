@@ -98,7 +98,9 @@ static void use_lines(struct tracing *tracing, const char *owner, const cJSON *l
             builder_use(&tracing->builder, owner, source->things[line]);
         else
             use_path(tracing, owner, THING_READ, path);
-        list_each(part, line ? &(struct part_list){0} : &source->file.parts)
+        if (line)
+            continue;
+        list_each(part, &source->file.parts)
             if (part->kind != PART_BODY)
                 use(tracing, owner, THING_PART, part_name(path, part));
     }
