@@ -1,4 +1,4 @@
-"""The gate's wall time against one bare run of the suite, and its own work on a huge tree."""
+"""The gate's time on a new Go module, and its own work on a huge tree."""
 
 import os
 import shutil
@@ -12,17 +12,7 @@ from support import Record, Repo, cli, run
 from support.library import PYTHON, harmless
 
 ROUNDS = 5
-# Real work in the changed function, so that measuring its coverage has its full cost.
-BUSY_TESTS = """
-    import pytest
-
-    from fines import fine
-
-
-    @pytest.mark.parametrize("part", range(100))
-    def test_sum(part):
-        assert sum(fine(day % 50) for day in range({calls})) > 0
-    """
+GO_TEST = 'package lib\nimport "testing"\nfunc TestOne(t *testing.T) { One() }\n'
 
 
 def seconds(action):
@@ -43,22 +33,26 @@ def gate(repo, patch, cache):
     return record
 
 
-def five_second_suite(scratch):
-    repo = Repo(scratch / "busy", {**PYTHON, "tests/test_busy.py": BUSY_TESTS.format(calls=50000)})
-    calls = 50000
-    for _ in range(3):
-        calls = int(calls * 5 / seconds(lambda: bare(repo)))
-        repo.commit({"tests/test_busy.py": BUSY_TESTS.format(calls=calls)})
-    patch, cache = repo.patch(harmless(repo)), scratch / "cache"
-    rounds = []
-    for _ in range(ROUNDS):
-        shutil.rmtree(cache, ignore_errors=True)
-        alone = seconds(lambda: bare(repo))
-        cold, warm = (seconds(lambda: gate(repo, patch, cache)) for _ in range(2))
-        rounds.append((alone, cold / alone, warm / alone))
-    alone, cold, warm = map(statistics.median, zip(*rounds))
-    print(f"gate, cold cache, against a bare run of {alone:.1f} s: {cold:.2f} (target 1.6 or less)")
-    print(f"gate, base cached, against the same: {warm:.2f} (target 1.25 or less)")
+def new_go_module(scratch):
+    """The first module shows the toolchain to the cache."""
+    times = []
+    for number in range(ROUNDS + 1):
+        files = {
+            "go.mod": f"module example.invalid/lib{number}\n\ngo 1.19\n",
+            "lib.go": "package lib\nfunc One() int { return 1 }\n",
+            "lib_test.go": GO_TEST,
+        }
+        repo = Repo(scratch / f"go{number}", files)
+        patch = repo.patch(repo.edit("lib.go", "return 1", "return 2 - 1"))
+        start = time.perf_counter()
+        record = repo.gate(patch, env={"XDG_CACHE_HOME": scratch / "go-cache"})
+        times.append(time.perf_counter() - start)
+        assert record.verdict == "MERGE", record
+    version = run(["go", "env", "GOVERSION"]).stdout.strip()
+    median = statistics.median(times[1:])
+    print(
+        f"a new Go module on {version}: {median:.2f} s (target under 2 s); first {times[0]:.1f} s"
+    )
 
 
 def huge_repository(scratch):
@@ -75,5 +69,5 @@ def huge_repository(scratch):
 
 os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
 with tempfile.TemporaryDirectory() as directory:
-    five_second_suite(Path(directory))
+    new_go_module(Path(directory))
     huge_repository(Path(directory))

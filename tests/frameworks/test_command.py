@@ -160,3 +160,10 @@ def test_gate_with_junit(make_repo):
         repo.edit("sum.sh", "+", "-"), *options, "--backend", "local", env=UNCONFINED
     )
     assert [finding["test"] for finding in record.findings("regression")] == ["sum"]
+
+
+def test_colours_are_left_out_of_what_a_failed_command_printed(make_repo):
+    check = "grep -q 1 value || { printf '\\033[31mwrong\\033[0m value\\n'; exit 1; }\n"
+    repo = make_repo({"value": "1\n", "tests/run.sh": check})
+    [finding] = repo.gate({"value": "2\n"}, "--test", "sh tests/run.sh").findings("regression")
+    assert "wrong value" in finding["detail"]

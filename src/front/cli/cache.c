@@ -1,5 +1,6 @@
 /* testcell cache: what is kept between runs. */
 #include "front/cache/cache.h"
+#include "common/files.h"
 #include "common/path.h"
 #include "common/policy.h"
 #include "front/cli/command.h"
@@ -63,15 +64,18 @@ static bool list(uint64_t limit, bool as_json, struct error *err)
     json_set_number(listing, "schema", 1);
     cJSON *layers = json_array_at(listing, "layers");
     uint64_t total = 0;
-    size_t results = 0;
+    size_t results = 0, builds = 0;
     for (size_t i = entries.count; i-- > 0;) {
         total += entries.items[i].size;
         if (text_equal(entries.items[i].kind, "layers"))
             json_push(layers, describe_layer(&entries.items[i]));
-        else
+        else if (text_equal(entries.items[i].kind, "results"))
             results++;
+        else
+            builds += is_directory(entries.items[i].path);
     }
     json_set_number(listing, "results", (double)results);
+    json_set_number(listing, "builds", (double)builds);
     json_set_number(listing, "size", (double)total);
     json_set_number(listing, "max_size", (double)limit);
     if (as_json)
@@ -80,7 +84,9 @@ static bool list(uint64_t limit, bool as_json, struct error *err)
         printf("%-8s %8s  %s  %s\n", text_printable_line(json_text(layer, "ecosystem", "")),
                rounded((uint64_t)json_number(layer, "size", 0)), json_text(layer, "used", ""),
                text_printable_line(json_text(layer, "workspace", "")));
-    size_t count = entries.count - results;
+    size_t count = (size_t)cJSON_GetArraySize(layers);
+    if (builds)
+        printf("%zu build%s, ", builds, plural(builds));
     printf("%zu layer%s and %zu test result%s: %s of %s\n", count, plural(count), results,
            plural(results), rounded(total), rounded(limit));
     return true;

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "inspect/frameworks/failure.h"
 
+#include "common/colours.h"
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -283,5 +284,6 @@ void results_conclude(struct results *results)
     }
     const char *output = text_format("%s\n%s", text_last_lines(results->out, 12),
                                      text_last_lines(results->errors, 12));
-    results->reply->output = text_shorten(text_trim(output), LONGEST_MESSAGE);
+    results->reply->output = text_shorten(
+        text_trim(without_colour_codes(output, &(size_t){strlen(output)})), LONGEST_MESSAGE);
 }

@@ -3,6 +3,7 @@
 #include "inspect/syntax/decode.h"
 #include "inspect/patch/internal.h"
 
+#include "common/colours.h"
 #include <stdint.h>
 #include <string.h>
 
@@ -17,28 +18,10 @@ static const char *wide_encoding(struct line all)
     return NULL;
 }
 
-/* The length of the colour sequence at `at`, or 0. */
-static size_t colour_length(struct line line, size_t at)
-{
-    if (at + 2 >= line.length || line.text[at] != '\033' || line.text[at + 1] != '[')
-        return 0;
-    size_t end = at + 2;
-    while (end < line.length && byte_in(line.text[end], "0123456789;"))
-        end++;
-    return end < line.length && line.text[end] == 'm' ? end + 1 - at : 0;
-}
-
 static struct line without_colours(struct line line)
 {
-    char *text = arena_alloc(line.length + 1, 1);
-    size_t length = 0;
-    for (size_t at = 0; at < line.length;) {
-        size_t skip = colour_length(line, at);
-        if (!skip)
-            text[length++] = line.text[at++];
-        at += skip;
-    }
-    return (struct line){text, length};
+    line.text = without_colour_codes(line.text, &line.length);
+    return line;
 }
 
 static struct line with_plain_ending(struct line line)
