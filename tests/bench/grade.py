@@ -105,8 +105,8 @@ def main(scratch):
     few = shop.arguments([task], dict(list(patches.items())[:4]), environments=environments)
     for_task, for_job = disk(few, scratch / "tmp")
     print(
-        f"grade's disk, for a tree of {kibibytes(shop.repo.path)[0]} KiB: {for_task} KiB for each "
-        f"task, {cached} KiB of bytecode in the cache, {for_job} KiB for each job"
+        f"grade's disk: {for_task} KiB for each task, {cached} KiB of bytecode in the cache, "
+        f"{for_job} KiB for each job"
     )
 
 
