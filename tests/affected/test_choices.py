@@ -169,6 +169,7 @@ def test_fail_fast_goes_on_where_a_regression_is_accepted(make_repo):
     assert record["tests"]["total"] == 3
 
 
+@pytest.mark.slow
 def test_fail_fast_runs_no_later_suite(make_repo):
     files = {f"{name}/{path}": text for name in "ab" for path, text in SHOP.items()}
     repo = make_repo(files | {f"{name}/setup.cfg": "[tool:pytest]\n" for name in "ab"})

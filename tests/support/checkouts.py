@@ -35,7 +35,8 @@ class Clone:
         env = {**self.env, "PYTHONPATH": "src", "PYTHONPYCACHEPREFIX": self.scratch / "bytecode"}
         env["PYTHONDONTWRITEBYTECODE"] = ""
         start = cpu_seconds()
-        result = run(["timeout", timeout, "sh", "-c", self.command], env, None, cwd=self.path)
+        bounded = f"ulimit -t {timeout}; {self.command}"
+        result = run(["timeout", 10 * timeout, "sh", "-c", bounded], env, None, cwd=self.path)
         spent = cpu_seconds() - start
         self.git("clean", "-qdfx")
         return result.returncode == 0, spent
