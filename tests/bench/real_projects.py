@@ -1,7 +1,8 @@
 """The cost of a gate on real projects, against the project's own command with warm caches.
 
 CHECKOUTS names the list that docs/measurements.md describes. Each checkout's last commit is a bug
-fix with a test: the part outside the tests is the good patch, and its reverse is the bad one."""
+fix with a test. The good patch is its part outside the tests, on a base that has the new test and
+fails it. The bad patch is the reverse."""
 
 import os
 import re
@@ -48,6 +49,18 @@ class Bench:
         self.changed = git(self.bare, "diff", "--name-only", self.parent, self.fix).splitlines()
         self.sources = [path for path in self.changed if not TESTS.search(path)]
 
+    def commit(self, tree):
+        git(
+            tree,
+            "-c",
+            "user.name=Bench",
+            "-c",
+            "user.email=bench@invalid",
+            "commit",
+            "-qam",
+            "Edit",
+        )
+
     def vary(self, tree):
         """No cache on either side has seen this content."""
         path = next(path for path in self.sources if not path.endswith((".md", ".rst")))
@@ -58,7 +71,7 @@ class Bench:
         return f"{'#' if path.endswith(('.py', '.rb', '.sh')) else '//'} {self.serial}\n"
 
     def edit(self, tree, commit, paths):
-        git(tree, "checkout", "-q", commit, "--", *paths)
+        git(tree, "checkout", "-q", "--no-overlay", commit, "--", *paths)
         self.vary(tree)
 
     def run_bare(self):
@@ -66,7 +79,9 @@ class Bench:
 
     def gate(self, commit, paths):
         patch = self.scratch / "change.diff"
-        before = {path: (self.gated / path).stat() for path in paths if (self.gated / path).exists()}
+        before = {
+            path: (self.gated / path).stat() for path in paths if (self.gated / path).exists()
+        }
         self.edit(self.gated, commit, paths)
         git(self.gated, "diff", "HEAD", "--binary", f"--output={patch}")
         git(self.gated, "reset", "-q", "--hard")
@@ -81,10 +96,13 @@ class Bench:
     def measure(self, case):
         """The medians of the gate's wall and processor time, and of the bare command's."""
         verdict = CASES[case][0]
-        start, commit = (self.parent, self.fix) if verdict == "MERGE" else (self.fix, self.parent)
+        commit = self.fix if verdict == "MERGE" else self.parent
         paths = self.changed if "new tests" in case else self.sources
         for tree in (self.bare, self.gated):
-            git(tree, "checkout", "-qf", "--detach", start)
+            git(tree, "checkout", "-qf", "--detach", self.fix)
+            if verdict == "MERGE":
+                git(tree, "checkout", "-q", "--no-overlay", self.parent, "--", *paths)
+                self.commit(tree)
         self.run_bare()
         self.serial += 1
         self.gate(commit, paths)
@@ -93,7 +111,7 @@ class Bench:
             self.serial += 1
             if "new base" in case:
                 self.vary(self.gated)
-                git(self.gated, "-c", "user.name=a", "-c", "user.email=a@b", "commit", "-qam", "a")
+                self.commit(self.gated)
                 self.serial += 1
             self.edit(self.bare, commit, paths)
             result, bare = timed(self.run_bare)
@@ -112,7 +130,9 @@ def report(costs):
             continue
         wall = statistics.median(row[0] / row[2] for row in rows)
         cpu = statistics.median(row[1] / row[3] for row in rows)
-        over = [n for n, cost in costs.items() if cost[case] and cost[case][0] > 3 * cost[case][2] + 1]
+        over = [
+            n for n, cost in costs.items() if cost[case] and cost[case][0] > 3 * cost[case][2] + 1
+        ]
         target = f" (targets {wall_target} and {cpu_target})" if wall_target else ""
         print(f"{case}, over {len(rows)} projects: wall {wall:.2f}, processor {cpu:.2f}{target}")
         print(f"  over three bare runs and a second: {', '.join(over) or 'none'}")
@@ -129,11 +149,14 @@ def main(listing):
             for case, cost in costs[project.name].items():
                 if cost:
                     wall, cpu = cost[0] / cost[2], cost[1] / cost[3]
-                    print(f"  {case}: {wall:.2f} of {cost[2]:.2f} s, processor {cpu:.2f}", flush=True)
+                    print(
+                        f"  {case}: {wall:.2f} of {cost[2]:.2f} s, processor {cpu:.2f}", flush=True
+                    )
             shutil.rmtree(scratch)
     report(costs)
 
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The peer has warm bytecode.
 if os.environ.get("CHECKOUTS"):
     main(os.environ["CHECKOUTS"])
 else:

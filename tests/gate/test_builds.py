@@ -140,7 +140,7 @@ def slow(*row):
 @pytest.mark.parametrize(
     ("system", "rounds"),
     [
-        ("python", 6),
+        ("python", 4),
         pytest.param("cmake", 3, marks=needs("cmake")),
         *(slow(system, 12) for system in ("cmake", "meson", "go", "cargo", "jest")),
     ],

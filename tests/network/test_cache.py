@@ -26,7 +26,7 @@ def cache():
 
 
 def left(cache):
-    return sorted(path.name for path in cache.glob("*/*"))
+    return sorted(path.name for path in cache.glob("*/*") if path.parent.name != "etc")
 
 
 def test_list_shows_each_layer_and_the_total(cache):

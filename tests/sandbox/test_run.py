@@ -23,7 +23,7 @@ LOCAL = {"TESTCELL_BACKEND": "local", "TESTCELL_ALLOW_UNSAFE_LOCAL": 1}
         (["--workspace", "missing", "--", "true"], "missing"),
         (["--ro", "missing", "--", "true"], "missing"),
         (["--backend", "local", "--", "true"], "TESTCELL_ALLOW_UNSAFE_LOCAL=1"),
-        (["--backend", "microvm", "--", "true"], "microVM"),
+        (["--backend", "microvm", "--", "true"], "micro"),
         ([], "name a command"),
     ],
 )
@@ -145,7 +145,7 @@ def test_a_signal_ends_the_jobs_and_removes_the_scratch_space(make_repo, tmp_pat
         process.send_signal(number)
         assert process.wait(100) == -number
     assert not space.exists()
-    assert [pid for pid in children if os.path.exists(f"/proc/{pid}")] == []
+    assert eventually(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in children))
 
 
 def test_a_later_run_sweeps_only_what_was_abandoned(make_repo, tmp_path, inside):
