@@ -30,7 +30,8 @@ struct driver_options {
     const char *directory;
     const char *collect;
     const char *etc;
-    bool kvm;
+    const char *workspace_copy;
+    bool kvm, tty, print_plan;
     struct strings hide, show;
     struct strings path;
     uint64_t report_fd, database_url_fd, listen_port, listen_fd;

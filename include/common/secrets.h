@@ -17,6 +17,8 @@ struct strings git_submodule_paths(const char *gitmodules);
 
 /* Whether the text holds a URL with a password, a private key, or a token of a well-known form. */
 bool secret_value(const char *text);
+/* Whether a variable is named as secrets are. */
+bool secret_name(const char *name);
 /* The allowlisted variables of ours, then each request (NAME or NAME=VALUE; later ones win), as
  * NAME=VALUE. Fails on a request that looks secret. PATH, HOME and TMPDIR are left to the caller.
  */

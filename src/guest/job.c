@@ -7,12 +7,15 @@
 #include <grp.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* The runner's descriptors. The host numbers its options to match. */
 enum { REPORT_FD = 3, LISTEN_FD, DATABASE_URL_FD, RUNNER_FDS };
+
+#define STACK_RESERVE (512 * KIB)
 
 static pid_t runner;
 static int early_signal;
@@ -47,6 +50,16 @@ static _Noreturn void become_runner(const struct guest_request *request, const s
     error_set_errno(&err, "cannot start the runner");
     error_print("testcell-guest", &err);
     _exit(1);
+}
+
+/* QEMU 7.2's emulator loses the processor's flags when an instruction that stores one of them meets
+ * a page fault, and the next branch may go the wrong way. After a fork, each first write is such a
+ * fault. Locking our pages makes them all present and our own. */
+__attribute__((noinline)) static bool forestall_page_faults(struct error *err)
+{
+    char stack[STACK_RESERVE];
+    explicit_bzero(stack, sizeof stack);
+    return mlockall(MCL_CURRENT | MCL_FUTURE) == 0 || fail_errno(err, "cannot lock the memory");
 }
 
 static bool open_streams(struct channel *channel, const struct stat *owner, bool one_output,
@@ -122,6 +135,8 @@ bool job_supervise(struct channel *channel, const struct guest_request *request,
         become_runner(request, owner, fds);
     if (runner < 0)
         return fail_errno(err, "cannot start the runner");
+    if (!forestall_page_faults(err))
+        return false;
     for (int i = 0; i < RUNNER_FDS; i++)
         if (i != REPORT_FD)
             close(fds[i]);

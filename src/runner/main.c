@@ -3,6 +3,7 @@
 #include "common/path.h"
 #include "common/version.h"
 #include "runner/outside/run.h"
+#include "runner/shared/terminal.h"
 #include "runner/shared/tree_copy.h"
 
 #include <errno.h>
@@ -91,6 +92,7 @@ static void execute(struct run *run, char **own_argv)
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
     if (ran)
         streams_finish(&run->streams);
+    terminal_release(run->outcome != OUTCOME_EXITED);
 }
 
 static int conclude(const struct run *run, const int report_fds[2])
@@ -119,7 +121,8 @@ int main(int argc, char **argv)
     struct options options = {0};
     struct command_line line;
     struct plan plan;
-    struct run run = {.plan = &plan, .janitor_socket = -1, .proc_fd = -1, .scratch_fd = -1};
+    struct run run = {
+        .plan = &plan, .janitor_socket = -1, .proc_fd = -1, .scratch_fd = -1, .terminal = -1};
     struct error err;
     bool parsed = options_parse(groups, &options, &arguments, true, &line, &err);
     if (parsed && (line.help || options.version)) {
@@ -134,6 +137,9 @@ int main(int argc, char **argv)
     int report_fds[] = {-1, -1};
     if (open_reports(&options, report_fds, &err) && parsed &&
         plan_build(&options, &line.operands, &plan, &err)) {
+        if (options.driver.print_plan)
+            return puts(json_print(plan_describe(&plan))) < 0 || fflush(stdout) ? EXIT_SETUP_FAILED
+                                                                                : 0;
         execute(&run, argv);
     } else {
         run.outcome = OUTCOME_SETUP_FAILED;

@@ -188,3 +188,39 @@ def test_upper_layer_on_disk(box):
     ):
         box.run(f"{script}; sleep 60", "--disk", "1M", prefix=prefix)
         assert box.report["outcome"] == "disk"
+    assert "between two readings" in box.report["gaps"]["disk"]
+
+
+@needs("strace")
+def test_a_deleted_file_that_is_only_mapped_counts_on_disk(box):
+    """Each file is within the limit, and has lost its name and descriptor before the next."""
+    program = python("""
+        import ctypes, os, time
+        for _ in range(12):
+            fd = os.open("file", os.O_RDWR | os.O_CREAT)
+            os.posix_fallocate(fd, 0, 30 << 20)
+            ctypes.CDLL(None).mmap(None, 4096, 1, 1, fd, 0)
+            os.unlink("file")
+            os.close(fd)
+            time.sleep(0.2)
+    """)
+    prefix = box.strace("-e", "fsetxattr", "-e", "inject=fsetxattr:error=EOPNOTSUPP:when=1")
+    box.run(program, "--disk", "50M", prefix=prefix)
+    assert (box.report["enforcement"]["disk"], box.report["outcome"]) == ("polling", "disk")
+
+
+def test_sys_counts_the_processors_and_names_no_hardware(box):
+    online = "cat /sys/devices/system/cpu/online; getconf _NPROCESSORS_CONF; lscpu -p=CPU"
+    assert box.output(online) == box.outside(online).stdout
+    shown = set(box.output("cd /sys; find . -maxdepth 3 ! -path './fs/cgroup/*'").split())
+    system = {f"./devices/system{part}" for part in ("", "/cpu", "/node")}
+    assert shown <= {".", "./fs", "./fs/cgroup", "./devices", *system}
+    assert box.output("cat /sys/devices/system/cpu/cpu0/topology/ppin 2> /dev/null || true") == ""
+    assert "Read-only" in box.run("mkdir /sys/devices/system/cpu/new").stderr
+
+
+def test_the_workspace_may_come_from_a_copy(box):
+    box.write({"file": "original"})
+    copy = box.directory("copy", {"file": "copied", ".env": "canary"})
+    said = box.output("pwd; ls -A; cat file", "--workspace-copy", copy)
+    assert said.split() == [str(box.workspace), "file", "copied"]

@@ -4,6 +4,10 @@ SERVICE_GUEST_PACKAGES = slurmctld slurmd slurm-client munge libcurl4 passt ca-c
 .PHONY: test-vm-service
 test-vm: test-vm-service
 
-test-vm-service: deb
+$(BUILD)/leaky: tests/service/vm/leaky.c
+	@mkdir -p $(@D)
+	gcc -fsanitize=address -static-libasan -o $@ $<
+
+test-vm-service: deb $(BUILD)/leaky
 	$(GUEST) --root $(SERVICE_GUEST_PACKAGES:%=--package %) --copy $(BUILD)/testcell_$(VERSION)_*.deb \
-		-- python3 -m pytest -v -s --tb=short tests/service/vm
+		--copy $(BUILD)/leaky -- python3 -m pytest -v -s --tb=short tests/service/vm

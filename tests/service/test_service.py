@@ -1,7 +1,6 @@
 """`testcell serve` and --via, on a socket of the test's own."""
 
 import json
-import os
 import select
 import signal
 import socket
@@ -13,76 +12,11 @@ import time
 import pytest
 from hook.sessions import Session
 from prove.proofs import proposals, prove
+from service.server import SHELL, wait_for
 from support import TESTCELL, Record, Repo, cli, library, needs, run, write_files
 
 REFUSAL, REQUEST, READY, ENTRY, LISTED, WANT, CONTENT, PROGRESS, NOTICE, RECORD = range(10)
 FILE, WITHHELD, LINK, DIRECTORY, DELETED = range(5)
-SHELL = {
-    ".testcell.json": '{"test": "sh test.sh"}\n',
-    "value.txt": "1\n",
-    "test.sh": """
-        echo 1..1
-        if grep -q slow value.txt; then sleep 120; fi
-        if grep -q 1 value.txt; then echo ok 1 - value; else echo not ok 1 - value; exit 1; fi
-        """,
-}
-# As a container's first process has, which must not count as a connection.
-WITH_A_STRAY_CHILD = ["sh", "-c", 'sleep 0.1 & exec "$@"', "sh"]
-
-
-class Service:
-    def __init__(self, directory, policy):
-        self.socket, self.state, self.log = (directory / n for n in ("s", "state", "log"))
-        (directory / "config/testcell").mkdir(parents=True)
-        (directory / "config/testcell/policy.json").write_text(json.dumps(policy))
-        self.via = f"--via={self.socket}"
-        with open(self.log, "w") as log:
-            self.process = subprocess.Popen(
-                [
-                    *WITH_A_STRAY_CHILD,
-                    TESTCELL,
-                    "serve",
-                    "--socket",
-                    self.socket,
-                    "--state",
-                    self.state,
-                ],
-                env={**os.environ, "XDG_CONFIG_HOME": str(directory / "config")},
-                stderr=log,
-            )
-        wait_for(self.log.read_text)
-        assert "serving" in self.log.read_text()
-
-    def jobs(self, count):
-        """The log's lines, once there are this many."""
-        wait_for(lambda: self.log.read_text().count("\n") > count)
-        return self.log.read_text().splitlines()[1:]
-
-    def stored(self):
-        files = (path for path in self.state.rglob("*") if path.is_file())
-        return b"".join(path.read_bytes() for path in files)
-
-
-def wait_for(condition):
-    end = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < end
-        time.sleep(0.05)
-
-
-@pytest.fixture
-def serve(tmp_path_factory):
-    started = []
-
-    def start(**policy):
-        started.append(Service(tmp_path_factory.mktemp("s"), policy))
-        return started[-1]
-
-    yield start
-    for service in started:
-        service.process.terminate()
-        assert service.process.wait() == 0
-        assert not service.socket.exists()
 
 
 def frame(kind, body=b"", version=1):
@@ -323,7 +257,7 @@ def test_bad_messages_are_refused_and_logged(serve):
     cases = {
         frame(REQUEST, version=2): "versions 2 and 1",
         frame(CONTENT): "out of turn",
-        frame(REQUEST, bytes(65535)) * 5: "longer than",
+        frame(REQUEST, bytes(65535)) * 17: "longer than",
         request("--ro=/opt"): "unknown option --ro",
         request() + top + entry("project/../x"): "malformed",
         request() + top + entry("project/a", LINK, target="b") + entry("project/a/x"): "malformed",
@@ -399,3 +333,23 @@ def test_prove_goes_through_the_service(serve, make_repo):
     proof = prove(repo, "BROKEN", *given, service.via, "--intent-file=-", input="Tidy\n")
     assert proof["intent"] == "Tidy" and "reproduce" not in proof["findings"][0]
     assert "prove" in service.jobs(1)[0]
+
+
+def test_a_callers_git_file_leads_nowhere(serve, make_repo, tmp_path):
+    """The service's user can read what a caller cannot, so it must show nothing that one names."""
+    service, other = serve(), make_repo({"plans": "CANARY\n"}, "other")
+    script = f"echo 1..1; cat {other.path}/.git/HEAD && echo not ok 1 || echo ok 1\n".encode()
+    contents = {
+        "project/.testcell.json": SHELL[".testcell.json"].encode(),
+        "project/test.sh": script,
+        "project/sub/.git": f"gitdir: {other.path}/.git\n".encode(),
+        ".testcell-input/patch": b"--- /dev/null\n+++ b/README.md\n@@ -0,0 +1 @@\n+A\n",
+    }
+    folders = [entry(name, DIRECTORY) for name in ("project", "project/sub", ".testcell-input")]
+    files = [entry(name, size=len(content)) for name, content in contents.items()]
+    pieces = [frame(CONTENT, content) for content in contents.values()]
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(service.socket))
+        connection.sendall(b"".join([request(), *folders, *files, frame(LISTED), *pieces]))
+        record = json.loads(b"".join(body for kind, body in frames(connection) if kind == RECORD))
+    assert record["tests"] == {"total": 1, "passed": 1, "failed": 0, "skipped": 0}, record

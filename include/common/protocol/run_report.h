@@ -18,4 +18,5 @@ MESSAGE(run_report,
     (OPTIONAL, one(run_times), times) (OPTIONAL, one(run_peak), peak)
     (OPTIONAL, one(run_output), output)
     (OPTIONAL, json, limits) (OPTIONAL, json, enforcement) /* by the name of each limit */
+    (OPTIONAL, json, gaps) /* what a mechanism misses, by the same names */
     (REQUIRED, number, landlock) (REQUIRED, texts, hidden))

@@ -56,7 +56,7 @@ static bool matches_any(const char *const *patterns, const char *text)
     return false;
 }
 
-static bool secret_name(const char *name)
+bool secret_name(const char *name)
 {
     char *framed = text_format("_%s_", name);
     for (char *at = framed; *at; at++)

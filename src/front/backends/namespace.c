@@ -1,26 +1,6 @@
 /* The default backend: testcell-run itself. */
 #include "front/sandbox/backend.h"
 
-static void pass_descriptor(uint64_t *fd, struct spawn *spawn)
-{
-    if (!*fd)
-        return;
-    spawn->extra_fds[spawn->extra_count] = (int)*fd;
-    *fd = 3 + spawn->extra_count++;
-}
-
-void launch_arguments(const struct launch *launch, struct spawn *spawn)
-{
-    struct driver_options driver = launch->driver;
-    pass_descriptor(&driver.report_fd, spawn);
-    pass_descriptor(&driver.listen_fd, spawn);
-    pass_descriptor(&driver.database_url_fd, spawn);
-    options_unparse(run_option_specs, &launch->run, &spawn->argv);
-    options_unparse(driver_option_specs, &driver, &spawn->argv);
-    strings_add(&spawn->argv, "--");
-    strings_extend(&spawn->argv, &launch->argv);
-}
-
 static bool start(struct sandbox *sandbox, const struct launch *launch, pid_t *pid,
                   struct error *err)
 {
@@ -37,4 +17,5 @@ static bool start(struct sandbox *sandbox, const struct launch *launch, pid_t *p
     return process_start(&spawn, pid, err);
 }
 
-const struct backend namespace_backend = {.name = "namespace", .isolated = true, .start = start};
+const struct backend namespace_backend = {
+    .name = "namespace", .isolated = true, .has_terminal = true, .start = start};

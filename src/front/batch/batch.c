@@ -3,6 +3,7 @@
 #include "common/process.h"
 #include "common/units.h"
 #include "front/batch/results.h"
+#include "front/service/client.h"
 #include "front/setup/self_test.h"
 
 #define MOST_SHARDS 100000
@@ -26,8 +27,10 @@ static bool parse_shard(const char *text, uint64_t *shard, uint64_t *count, stru
 }
 
 /* A fault of the host or the flags would otherwise become every job's lasting result. */
-static bool check_settings(const struct gate_request *settings, struct error *err)
+static bool check_settings(const char *via, const struct gate_request *settings, struct error *err)
 {
+    if (via)
+        return check_accepted_codes(&settings->accepted, err) && service_admits(via, settings, err);
     struct self_test self_test = {0};
     bool works = check_accepted_codes(&settings->accepted, err) &&
                  self_test_open(&self_test, &settings->sandbox, err);
@@ -58,7 +61,7 @@ bool batch_open(struct batch *batch, const struct batch_options *options,
     *batch = (struct batch){options, *settings, .results_fd = -1};
     batch->settings.results = options->results;
     if (!parse_shard(options->shard ?: "1/1", &shard, &shard_count, err) ||
-        !check_settings(settings, err) ||
+        !check_settings(options->via, settings, err) ||
         !results_open(options->results, &batch->results_fd, &batch->finished, err))
         return false;
     batch->jobs = jobs_of_shard(all, shard, shard_count);
@@ -68,7 +71,9 @@ bool batch_open(struct batch *batch, const struct batch_options *options,
 
 bool batch_run(struct batch *batch, const struct batch_work *work, struct error *err)
 {
-    return pool_run(&batch->jobs, work, &batch->settings,
+    struct batch_work served = *work;
+    served.via = batch->options->via;
+    return pool_run(&batch->jobs, &served, &batch->settings,
                     batch->options->width ?: processor_count(), batch->results_fd, &batch->tally,
                     err);
 }

@@ -5,7 +5,7 @@
 #include "front/batch/pool.h"
 
 struct batch_options {
-    const char *results, *shard;
+    const char *results, *shard, *via;
     uint64_t width;
 };
 

@@ -5,6 +5,7 @@
 #include "common/process.h"
 #include "front/batch/results.h"
 #include "front/progress/progress.h"
+#include "front/service/client.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -104,6 +105,10 @@ static bool finish(const struct pool *pool, struct worker *worker, int status, s
                 ? text_format("the job crashed twice: %s", strsignal(WTERMSIG(status)))
                 : text_format("the job ended twice with status %d and no result",
                               WEXITSTATUS(status)));
+    /* Nor is a service that has gone away. */
+    if (pool->work->via && record_exit_status(record) == VERDICT_STOPPED &&
+        !service_admits(pool->work->via, pool->settings, err))
+        return false;
     const struct batch_job *job = worker->job;
     *worker = (struct worker){0};
     return store(pool, job, record, err);

@@ -17,6 +17,7 @@ struct batch_work {
     /* In the batch's process, before the record is stored, also one that stands for a crash. Gives
      * the word that progress shows for it. May be NULL. */
     const char *(*conclude)(void *context, const struct batch_job *job, cJSON *record);
+    const char *via; /* the service that `judge` uses, or NULL */
 };
 
 /* Appends a result for each job to `results_fd`. Fails only if that cannot be done. */

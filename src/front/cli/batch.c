@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "front/cli/command.h"
 #include "front/cli/judging.h"
+#include "front/service/client.h"
 
 #include <stdio.h>
 
@@ -14,25 +15,33 @@ struct values {
 
 static const struct option_group groups[] = {
     {batch_option_specs, offsetof(struct values, batch)},
+    {via_option_specs, offsetof(struct values, batch.via)},
     {testing_option_specs, offsetof(struct values, settings)},
     JUDGING_OPTION_GROUPS(offsetof(struct values, settings)),
     {0},
 };
 
-static cJSON *judge_job(void *jobs, const struct batch_job *job, struct gate_request *request)
+struct work {
+    struct batch_jobs jobs;
+    const char *via;
+};
+
+static cJSON *judge_job(void *context, const struct batch_job *job, struct gate_request *request)
 {
+    const struct work *work = context;
     struct error err;
-    return job_describe(jobs, job, request, &err) ? judge(request) : record_stopped(err.message);
+    return job_describe(&work->jobs, job, request, &err) ? judge_at(work->via, request)
+                                                         : record_stopped(err.message);
 }
 
 static bool run_batch(const struct values *values, const char *jobs_path, struct error *err)
 {
     uint64_t started = monotonic_ms();
-    struct batch_jobs all;
+    struct work work = {.via = values->batch.via};
     struct batch batch;
-    if (!jobs_load(jobs_path, &all, err) ||
-        !batch_open(&batch, &values->batch, &values->settings, &all, err) ||
-        !batch_run(&batch, &(struct batch_work){&all, .judge = judge_job}, err))
+    if (!jobs_load(jobs_path, &work.jobs, err) ||
+        !batch_open(&batch, &values->batch, &values->settings, &work.jobs, err) ||
+        !batch_run(&batch, &(struct batch_work){&work, .judge = judge_job}, err))
         return false;
     const struct tally tally = batch.tally;
     printf(

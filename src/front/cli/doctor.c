@@ -119,8 +119,10 @@ static void check_confinement(cJSON *record, const struct run_report *report)
 {
     for (size_t i = 0; i < COUNT_OF(mechanisms); i++) {
         const char *used = json_text(report->enforcement, mechanisms[i].limit, "none");
+        const char *gap = json_text(report->gaps, mechanisms[i].limit, NULL);
         note(record, mechanisms[i].name, text_equal(used, mechanisms[i].mechanism) ? OK : MISSING,
-             text_format("%s %s", mechanisms[i].purpose, used), mechanisms[i].remedy);
+             text_format("%s %s%s%s", mechanisms[i].purpose, used, gap ? ", so " : "", gap ?: ""),
+             mechanisms[i].remedy);
     }
     int landlock = report->landlock;
     note(record, "landlock", landlock ? OK : MISSING,

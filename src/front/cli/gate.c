@@ -1,12 +1,14 @@
 /* The gate, check and scan commands. */
 #include "front/cli/command.h"
 #include "front/cli/judging.h"
+#include "front/gate/look.h"
 #include "front/progress/progress.h"
 #include "front/report/report.h"
 #include "front/service/client.h"
 #include "front/subject/subject.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 struct values {
     struct gate_request request;
@@ -29,9 +31,15 @@ static const struct option_spec checkout_specs[] = {
     {0},
 };
 
-#define TESTING_GROUP                                                                              \
+static const struct option_spec shell_specs[] = {
+    {"shell", NULL, OPTION_FLAG, REQUEST(shell), "then open a terminal on the patched tree", NULL},
+    {0},
+};
+
+#define TESTING_GROUPS                                                                             \
+    {testing_option_specs, offsetof(struct values, request)}, {shell_specs, 0},                    \
     {                                                                                              \
-        testing_option_specs, offsetof(struct values, request)                                     \
+        explain_option_specs, REQUEST(sandbox)                                                     \
     }
 #define SHARED_GROUPS                                                                              \
     {report_option_specs, offsetof(struct values, report)},                                        \
@@ -39,13 +47,14 @@ static const struct option_spec checkout_specs[] = {
         JUDGING_OPTION_GROUPS(offsetof(struct values, request))
 
 static const struct option_group gate_groups[] = {
-    {apply_specs, 0}, TESTING_GROUP, SHARED_GROUPS, {0}};
+    {apply_specs, 0}, TESTING_GROUPS, SHARED_GROUPS, {0}};
 static const struct option_group check_groups[] = {
-    {checkout_specs, 0}, TESTING_GROUP, SHARED_GROUPS, {0}};
+    {checkout_specs, 0}, TESTING_GROUPS, SHARED_GROUPS, {0}};
 static const struct option_group scan_groups[] = {SHARED_GROUPS, {0}};
 
-static int conclude(const struct values *values, const cJSON *record)
+static int conclude(const void *given, const cJSON *record)
 {
+    const struct values *values = given;
     struct error err;
     if (report_write(&values->report, record, &err))
         return record_exit_status(record);
@@ -65,17 +74,41 @@ static int refuse(void *values, const struct error *err)
     return stop(values, err->message);
 }
 
+/* Why a person cannot look into this gate's sandbox, or NULL. */
+static const char *obstacle_to_looking(const struct values *values)
+{
+    const struct gate_request *request = &values->request;
+    const char *flag = request->shell ? "--shell" : "--explain";
+    if (!request->shell && !request->sandbox.explaining)
+        return NULL;
+    if (request->shell && request->sandbox.explaining)
+        return "--shell and --explain exclude each other; give one";
+    if (values->via)
+        return text_format(
+            "%s needs a sandbox of your own; leave out --via, and unset TESTCELL_VIA", flag);
+    if (request->apply)
+        return text_format("%s and --apply exclude each other; give one", flag);
+    return request->shell && !isatty(STDIN_FILENO)
+               ? "--shell needs a terminal on standard input; name the patch as a file"
+               : NULL;
+}
+
 static int run_judge(struct values *values)
 {
     struct error err;
+    const char *obstacle = obstacle_to_looking(values);
+    if (!obstacle && values->request.sandbox.explaining)
+        return command_status(gate_explain(&values->request, &err), &err);
     if (!report_prepare(&values->report, &err)) {
         values->report.out = NULL;
         return stop(values, err.message);
     }
+    if (obstacle)
+        return stop(values, obstacle);
     values->request.detailed = report_wants_detail(&values->report);
     progress_listen(progress_on_terminal);
-    return conclude(values, values->via ? judge_via(values->via, &values->request)
-                                        : judge(&values->request));
+    return values->request.shell ? gate_with_shell(&values->request, conclude, values)
+                                 : conclude(values, judge_at(values->via, &values->request));
 }
 
 static int run_gate(void *given, const struct strings *operands)

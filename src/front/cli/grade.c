@@ -3,10 +3,12 @@
 
 #include "front/cli/command.h"
 #include "front/cli/judging.h"
+#include "front/service/client.h"
 
 static const struct option_group groups[] = {
     {grade_option_specs, 0},
     {batch_option_specs, offsetof(struct grade_options, batch)},
+    {via_option_specs, offsetof(struct grade_options, batch.via)},
     JUDGING_OPTION_GROUPS(offsetof(struct grade_options, settings)),
     {0},
 };

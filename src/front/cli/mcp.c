@@ -3,6 +3,7 @@
 #include "front/cli/command.h"
 #include "front/cli/judging.h"
 #include "front/mcp/server.h"
+#include "front/service/client.h"
 
 #define SETTING(field) offsetof(struct mcp_settings, field)
 
@@ -18,6 +19,7 @@ static const struct option_group groups[] = {
     {specs, 0},
     {testing_option_specs, SETTING(gate)},
     JUDGING_OPTION_GROUPS(SETTING(gate)),
+    {via_option_specs, SETTING(via)},
     {model_option_specs, SETTING(model)},
     {0},
 };

@@ -2,13 +2,30 @@
 #include "common/files.h"
 #include "front/cli/command.h"
 #include "front/sandbox/backend.h"
+#include "front/setup/explain.h"
 #include "front/setup/setup.h"
 #include "front/toolchains/toolchain.h"
 #include "front/toolchains/trust.h"
 
 #include <string.h>
 
-static const struct option_group groups[] = {SANDBOX_OPTION_GROUPS(0), {0}};
+struct values {
+    struct sandbox_options sandbox;
+    bool tty;
+};
+
+static const struct option_spec specs[] = {
+    {"tty", NULL, OPTION_FLAG, offsetof(struct values, tty),
+     "give the command a terminal of its own", NULL},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {specs, 0},
+    {explain_option_specs, offsetof(struct values, sandbox)},
+    SANDBOX_OPTION_GROUPS(offsetof(struct values, sandbox)),
+    {0},
+};
 
 /* It is appended, since the file was emptied at the start and may be our own standard output. */
 static bool write_report(const char *path, struct run_report report, const struct backend *backend,
@@ -27,7 +44,7 @@ static bool write_report(const char *path, struct run_report report, const struc
 
 static int refuse(void *values, const struct error *err)
 {
-    const struct sandbox_options *options = values;
+    const struct sandbox_options *options = &((struct values *)values)->sandbox;
     error_print("testcell", err);
     struct error ignored;
     if (options->run.report && file_write(options->run.report, "", 0, 0666, &ignored))
@@ -41,15 +58,18 @@ static bool run_attached(struct sandbox *sandbox, struct job *job, struct error 
     toolchains_trust(sandbox, &(struct strings){job->argv.items, 1});
     job->phase = text_equal(sandbox->options.network.mode, "install") ? PHASE_INSTALL : PHASE_TEST;
     return toolchains_expose(sandbox, &words, NULL, &job->exposure, NULL, NULL, err) &&
-           job_run(sandbox, job, err);
+           (sandbox->options.explaining ? explain_job(sandbox, job, job->argv.items[0], err)
+                                        : job_run(sandbox, job, err));
 }
 
 static int run(void *values, const struct strings *operands)
 {
-    const struct sandbox_options *options = values;
-    const char *report = options->run.report;
-    struct job job = {
-        .argv = *operands, .attached = true, .keep_changes = options->run.keep_changes};
+    const struct sandbox_options *options = &((struct values *)values)->sandbox;
+    const char *report = options->explaining ? NULL : options->run.report;
+    struct job job = {.argv = *operands,
+                      .attached = true,
+                      .terminal = ((struct values *)values)->tty,
+                      .keep_changes = options->run.keep_changes};
     struct sandbox sandbox = {0};
     struct error err;
     /* Emptied first: a bad path should cost no run, and an old report should not pass for ours. */
@@ -58,6 +78,8 @@ static int run(void *values, const struct strings *operands)
         (!report || file_write(report, "", 0, 0666, &err)) &&
         sandbox_open(&sandbox, options, NULL, &err) && run_attached(&sandbox, &job, &err);
     sandbox_close(&sandbox);
+    if (ran && options->explaining)
+        return 0;
     if (!job.report.outcome)
         return refuse(values, &err);
     /* Where there is a report, the runner has explained any failure. */
@@ -73,7 +95,7 @@ const struct command run_command = {
     .operands = "-- COMMAND [ARG]...",
     .summary = "Run one command in the sandbox",
     .groups = groups,
-    .values_size = sizeof(struct sandbox_options),
+    .values_size = sizeof(struct values),
     .operands_end_options = true,
     .run = run,
     .refuse = refuse,

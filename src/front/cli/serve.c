@@ -3,6 +3,7 @@
 #include "common/policy.h"
 #include "front/cache/cache.h"
 #include "front/cli/command.h"
+#include "front/grade/assignment.h"
 #include "front/service/service.h"
 #include "front/setup/setup.h"
 
@@ -63,6 +64,7 @@ static bool serve(struct values *values, const struct strings *operands, struct 
         return fail(err, "serve takes no operand; give --socket PATH");
     if (values->group && !group)
         return fail(err, "there is no group '%s'", values->group);
+    service->grade = assignment_serve;
     service->group = group ? group->gr_gid : getegid();
     if (!find_state(values->state, &service->state, err))
         return false;

@@ -52,12 +52,24 @@ static struct finding finding_for_break(const struct trial *trial, const struct 
     return finding;
 }
 
+static bool a_test_broke_the_run(const struct gate *gate, const struct trial *trial)
+{
+    list_each(broken, &trial->patched.breaks)
+        if (broken->test && !old_break(gate, trial, broken))
+            return true;
+    return false;
+}
+
 /* Gives the ids of the tests that it blamed. */
 static struct strings compare_breaks(struct gate *gate, const struct trial *trial)
 {
     struct strings blamed = {0};
     struct map causes = {0};
+    bool explained = a_test_broke_the_run(gate, trial);
     list_each(broken, &trial->patched.breaks) {
+        /* A runner may also complain of the worker that it lost with that test. */
+        if (explained && !broken->file && !broken->test)
+            continue;
         struct finding finding = finding_for_break(trial, broken, old_break(gate, trial, broken));
         if (finding.test)
             strings_add(&blamed, finding.test);

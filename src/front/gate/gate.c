@@ -1,6 +1,7 @@
 /* The gate's steps, in order. */
 #include "front/gate/gate.h"
 
+#include "common/path.h"
 #include "front/progress/progress.h"
 
 bool check_accepted_codes(const struct strings *accepted, struct error *err)
@@ -64,6 +65,21 @@ static bool load_subject(struct gate *gate, struct attempts *attempts, struct er
     return true;
 }
 
+static bool require_changed_files(struct gate *gate, struct error *err)
+{
+    struct map absent = map_of(gate->request->left_out);
+    strings_each(path, &gate->request->left_out)
+        for (const char *above = path; !text_equal(above, "."); above = path_parent(above))
+            map_put(&absent, above, path);
+    list_each(change, &gate->subject.changes)
+        if (map_get(&absent, change->path))
+            return fail(err, "the patch changes %s, which is too large for the service to take",
+                        change->path);
+    if (gate->request->left_out.count)
+        json_set_strings(gate->extras, "left_out", &gate->request->left_out);
+    return true;
+}
+
 static bool scan(struct gate *gate, struct error *err)
 {
     return project_configure(&gate->sandbox, &gate->base.layers, &gate->project, err) &&
@@ -96,15 +112,22 @@ static bool inspect_and_test(struct gate *gate, struct error *err)
             (require_imports(gate, err) && run_tests(gate, err) && check_new_tests(gate, err)));
 }
 
-static bool run_gate(struct gate *gate, struct attempts *attempts, struct error *err)
+static bool open_subject(struct gate *gate, struct attempts *attempts, struct error *err)
 {
     const struct gate_request *request = gate->request;
     if (!check_accepted_codes(&request->accepted, err) ||
-        !sandbox_open(&gate->sandbox, &request->sandbox, request->repository, err))
+        !sandbox_open(&gate->sandbox, &request->sandbox, request->repository, err) ||
+        (request->shell && !sandbox_offers_terminal(&gate->sandbox, err)))
         return false;
     gate->leniency = (struct leniency){gate->sandbox.policy, request->accepted, request->trust};
     gate->sandbox.frozen = attempts->restless;
-    if (!load_subject(gate, attempts, err))
+    return load_subject(gate, attempts, err) && require_changed_files(gate, err);
+}
+
+static bool run_gate(struct gate *gate, struct attempts *attempts, struct error *err)
+{
+    const struct gate_request *request = gate->request;
+    if (!open_subject(gate, attempts, err))
         return false;
     if (gate->subject.invalid.reason || !gate->subject.changes.count)
         return true;
@@ -122,31 +145,59 @@ static bool run_gate(struct gate *gate, struct attempts *attempts, struct error 
     return gate->applied;
 }
 
-cJSON *judge(const struct gate_request *request)
+/* Gives the record, and leaves the sandbox open. */
+static cJSON *reach_verdict(struct gate *gate, const struct gate_request *request)
 {
     progress_start_clock("opening the sandbox");
     struct attempts attempts = {0};
-    struct gate gate = {.request = request, .extras = cJSON_CreateObject()};
+    *gate = (struct gate){.request = request, .extras = cJSON_CreateObject()};
     struct error err;
-    bool judged = run_gate(&gate, &attempts, &err);
-    if (gate.subject.disturbed) {
+    bool judged = run_gate(gate, &attempts, &err);
+    if (gate->subject.disturbed) {
         progress("starting again, because the workspace changed");
-        attempts.restless = gate.subject.restless;
-        sandbox_close(&gate.sandbox);
-        gate = (struct gate){.request = request, .extras = cJSON_CreateObject()};
-        judged = run_gate(&gate, &attempts, &err);
+        attempts.restless = gate->subject.restless;
+        sandbox_close(&gate->sandbox);
+        *gate = (struct gate){.request = request, .extras = cJSON_CreateObject()};
+        judged = run_gate(gate, &attempts, &err);
     }
-    if (gate.subject.disturbed) {
-        gate.findings = (struct finding_list){0};
+    if (gate->subject.disturbed) {
+        gate->findings = (struct finding_list){0};
         error_prefix(&err, "the workspace changed during two attempts; stop what writes there, or "
                            "have git ignore its files");
     } else if (!judged) {
-        sandbox_has_room(&gate.sandbox, &err); /* If not, that is the cause. */
+        sandbox_has_room(&gate->sandbox, &err); /* If not, that is the cause. */
     }
     progress("cleaning up");
-    cJSON *record = gate_record(&gate, judged ? NULL : err.message);
+    return gate_record(gate, judged ? NULL : err.message);
+}
+
+cJSON *judge(const struct gate_request *request)
+{
+    struct gate gate;
+    cJSON *record = reach_verdict(&gate, request);
     sandbox_close(&gate.sandbox);
     progress_end();
     progress_record_time(record);
     return record;
+}
+
+cJSON *judge_and_stay(const struct gate_request *request, struct gate *gate)
+{
+    cJSON *record = reach_verdict(gate, request);
+    progress_end();
+    progress_record_time(record);
+    return record;
+}
+
+bool gate_stage(const struct gate_request *request, struct gate *gate, struct error *err)
+{
+    *gate = (struct gate){.request = request, .extras = cJSON_CreateObject()};
+    if (!open_subject(gate, &(struct attempts){0}, err))
+        return false;
+    if (gate->subject.invalid.reason)
+        return fail(err, "%s", gate->subject.invalid.reason);
+    const struct strings *layers = &gate->subject.base_layers;
+    return project_detect(&gate->sandbox, layers, request->test_command, &gate->project, err) &&
+           tree_prepare(&gate->sandbox, &gate->project, layers, &gate->base, err) &&
+           prepare_patched_tree(gate, err);
 }

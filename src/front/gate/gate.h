@@ -44,6 +44,11 @@ struct gate {
     bool applied;
 };
 
+/* After each of these two, the caller closes the gate's sandbox. */
+cJSON *judge_and_stay(const struct gate_request *request, struct gate *gate);
+/* Finds the suites and makes the patched tree ready, and runs no test. */
+bool gate_stage(const struct gate_request *request, struct gate *gate, struct error *err);
+
 /* Leaves out an exact repeat. */
 void gate_report(struct gate *gate, struct finding finding);
 /* For findings about a test: folds those with the same code, file and cause into one. `what`

@@ -22,7 +22,9 @@ struct gate_request {
     struct strings required_tests; /* ids that must pass with the patch */
     const char *batch;             /* a name that the jobs of one run of a batch share */
     const char *results;           /* the file that the batch writes meanwhile */
+    struct strings left_out;       /* ignored files that the service's copy lacks */
     bool trust, deep, apply;
+    bool shell;     /* a terminal is wanted afterwards */
     bool affected;  /* run only the tests that the change can reach */
     bool fail_fast; /* stop at the first regression that is confirmed */
     bool cold;      /* reuse no build output */

@@ -127,6 +127,21 @@ static void check_new_test_files(struct gate *gate)
     }
 }
 
+/* A test that needs such a file cannot vouch for anything. */
+static void check_left_out(struct gate *gate, const struct trial *trial)
+{
+    const struct strings *absent = &gate->request->left_out;
+    if (!absent->count || !(trial->unrunnable || trial->base.breaks.count ||
+                            outcome_count(&trial->base, TEST_FAILED)))
+        return;
+    const char *message = text_format("%s fails without the patch too, perhaps for want of the "
+                                      "large ignored files that the service left out",
+                                      trial->name);
+    gate_report(gate, (struct finding){.code = "unchecked",
+                                       .message = message,
+                                       .detail = text_shorten(strings_join(absent, "\n"), 2000)});
+}
+
 bool run_suites(struct gate *gate, struct error *err)
 {
     size_t count = gate->project.suites.count, judged = 0;
@@ -147,9 +162,11 @@ bool judge_suites(struct gate *gate, struct error *err)
 {
     size_t count = gate->project.suites.count;
     find_patched_command(gate);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!judge_trial(gate, &gate->trials[i], err))
             return false;
+        check_left_out(gate, &gate->trials[i]);
+    }
     check_required_tests(gate);
     if (!gate->trials[count - 1].choice.stopped)
         check_new_test_files(gate);

@@ -27,7 +27,7 @@ bool environments_load(const char *path, cJSON **environments, struct error *err
                           environments, err);
 }
 
-static const cJSON *entry_for(const cJSON *environments, const struct task *task)
+cJSON *environment_entry(const cJSON *environments, const struct task *task)
 {
     json_each(entry, json_get(environments, "environments"))
         if (fnmatch(json_text(entry, "repo", "*"), task->repo, 0) == 0 &&
@@ -65,11 +65,9 @@ static bool enter_rootfs(const struct task *task, struct environment *environmen
     return true;
 }
 
-bool environment_enter(const cJSON *environments, const struct task *task,
-                       struct environment *environment, struct sandbox_options *options,
-                       struct error *err)
+bool environment_enter(const cJSON *entry, const struct task *task, struct environment *environment,
+                       struct sandbox_options *options, struct error *err)
 {
-    const cJSON *entry = entry_for(environments, task);
     *environment = (struct environment){
         .prefix = json_text(entry, "prefix", NULL),
         .rootfs = json_text(entry, "rootfs", options->run.rootfs),

@@ -13,11 +13,11 @@ struct environment {
 };
 
 bool environments_load(const char *path, cJSON **environments, struct error *err);
-/* Finds the task's, and adds it to the options and to this process's PATH. `environments` may be
- * NULL. */
-bool environment_enter(const cJSON *environments, const struct task *task,
-                       struct environment *environment, struct sandbox_options *options,
-                       struct error *err);
+/* The task's, or NULL. `environments` may be NULL. */
+cJSON *environment_entry(const cJSON *environments, const struct task *task);
+/* Adds it to the options and to this process's PATH. `entry` may be NULL. */
+bool environment_enter(const cJSON *entry, const struct task *task, struct environment *environment,
+                       struct sandbox_options *options, struct error *err);
 /* What a job needs to start these programs. */
 bool environment_expose(struct sandbox *sandbox, const struct environment *environment,
                         const struct strings *words, struct exposure *exposure, struct error *err);

@@ -2,11 +2,14 @@
 
 #include "common/digest.h"
 #include "common/files.h"
+#include "common/git_directory.h"
 #include "common/path.h"
 #include "front/batch/results.h"
+#include "front/grade/assignment.h"
 #include "front/grade/examine.h"
 #include "front/grade/summary.h"
 #include "front/sandbox/scratch.h"
+#include "front/service/client.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,27 +40,43 @@ static const char *site_directory(const struct grading *grading, const struct ba
     return text_format("%s/%zu", grading->scratch, job->base);
 }
 
+static bool find_objects(const char *repositories, const struct task *task, const char **objects,
+                         struct error *err)
+{
+    const char *named = path_join(repositories, task->repo);
+    const char *top = resolved_path(named) ?: resolved_path(text_format("%s.git", named));
+    struct git_directory git = {.common = top};
+    if (top && file_exists(path_join(top, ".git")) && !git_directory_find(top, &git))
+        git.common = NULL;
+    *objects = git.common ? path_join(git.common, "objects") : NULL;
+    return (*objects && is_directory(*objects) && !link_target(AT_FDCWD, *objects)) ||
+           fail(err, "%s: there is no git repository at %s; clone %s there", task->place, named,
+                task->repo);
+}
+
 static cJSON *judge_job(void *context, const struct batch_job *job, struct gate_request *settings)
 {
     const struct grading *grading = context;
     const struct grade_options *options = grading->options;
     const struct submission *submission = job->own;
+    struct assignment assignment = {.full = options->full, .gold = options->gold};
     struct task task;
-    struct environment environment;
-    struct site site = {site_directory(grading, job), options->repositories, &task, &environment,
-                        .options = settings->sandbox};
-    const char *patch = NULL;
+    const char *patch = NULL, *objects = NULL;
     struct error err;
-    if (!submission_patch(submission, &patch, &err) || !task_read(submission->task, &task, &err))
+    if (!submission_patch(submission, &patch, &err) ||
+        !entry_parse(submission->task, &assignment.task, &err) ||
+        !task_read(assignment.task, submission->task->place, &task, &err))
         return record_stopped(err.message);
     if (!submission->is_gold && !*text_trim(patch))
         return record_of_nothing();
-    if (!environment_enter(grading->environments, &task, &environment, &site.options, &err) ||
-        !site_prepare(&site, &err))
-        return record_stopped(text_format("%s: %s", task.place, err.message));
-    struct examination examination = {&site, settings, options->full, options->gold};
-    return submission->is_gold ? examine_gold(&examination)
-                               : examine_prediction(&examination, patch);
+    if (!find_objects(options->repositories, &task, &objects, &err))
+        return record_stopped(err.message);
+    assignment.place = task.place;
+    assignment.patch = submission->is_gold ? NULL : patch;
+    assignment.environment = environment_entry(grading->environments, &task);
+    return options->batch.via
+               ? grade_via(options->batch.via, settings, objects, assignment_write(&assignment))
+               : assignment_do(&assignment, settings, objects, site_directory(grading, job));
 }
 
 /* NULL for a bad entry. */
@@ -119,7 +138,8 @@ static bool run_jobs(struct grading *grading, struct batch *batch, struct error 
         grading->pending[job->base]++;
     if (!scratch_open(NULL, &grading->scratch, &janitor, err))
         return false;
-    bool ran = batch_run(batch, &(struct batch_work){grading, judge_job, conclude}, err);
+    bool ran =
+        batch_run(batch, &(struct batch_work){grading, judge_job, .conclude = conclude}, err);
     scratch_close(janitor);
     return ran;
 }

@@ -2,7 +2,6 @@
 
 #include "common/embedded.h"
 #include "common/files.h"
-#include "common/git_directory.h"
 #include "common/path.h"
 #include "front/cache/cache.h"
 #include "front/layers/layer.h"
@@ -48,26 +47,13 @@ static bool make_afresh(const char *path, struct error *err)
     return remove_tree(AT_FDCWD, path, err) && make_layer_directory(path, err);
 }
 
-static bool find_objects(const struct site *site, const char **objects, struct error *err)
-{
-    const char *named = path_join(site->repositories, site->task->repo);
-    const char *top = resolved_path(named) ?: resolved_path(text_format("%s.git", named));
-    struct git_directory git = {.common = top};
-    if (top && file_exists(path_join(top, ".git")) && !git_directory_find(top, &git))
-        git.common = NULL;
-    *objects = git.common ? path_join(git.common, "objects") : NULL;
-    return (*objects && is_directory(*objects) && !link_target(AT_FDCWD, *objects)) ||
-           fail(err, "there is no git repository at %s; clone %s there", named, site->task->repo);
-}
-
 static bool check_out(const struct site *site, struct error *err)
 {
-    const char *objects = NULL, *nothing = path_join(site->directory, "empty");
+    const char *objects = site->objects, *nothing = path_join(site->directory, "empty");
     const char *installed = site->environment->installed;
     struct sandbox sandbox = {0};
     struct job job = {.phase = PHASE_INSPECT, .collect = site->tree};
-    if (!find_objects(site, &objects, err) || !make_afresh(nothing, err) ||
-        !make_afresh(site->tree, err))
+    if (!make_afresh(nothing, err) || !make_afresh(site->tree, err))
         return false;
     strings_add_all(&job.argv, "sh", "-c", embedded_find(SCRIPT)->content, "checkout", objects,
                     site->task->commit, site->tree, installed);
@@ -75,7 +61,8 @@ static bool check_out(const struct site *site, struct error *err)
     bool done =
         sandbox_open(&sandbox, &site->options, nothing, err) && job_run(&sandbox, &job, err);
     if (done && job.status == EXIT_NO_COMMIT)
-        done = fail(err, "%s has no commit %s; fetch it", path_parent(objects), site->task->commit);
+        done = fail(err, "the clone of %s has no commit %s; fetch it", site->task->repo,
+                    site->task->commit);
     else if (done && job.status != 0)
         done = fail(err, "cannot check out %s%s", site->task->commit, job_last_words(&job));
     sandbox_close(&sandbox);

@@ -6,7 +6,7 @@
 
 struct site {
     const char *directory; /* the task's own, which need not exist */
-    const char *repositories;
+    const char *objects;   /* of the git repository that has the task's commit */
     const struct task *task;
     const struct environment *environment;
     struct sandbox_options options; /* site_prepare adds the build's outputs */

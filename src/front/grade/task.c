@@ -41,10 +41,8 @@ static bool read_members(const cJSON *value, struct task *task, struct error *er
            fail(err, "the task names no test");
 }
 
-bool task_read(const struct entry *entry, struct task *task, struct error *err)
+bool task_read(const cJSON *value, const char *place, struct task *task, struct error *err)
 {
-    cJSON *value = NULL;
-    *task = (struct task){.place = entry->place};
-    return entry_parse(entry, &value, err) &&
-           (read_members(value, task, err) || fail_context(err, "%s", entry->place));
+    *task = (struct task){.place = place};
+    return read_members(value, task, err) || fail_context(err, "%s", place);
 }

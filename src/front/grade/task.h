@@ -10,4 +10,4 @@ struct task {
     struct strings fail_to_pass, pass_to_pass;
 };
 
-bool task_read(const struct entry *entry, struct task *task, struct error *err);
+bool task_read(const cJSON *value, const char *place, struct task *task, struct error *err);

@@ -77,5 +77,5 @@ cJSON *watch_judge(const struct hook_settings *settings, const struct conversati
     request.repository = watched->workspace;
     request.since = path_join(conversation->directory, watched->mark);
     request.affected = true;
-    return settings->via ? judge_via(settings->via, &request) : judge(&request);
+    return judge_at(settings->via, &request);
 }

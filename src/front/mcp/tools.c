@@ -5,6 +5,7 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "front/report/report.h"
+#include "front/service/client.h"
 #include "front/subject/subject.h"
 
 #include <string.h>
@@ -117,7 +118,7 @@ static bool call_gate(const struct mcp_settings *settings, const char *name, con
     request.apply = request.apply && json_true(arguments, "apply");
     request.deep = request.deep || json_true(arguments, "deep");
     request.scan_only = text_equal(name, "scan");
-    *record = judge(&request);
+    *record = judge_at(settings->via, &request);
     return true;
 }
 
@@ -149,7 +150,9 @@ static bool call_prove(const struct mcp_settings *settings, const cJSON *argumen
                                 request.repository, err) &&
                    sandbox_new_directory(&holder, &request.proposals, err) &&
                    write_proposals(proposals, request.proposals, err)));
-    if (ready)
+    if (ready && settings->via)
+        ready = prove_via(settings->via, &request, record, err);
+    else if (ready)
         *record = prove(&request);
     sandbox_close(&holder);
     return ready;

@@ -6,6 +6,7 @@
 
 /* The operator's choices. */
 struct mcp_settings {
+    const char *via;          /* the service that does the work, or NULL */
     struct gate_request gate; /* `apply` permits a call to ask for that */
     struct model_options model;
     struct strings roots; /* resolved */

@@ -18,7 +18,7 @@ struct launch {
 
 struct backend {
     const char *name;
-    bool isolated;
+    bool isolated, has_terminal;
     /* A program of the host's that it needs, and the package that has it. May be NULL. */
     const char *program, *package;
     /* Fails if the backend cannot be used here. May be NULL. */
@@ -42,8 +42,8 @@ struct network_link {
 struct sandbox_state {
     struct janitor *janitor;
     const char *inspector;
-    cJSON *enforcement; /* of the latest test job */
-    void *backend;      /* the backend's own */
+    cJSON *enforcement, *gaps; /* of the latest test job */
+    void *backend;             /* the backend's own */
     const char *backend_program;
     struct exposure backend_exposure; /* what that program needs */
     const char *etc;                  /* found for the first job that needs it */

@@ -50,6 +50,13 @@ bool sandbox_has_room(const struct sandbox *sandbox, struct error *err)
                 path_parent(sandbox->scratch));
 }
 
+bool sandbox_offers_terminal(const struct sandbox *sandbox, struct error *err)
+{
+    return sandbox->backend->has_terminal ||
+           fail(err, "the %s backend has no terminal to give; use --backend namespace",
+                sandbox->backend->name);
+}
+
 static struct launch plan_launch(const struct sandbox *sandbox, const struct job *job)
 {
     const struct run_options *chosen = &sandbox->options.run;
@@ -75,6 +82,8 @@ static struct launch plan_launch(const struct sandbox *sandbox, const struct job
                 .limits = inspecting ? inspector_limits : sandbox->limits},
         .driver = {.directory = job->directory,
                    .collect = job->collect,
+                   .workspace_copy = sandbox->workspace_copy,
+                   .tty = job->terminal,
                    .hide = sandbox->hide,
                    .show = sandbox->show,
                    .path = exposure.path,
@@ -151,13 +160,41 @@ static void release(struct job_state *state)
     close_fd(&state->report_fd);
 }
 
+bool job_plan(struct sandbox *sandbox, const struct job *job, struct run_plan *plan,
+              struct error *err)
+{
+    struct job unstarted = *job;
+    unstarted.state = &(struct job_state){0};
+    unstarted.keep_changes = NULL;
+    struct launch launch = plan_launch(sandbox, &unstarted);
+    launch.driver.print_plan = true;
+    const char *runner = NULL;
+    if (!add_etc(sandbox, &launch, err) || !program_path("testcell-run", &runner, err))
+        return false;
+    struct spawn spawn = {0};
+    struct captured printed;
+    strings_add(&spawn.argv, runner);
+    launch_arguments(&launch, &spawn);
+    if (!process_capture(spawn, NULL, LARGEST_REPLY, &printed, err))
+        return false;
+    if (printed.status != 0)
+        return fail(err, "%s",
+                    text_trim(text_substitute(buffer_text(&printed.errors), "testcell-run: ", "")));
+    return run_plan_read(buffer_text(&printed.out), printed.out.length, plan, err);
+}
+
 bool job_start(struct sandbox *sandbox, struct job *job, struct error *err)
 {
+    if (sandbox->options.explaining && job->phase != PHASE_INSPECT)
+        return fail(err, "--explain would have to run %s", job->argv.items[0]);
+    if (job->terminal && !sandbox_offers_terminal(sandbox, err))
+        return false;
     struct job_state *state = arena_new(struct job_state, 1);
     *state = (struct job_state){
         .sandbox = sandbox, .attached = job->attached, .report_fd = memory_file("", 0)};
     job->state = state;
     job->report = (struct run_report){0};
+    state->has_modes = job->terminal && tcgetattr(STDIN_FILENO, &state->modes) == 0;
     bool started = (state->report_fd >= 0 || fail_errno(err, "cannot create a job's report")) &&
                    sandbox->state->network_attach(sandbox, job, &state->link, err) &&
                    launch_job(sandbox, job, err);
@@ -202,6 +239,9 @@ bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err)
         return fail(err, "a job that is not running was waited for");
     job->status = running_wait(job->state);
     bool reported = read_report(job->state->report_fd, job, err);
+    /* A runner that was killed could not restore them. */
+    if (!reported && job->state->has_modes)
+        tcsetattr(STDIN_FILENO, TCSAFLUSH, &job->state->modes);
     release(job->state);
     job->state = NULL;
     job->pid = 0;
@@ -210,8 +250,10 @@ bool job_wait(struct sandbox *sandbox, struct job *job, struct error *err)
         return false;
     if (text_equal(job->report.outcome, "setup-failed"))
         return fail(err, "%s", job->report.error ?: "the sandbox could not be built");
-    if (job->phase == PHASE_TEST)
+    if (job->phase == PHASE_TEST) {
         sandbox->state->enforcement = job->report.enforcement;
+        sandbox->state->gaps = job->report.gaps;
+    }
     return true;
 }
 

@@ -3,10 +3,13 @@
 
 #include "front/sandbox/backend.h"
 
+#include <termios.h>
+
 struct job_state {
     struct sandbox *sandbox;
     pid_t pid, owner;
-    bool attached;
+    bool attached, has_modes;
+    struct termios modes; /* of our terminal, before the job */
     int report_fd;
     struct network_link link;
     struct job_state *next;

@@ -3,6 +3,7 @@
 
 #include "common/json.h"
 #include "common/map.h"
+#include "common/protocol/run_plan.h"
 #include "common/protocol/run_report.h"
 #include "common/run_options.h"
 
@@ -23,6 +24,7 @@ struct sandbox_options {
     struct run_options run;
     const char *backend;
     struct network_options network;
+    bool explaining; /* only the inspector may run */
     bool for_caller; /* of the service, who can change files outside the workspace as we work */
 };
 
@@ -40,9 +42,11 @@ struct sandbox {
     struct sandbox_options options; /* with the policy's defaults filled in */
     cJSON *policy;
     const struct backend *backend;
-    const char *workspace;      /* resolved */
-    const char *scratch;        /* private, outside the workspace, and gone once closed */
-    struct strings hide, show;  /* credentials in the workspace */
+    const char *workspace;             /* resolved */
+    const char *workspace_copy;        /* what jobs get in its place, or NULL */
+    const struct tree_listing *copied; /* the workspace, as it was just before that was made */
+    const char *scratch;               /* private, outside the workspace, and gone once closed */
+    struct strings hide, show;         /* credentials in the workspace */
     struct strings frozen;      /* ignored files that keep changing, so jobs get one copy of them */
     struct commit_request *git; /* what is known of it so far; NULL where there is no repository */
     struct exposure links;      /* git directories that the workspace points to */
@@ -73,6 +77,7 @@ struct job {
     const char *collect;      /* an empty directory; writable in the job, and receives its files */
     const char *stdin_path;   /* NULL for no input */
     bool attached;            /* use our own three streams, as `testcell run` does */
+    bool terminal;            /* if attached: the command gets a terminal of its own */
     uint64_t timeout_ms;      /* can only shorten the operator's */
 
     /* Set by job_start. The two files are readable by later jobs through `exposure.ro`. */
@@ -90,6 +95,8 @@ bool sandbox_new_directory(struct sandbox *sandbox, const char **path, struct er
 /* Fails, naming the disk, if the scratch space has no room left. */
 bool sandbox_has_room(const struct sandbox *sandbox, struct error *err);
 
+bool sandbox_offers_terminal(const struct sandbox *sandbox, struct error *err);
+
 /* Several jobs may run at once. Each job must stay at its address until it has been waited for. */
 bool job_start(struct sandbox *sandbox, struct job *job, struct error *err);
 /* Fails only if the sandbox itself did; how the command ended is in `status` and `report`. */
@@ -98,6 +105,10 @@ bool job_run(struct sandbox *sandbox, struct job *job, struct error *err);
 /* Waits until the job ends or `monotonic_ms` reaches the deadline. True if it is not running. */
 bool job_ends_by(const struct job *job, uint64_t deadline_ms);
 void job_cancel(struct sandbox *sandbox, struct job *job);
+
+/* What the runner would build for the job. Nothing runs. */
+bool job_plan(struct sandbox *sandbox, const struct job *job, struct run_plan *plan,
+              struct error *err);
 
 /* ": " and the end of what a job wrote to standard error, or "". */
 const char *job_last_words(const struct job *job);

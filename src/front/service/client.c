@@ -22,6 +22,7 @@ const struct option_spec via_option_specs[] = {
 struct client {
     struct service_request request;
     const char *proposals, *characterize; /* as the caller named them */
+    const char *assignment;
     struct snapshot snapshot;
     struct wire *wire;
     const char *copy;  /* where the service has the workspace */
@@ -87,6 +88,9 @@ static bool gather(struct client *client, struct error *err)
         return fail_errno(err, "cannot use %s as the workspace", gate->repository);
     snapshot->tree = request_tree(&client->request);
     parcels_add_directory(&snapshot->parcels, INPUT_DIRECTORY);
+    if (client->assignment)
+        parcels_set_content(&snapshot->parcels, INPUT_ASSIGNMENT, client->assignment,
+                            strlen(client->assignment));
     return (!gate->patch || add_patch(&snapshot->parcels, gate->patch, err)) &&
            (!gate->since || add_input(&snapshot->parcels, INPUT_MARK, gate->since, err)) &&
            (!client->proposals || add_proposals(client, err)) &&
@@ -192,7 +196,7 @@ static void apply(struct client *client, cJSON *record)
     json_set_text(record, "summary", err.message);
 }
 
-cJSON *judge_via(const char *socket_path, const struct gate_request *request)
+static cJSON *judge_via(const char *socket_path, const struct gate_request *request)
 {
     progress_start_clock("reaching the service");
     struct client client = {.request = {.gate = *request, .marked = request->since}};
@@ -210,6 +214,34 @@ cJSON *judge_via(const char *socket_path, const struct gate_request *request)
         scratch_close(client.janitor);
     progress_record_time(record);
     return record;
+}
+
+cJSON *judge_at(const char *socket_path, const struct gate_request *request)
+{
+    return socket_path ? judge_via(socket_path, request) : judge(request);
+}
+
+bool service_admits(const char *socket_path, const struct gate_request *settings, struct error *err)
+{
+    struct service_request request = {.command = "admit", .place = "", .gate = *settings};
+    struct buffer bytes, reply;
+    SCOPED_FD fd = -1;
+    if (!request_encode(&request, &bytes, err) || !socket_connect(socket_path, &fd, err))
+        return false;
+    struct wire *wire = wire_open(fd);
+    wire_send_pieces(wire, MESSAGE_REQUEST, bytes.data, bytes.length);
+    return wire_receive_pieces(wire, MESSAGE_RECORD, LARGEST_RECORD, &reply, err);
+}
+
+cJSON *grade_via(const char *socket_path, const struct gate_request *settings, const char *objects,
+                 const cJSON *assignment)
+{
+    struct client client = {.request = {.command = "grade", .gate = *settings},
+                            .assignment = json_print_exact(assignment)};
+    client.request.gate.repository = objects;
+    cJSON *record = NULL;
+    struct error err;
+    return converse(&client, socket_path, &record, &err) ? record : record_stopped(err.message);
 }
 
 cJSON *survey_via(const char *socket_path, const struct gate_request *request)

@@ -43,7 +43,8 @@ bool delivery_receive(struct wire *wire, const char *layer, struct error *err)
         if (path_names_git(parcel->path))
             return fail(err, "nothing was applied: the service sent %s, which is git's own",
                         parcel->path);
-        if (!parcel_create(root, parcel, err) ||
+        if ((parcel_is_large(parcel) && !parcels_spend(&parcels, parcel->header.size, err)) ||
+            !parcel_create(root, parcel, err) ||
             (parcel_has_content(parcel) && !parcel_receive_content(wire, root, parcel, err)))
             return false;
     }

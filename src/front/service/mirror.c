@@ -3,6 +3,7 @@
 #include "common/digest.h"
 #include "common/files.h"
 #include "common/path.h"
+#include "front/service/oversize.h"
 #include "front/subject/guards.h"
 
 #include <errno.h>
@@ -144,6 +145,16 @@ static bool fetch(int root, struct wire *wire, const struct parcels *listed,
     return true;
 }
 
+static bool open_offline(const struct mirror *mirror, const struct sandbox_options *options,
+                         struct sandbox *sandbox, struct error *err)
+{
+    struct sandbox_options offline = {.run = options->run,
+                                      .backend = options->backend,
+                                      .network.mode = "none",
+                                      .for_caller = true};
+    return sandbox_open(sandbox, &offline, mirror->workspace, err);
+}
+
 static bool ask_git(const struct mirror *mirror, const struct sandbox_options *options,
                     struct map *tracked, struct error *err)
 {
@@ -153,12 +164,8 @@ static bool ask_git(const struct mirror *mirror, const struct sandbox_options *o
             strings_add(&withheld, strchr(mirror->parcels.items[i]->path, '/') + 1);
     if (!withheld.count)
         return true;
-    struct sandbox_options offline = {.run = options->run,
-                                      .backend = options->backend,
-                                      .network.mode = "none",
-                                      .for_caller = true};
     struct sandbox sandbox;
-    bool answered = sandbox_open(&sandbox, &offline, mirror->workspace, err) &&
+    bool answered = open_offline(mirror, options, &sandbox, err) &&
                     ask_tracked(&sandbox, &withheld, tracked, err);
     sandbox_close(&sandbox);
     return answered;
@@ -188,8 +195,61 @@ static bool settle_withheld(const struct mirror *mirror, int root,
     return true;
 }
 
-bool mirror_update(const struct mirror *mirror, struct wire *wire,
-                   const struct sandbox_options *options, struct error *err)
+/* Moves from `wanted` to `later` the large files that git can do without. */
+static void defer_large(const struct mirror *mirror, struct numbers *wanted, struct numbers *later)
+{
+    struct numbers all = *wanted;
+    *wanted = (struct numbers){0};
+    list_each(number, &all) {
+        const struct parcel *parcel = mirror->parcels.items[*number];
+        bool waits = parcel_is_large(parcel) && !path_names_git(parcel->path);
+        if (waits)
+            list_push(later, *number);
+        else
+            list_push(wanted, *number);
+    }
+}
+
+/* git's own files come before git is asked, so they must fit whatever it says. */
+static bool check_history_fits(const struct mirror *mirror, struct error *err)
+{
+    struct parcels account = mirror->parcels;
+    list_each(parcel, &mirror->parcels)
+        if (parcel_is_large(*parcel) && path_names_git((*parcel)->path) &&
+            !parcels_spend(&account, (*parcel)->header.size, err))
+            return false;
+    return true;
+}
+
+static bool fetch_what_fits(struct mirror *mirror, int root, struct wire *wire,
+                            const struct sandbox_options *options, struct numbers *wanted,
+                            struct error *err)
+{
+    const char *tree = path_base(mirror->workspace);
+    struct numbers large = {0}, kept = {0};
+    struct sandbox sandbox = {0};
+    defer_large(mirror, wanted, &large);
+    bool chosen = check_history_fits(mirror, err) &&
+                  fetch(root, wire, &mirror->parcels, wanted, err) &&
+                  open_offline(mirror, options, &sandbox, err) &&
+                  choose_left_out(&sandbox, tree, &mirror->parcels, &mirror->left_out, err);
+    sandbox_close(&sandbox);
+    if (!chosen)
+        return false;
+    strings_each(path, &mirror->left_out) {
+        struct parcel *parcel = map_get(&mirror->parcels.by_path, path_join(tree, path));
+        parcel->header = (struct parcel_header){.kind = PARCEL_DELETED};
+        if (!remove_tree(root, parcel->path, err))
+            return false;
+    }
+    list_each(number, &large)
+        if (mirror->parcels.items[*number]->header.kind == PARCEL_FILE)
+            list_push(&kept, *number);
+    return fetch(root, wire, &mirror->parcels, &kept, err);
+}
+
+bool mirror_update(struct mirror *mirror, struct wire *wire, const struct sandbox_options *options,
+                   struct error *err)
 {
     struct parcels held;
     struct numbers files = {0}, tracked = {0};
@@ -197,7 +257,9 @@ bool mirror_update(const struct mirror *mirror, struct wire *wire,
         return false;
     SCOPED_FD root = open_root(mirror->files);
     return reshape(root, &held, &mirror->parcels, &files, err) &&
-           fetch(root, wire, &mirror->parcels, &files, err) &&
+           (large_files_fit(&mirror->parcels)
+                ? fetch(root, wire, &mirror->parcels, &files, err)
+                : fetch_what_fits(mirror, root, wire, options, &files, err)) &&
            settle_withheld(mirror, root, options, &tracked, err) &&
            fetch(root, wire, &mirror->parcels, &tracked, err);
 }

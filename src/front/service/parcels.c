@@ -13,6 +13,7 @@
 /* What an entry counts for beside its content: a block on disk, and its listing in memory. */
 #define ENTRY_COST (4 * KIB)
 #define LISTING_WEIGHT 16
+#define LARGE_FILE MIB
 
 static struct parcel *add(struct parcels *parcels, struct parcel parcel)
 {
@@ -73,10 +74,26 @@ static bool has_place(const struct parcels *parcels, const char *path)
            (!strchr(path, '/') || (parent && parent->header.kind == PARCEL_DIRECTORY));
 }
 
+bool parcel_is_large(const struct parcel *parcel)
+{
+    return parcel->header.size >= LARGE_FILE;
+}
+
+bool parcels_spend(struct parcels *parcels, uint64_t amount, struct error *err)
+{
+    if (amount > parcels->budget - parcels->spent)
+        return fail(err,
+                    "the tree is larger than the %s that the service takes; remove build "
+                    "output from it, or ask for a larger service.max_snapshot",
+                    format_size(parcels->budget));
+    parcels->spent += amount;
+    return true;
+}
+
 bool parcels_receive(struct wire *wire, uint64_t budget, struct parcels *parcels, struct error *err)
 {
-    *parcels = (struct parcels){0};
-    for (uint64_t left = budget;;) {
+    *parcels = (struct parcels){.budget = budget};
+    for (;;) {
         enum message type;
         struct frame frame;
         struct parcel parcel = {0};
@@ -92,12 +109,9 @@ bool parcels_receive(struct wire *wire, uint64_t budget, struct parcels *parcels
         /* So that a directory is never replaced by itself, and never loses what it holds. */
         if (!parcel_has_content(&parcel))
             parcel.header = (struct parcel_header){.kind = parcel.header.kind};
-        if (__builtin_sub_overflow(left, ENTRY_COST + LISTING_WEIGHT * frame.length, &left) ||
-            __builtin_sub_overflow(left, parcel.header.size, &left))
-            return fail(err,
-                        "the tree is larger than the %s that the service takes; remove build "
-                        "output from it, or ask for a larger service.max_snapshot",
-                        format_size(budget));
+        if (!parcels_spend(parcels, ENTRY_COST + LISTING_WEIGHT * frame.length, err) ||
+            (!parcel_is_large(&parcel) && !parcels_spend(parcels, parcel.header.size, err)))
+            return false;
         add(parcels, parcel);
     }
 }

@@ -5,13 +5,13 @@
 #include <limits.h>
 #include <string.h>
 
-#define LARGEST_REQUEST (256 * KIB)
+#define LARGEST_REQUEST MIB
 #define FIELD(name) offsetof(struct service_request, name)
 #define LIMIT(name) FIELD(gate.sandbox.run.limits.name)
 
 /* A request is these, as arguments that each end in a NUL. */
 static const struct option_spec request_specs[] = {
-    {"command", "gate|check|scan|prove|survey", OPTION_TEXT, FIELD(command), "", NULL},
+    {"command", "gate|check|scan|prove|survey|grade|admit", OPTION_TEXT, FIELD(command), "", NULL},
     {"place", "TEXT", OPTION_TEXT, FIELD(place), "", NULL},
     {"intent", "TEXT", OPTION_TEXT, FIELD(intent), "", NULL},
     {"audit", NULL, OPTION_FLAG, FIELD(audit), "", NULL},
@@ -20,6 +20,9 @@ static const struct option_spec request_specs[] = {
     {"staged", NULL, OPTION_FLAG, FIELD(gate.staged), "", NULL},
     {"against", "REF", OPTION_TEXT, FIELD(gate.against), "", NULL},
     {"range", "RANGE", OPTION_TEXT, FIELD(gate.range), "", NULL},
+    {"base", "REF", OPTION_TEXT, FIELD(gate.base_ref), "", NULL},
+    {"required", "ID", OPTION_LIST, FIELD(gate.required_tests), "", NULL},
+    {"batch", "NAME", OPTION_TEXT, FIELD(gate.batch), "", NULL},
     {"marked", NULL, OPTION_FLAG, FIELD(marked), "", NULL},
     {"test", "COMMAND", OPTION_TEXT, FIELD(gate.test_command), "", NULL},
     {"accept", "CODE", OPTION_LIST, FIELD(gate.accepted), "", NULL},

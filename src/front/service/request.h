@@ -8,6 +8,7 @@
 #define INPUT_DIRECTORY ".testcell-input"
 #define INPUT_PATCH INPUT_DIRECTORY "/patch"
 #define INPUT_PROPOSALS INPUT_DIRECTORY "/proposals"
+#define INPUT_ASSIGNMENT INPUT_DIRECTORY "/assignment"
 #define INPUT_MARK INPUT_DIRECTORY "/mark"
 
 struct service_request {

@@ -1,13 +1,16 @@
 /* The service. Each connection gets a process that watches it, and a worker that does the job. */
 #pragma once
 
-#include "front/sandbox/sandbox.h"
+#include "front/gate/judge.h"
 #include "front/service/wire.h"
 
 struct service {
     struct sandbox_options sandbox; /* the operator's */
     const char *state;              /* resolved */
     gid_t group;
+    /* Does the assignment in a file, on a copy of git's objects. `directory` is its own to use. */
+    cJSON *(*grade)(const struct gate_request *settings, const char *assignment,
+                    const char *objects, const char *directory);
 };
 
 /* What a worker tells the process that logs its job. Each is empty until it is known. */

@@ -4,6 +4,7 @@
 #include "common/process.h"
 #include "common/units.h"
 #include "front/cache/cache.h"
+#include "front/gate/survey.h"
 #include "front/progress/progress.h"
 #include "front/prove/prove.h"
 #include "front/service/delivery.h"
@@ -12,7 +13,6 @@
 #include "front/service/queue.h"
 #include "front/service/service.h"
 
-#include "front/gate/survey.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +107,13 @@ static bool receive_snapshot(struct work *work, const char *home, struct error *
         request_receive_listing(work->wire, &work->request, budget, &mirror->parcels, err) &&
         mirror_update(mirror, work->wire, &work->request.gate.sandbox, err);
     alarm(0);
+    const struct strings *absent = &mirror->left_out;
+    if (received && absent->count)
+        fprintf(stderr,
+                "testcell: warning: the service has no room for these ignored files, so the "
+                "tests run without them: %s\n",
+                text_printable_line(text_shorten(strings_join(absent, ", "), 300)));
+    work->request.gate.left_out = *absent;
     return received;
 }
 
@@ -126,6 +133,24 @@ static cJSON *run_prove(const struct work *work)
         .characterize = asked->characterize ? path_join(files, asked->characterize) : NULL,
         .test_command = asked->gate.test_command,
     });
+}
+
+static cJSON *run_grade(const struct work *work, const struct service *service)
+{
+    const struct mirror *mirror = &work->mirror;
+    mirror_keep(mirror);
+    return service->grade(&work->request.gate, path_join(mirror->files, INPUT_ASSIGNMENT),
+                          mirror->workspace, path_join(mirror->directory, "task"));
+}
+
+static bool send_record(struct wire *wire, const cJSON *record, struct job_notes *notes)
+{
+    snprintf(notes->summary, sizeof notes->summary, "%s", json_text(record, "summary", ""));
+    snprintf(notes->verdict, sizeof notes->verdict, "%s", json_text(record, "verdict", ""));
+    const char *text = json_print_exact(record);
+    wire_send_pieces(wire, MESSAGE_RECORD, text, strlen(text));
+    wire_flush(wire);
+    return true;
 }
 
 static bool run_gate(const struct work *work, cJSON **record, struct error *err)
@@ -168,21 +193,23 @@ bool service_work(const struct service *service, struct wire *wire, uid_t caller
     SCOPED_FD place = -1;
     cJSON *record = NULL;
     if (!start_narrating(wire, err) || !use_own_cache(home, err) ||
-        !admit(&work, service, home, err) ||
-        !queue_wait(path_join(service->state, "queue"),
+        !admit(&work, service, home, err))
+        return false;
+    if (text_equal(work.request.command, "admit")) {
+        json_set_text(record = cJSON_CreateObject(), "verdict", "PASS");
+        return send_record(wire, record, notes);
+    }
+    if (!queue_wait(path_join(service->state, "queue"),
                     json_int(work.settings, "max_jobs", (int)processor_count()), &place, err) ||
         !receive_snapshot(&work, home, err))
         return false;
     if (text_equal(work.request.command, "prove"))
         record = run_prove(&work);
+    else if (text_equal(work.request.command, "grade"))
+        record = run_grade(&work, service);
     else if (!run_gate(&work, &record, err))
         return false;
     alarm(TRANSFER_SECONDS);
     narrate(NULL);
-    snprintf(notes->summary, sizeof notes->summary, "%s", json_text(record, "summary", ""));
-    snprintf(notes->verdict, sizeof notes->verdict, "%s", json_text(record, "verdict", ""));
-    const char *text = json_print_exact(record);
-    wire_send_pieces(wire, MESSAGE_RECORD, text, strlen(text));
-    wire_flush(wire);
-    return true;
+    return send_record(wire, record, notes);
 }

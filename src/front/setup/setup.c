@@ -9,18 +9,24 @@
 #include "front/sandbox/backend.h"
 #include "front/sandbox/running.h"
 #include "front/sandbox/scratch.h"
+#include "front/setup/etc.h"
+#include "front/toolchains/host_packages.h"
 #include "front/toolchains/installation.h"
 #include "front/toolchains/links.h"
 #include "front/toolchains/trust.h"
 
-#include "front/setup/etc.h"
-#include "front/toolchains/host_packages.h"
 #include <stdlib.h>
 #include <sys/stat.h>
 
 const struct option_spec backend_option_specs[] = {
     {"backend", "namespace|microvm|local", OPTION_TEXT, offsetof(struct sandbox_options, backend),
      "what isolates the command (default namespace)", "TESTCELL_BACKEND"},
+    {0},
+};
+
+const struct option_spec explain_option_specs[] = {
+    {"explain", NULL, OPTION_FLAG, offsetof(struct sandbox_options, explaining),
+     "say what the sandbox would show, hide and pass on, and run nothing", NULL},
     {0},
 };
 
@@ -185,6 +191,8 @@ void sandbox_describe(const struct sandbox *sandbox, cJSON *description)
     json_set_number(limits, "timeout", (double)sandbox->limits.timeout_ms);
     if (sandbox->state->enforcement)
         json_set(description, "enforcement", json_copy(sandbox->state->enforcement));
+    if (sandbox->state->gaps)
+        json_set(description, "gaps", json_copy(sandbox->state->gaps));
     if (sandbox->network)
         network_describe(sandbox, description);
 }

@@ -3,7 +3,7 @@
 
 #include "front/network/network.h"
 
-extern const struct option_spec backend_option_specs[];
+extern const struct option_spec backend_option_specs[], explain_option_specs[];
 
 #define SANDBOX_OPTION_GROUPS(offset)                                                              \
     {run_option_specs, (offset) + offsetof(struct sandbox_options, run)},                          \

@@ -5,11 +5,13 @@
 #include "common/secrets.h"
 #include "front/cache/cache.h"
 #include "front/journal/journal.h"
+#include "front/layers/copy.h"
 #include "front/layers/layer.h"
+#include "front/sandbox/backend.h"
 #include "front/sandbox/inspect.h"
 #include "front/subject/generated.h"
-
 #include "front/subject/mark.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,12 +53,32 @@ static bool freeze(struct sandbox *sandbox, const struct subject *subject, struc
     return true;
 }
 
+/* The runner would copy another user's workspace for each job. This copy follows the listing, so
+ * a change in between shows as any other does. */
+static bool copy_if_foreign(struct sandbox *sandbox, const struct tree_listing *listing,
+                            struct error *err)
+{
+    struct stat top;
+    if (geteuid() == 0 || !sandbox->backend->isolated || stat(sandbox->workspace, &top) < 0 ||
+        (top.st_uid == geteuid() && top.st_gid == getegid()) ||
+        (sandbox->copied && !listing_touched(sandbox->copied, listing).count))
+        return true;
+    const char *holder = NULL;
+    if (!sandbox_new_directory(sandbox, &holder, err))
+        return false;
+    sandbox->copied = listing;
+    sandbox->workspace_copy = path_join(holder, "workspace");
+    return copy_readable(sandbox->workspace, sandbox->workspace_copy, err) ||
+           fail_context(err, "the workspace is another user's, so the tests need a copy of it");
+}
+
 bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, struct error *err)
 {
     *subject = (struct subject){.workspace = sandbox->workspace,
                                 .listing = arena_new(struct tree_listing, 1)};
     if (!journal_settle(sandbox->workspace, err) ||
         !listing_read(sandbox->workspace, false, subject->listing, err) ||
+        !copy_if_foreign(sandbox, subject->listing, err) ||
         !hide_credentials(sandbox, subject->listing, &subject->base, err) ||
         !freeze(sandbox, subject, err))
         return false;

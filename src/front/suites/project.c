@@ -103,7 +103,7 @@ static bool probe(struct sandbox *sandbox, const struct tree *tree, const struct
                       .timeout_ms = PROBE_TIMEOUT_MS};
     strings_add(&job.argv, suite->executable);
     strings_extend(&job.argv, &arguments);
-    if (arguments.count && !job_run(sandbox, &job, err))
+    if (arguments.count && !sandbox->options.explaining && !job_run(sandbox, &job, err))
         return false;
     *usable = job.status == 0;
     return true;

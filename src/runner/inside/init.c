@@ -2,6 +2,7 @@
 #include "runner/inside/inside.h"
 #include "runner/shared/channel.h"
 #include "runner/shared/identity.h"
+#include "runner/shared/terminal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -65,12 +67,22 @@ static bool enter_directory(struct inside *inside, struct error *err)
     return chdir(directory) == 0 || fail(err, "cannot start in %s: %s", directory, strerror(errno));
 }
 
+static bool open_terminal(struct inside *inside, struct error *err)
+{
+    if (!inside->plan->tty)
+        return true;
+    if (!terminal_create(&inside->terminal, &inside->streams[0], err))
+        return false;
+    inside->streams[1] = inside->streams[2] = inside->streams[0];
+    return true;
+}
+
 static bool report_ready(struct inside *inside, struct error *err)
 {
     SCOPED_FD proc = open_root("/proc");
-    int fds[] = {proc, inside->scratch_fd};
+    int fds[] = {proc, inside->scratch_fd, inside->terminal};
     struct message ready = {.kind = MESSAGE_READY};
-    return send_with_fds(inside->control, &ready, sizeof ready, fds, COUNT_OF(fds)) ||
+    return send_with_fds(inside->control, &ready, sizeof ready, fds, inside->plan->tty ? 3 : 2) ||
            fail_errno(err, "cannot reach the supervisor");
 }
 
@@ -98,6 +110,7 @@ static bool (*const steps[])(struct inside *, struct error *) = {
     root_enter,
     listener_hand_out,
     become_user,
+    open_terminal,
     /* After the nesting, so that the count of tasks is this sandbox's alone. */
     limits_apply,
     privileges_drop,
@@ -125,7 +138,11 @@ static _Noreturn void become_command(const struct inside *inside)
     sigemptyset(&none);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
-    setpgid(0, 0);
+    if (inside->plan->tty ? setsid() < 0 || ioctl(STDIN_FILENO, TIOCSCTTY, 0) < 0
+                          : setpgid(0, 0) < 0) {
+        error_set_errno(&err, "cannot give the command a process group");
+        give_up(inside, &err);
+    }
     sigprocmask(SIG_SETMASK, &none, NULL);
     char **argv = strings_vector(&inside->plan->argv);
     execvp(argv[0], argv);

@@ -13,7 +13,7 @@ struct inside {
     const char *disk_directory; /* holds the workspace's upper layer where tmpfs cannot */
     bool in_cgroup, cgroup_limits_cpu;
     char **own_argv;
-    int scratch_fd;
+    int scratch_fd, terminal;
 };
 
 _Noreturn void init_main(struct inside *inside);

@@ -6,6 +6,7 @@
 #include "runner/outside/run.h"
 #include "runner/shared/channel.h"
 #include "runner/shared/identity.h"
+#include "runner/shared/tree_copy.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -46,8 +47,9 @@ static const char *disk_parent(const struct plan *plan)
 }
 
 /* Its parent stays ours, and closed to whatever else runs as the sandbox's user. */
-static bool create_disk_directory(const char *path, bool from_root, struct error *err)
+static bool create_disk_directory(struct run *run, bool from_root, struct error *err)
 {
+    const char *path = run->disk_directory;
     bool made = mkdir(path_parent(path), 0700) == 0 && mkdir(path, 0700) == 0;
     SCOPED_FD fd = made ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (fd < 0 || fsetxattr(fd, PROBE_ATTRIBUTE, "", 0, 0) < 0 || (from_root && !identity_give(fd)))
@@ -55,6 +57,7 @@ static bool create_disk_directory(const char *path, bool from_root, struct error
                           "before Linux 6.6 the workspace's changes need a disk with extended "
                           "attributes; set TMPDIR to one. Cannot use %s",
                           path);
+    run->others_size = space_taken(path);
     return true;
 }
 
@@ -73,7 +76,7 @@ static bool claim_host_resources(struct run *run, bool from_root, struct error *
         return true;
     return janitor_start(run, err) &&
            (!run->cgroup.path || cgroup_create(&run->cgroup, &run->plan->limits, err)) &&
-           (!run->disk_directory || create_disk_directory(run->disk_directory, from_root, err));
+           (!run->disk_directory || create_disk_directory(run, from_root, err));
 }
 
 /* Container engines and service managers refuse clone3, because they cannot filter its flags. */
@@ -171,6 +174,8 @@ bool launch(struct run *run, char **own_argv, struct error *err)
     if (!claim_host_resources(run, inside.from_root, err) ||
         !streams_open(&run->streams, plan->limits.max_output, inside.streams, err))
         return false;
+    if (plan->tty)
+        streams_hold_input(&run->streams);
     inside.disk_directory = run->disk_directory;
     if (inside.from_root && !prepare_as_root(&inside, err))
         return false;

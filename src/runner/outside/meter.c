@@ -19,10 +19,12 @@
 #define WALK_SHARE 10
 /* A reading must stay short, or a flood of descriptors would hold up the timeout. */
 #define DESCRIPTOR_LIMIT 4096
+#define DELETED " (deleted)"
 
 struct census {
     uint64_t tasks, anonymous, shared;
     uint64_t memory_files, deleted_files; /* that only a descriptor keeps */
+    bool has_mapped_file;                 /* that was deleted from the workspace */
     size_t descriptors;
     struct strings seen;
 };
@@ -80,9 +82,22 @@ static void count_unnamed_files(int proc, const char *pid, struct census *census
     }
 }
 
-/* Resident sizes are cheap but count shared pages once a process; proportional ones are exact. */
-static struct census take_census(int proc, bool proportional)
+static bool maps_deleted_file(const struct run *run, const char *pid)
 {
+    const char *maps = kernel_text(run->proc_fd, path_join(pid, "maps"));
+    struct strings lines = text_split(strstr(maps, DELETED) ? maps : "", '\n');
+    strings_each(line, &lines)
+        if (text_ends(line, DELETED) &&
+            path_within(strchrnul(line, '/'), run->plan->trees.items[0].path))
+            return true;
+    /* A live process has some mapping, so its list was too long to read. */
+    return !*maps && strstr(kernel_text(run->proc_fd, path_join(pid, "status")), "\nRssAnon:");
+}
+
+/* Resident sizes are cheap but count shared pages once a process; proportional ones are exact. */
+static struct census take_census(const struct run *run, bool proportional)
+{
+    int proc = run->proc_fd;
     struct census census = {0};
     struct strings names = names_in(proc, ".");
     strings_each(name, &names) {
@@ -97,6 +112,8 @@ static struct census take_census(int proc, bool proportional)
         census.shared += KIB * (*exact ? kernel_number(exact, "Pss_Shmem:")
                                        : kernel_number(status, "RssShmem:"));
         count_unnamed_files(proc, pid, &census);
+        if (run->disk_directory && !census.has_mapped_file)
+            census.has_mapped_file = maps_deleted_file(run, pid);
     }
     return census;
 }
@@ -107,19 +124,30 @@ static uint64_t memory_of(const struct census *census)
     return census->anonymous + larger(census->shared, census->memory_files);
 }
 
-static bool disk_is_full(struct run *run, uint64_t deleted_files)
+/* The size of a file that is only mapped cannot be asked for. So for as long as there is one, the
+ * run is charged with all that its disk gains. */
+static uint64_t workspace_size(struct run *run, const struct census *census)
+{
+    const char *upper = path_join(run->disk_directory, "upper");
+    uint64_t seen = tree_size(AT_FDCWD, upper, run->plan->limits.disk) + census->deleted_files;
+    uint64_t taken = space_taken(upper);
+    if (!census->has_mapped_file)
+        run->others_size = taken > seen ? taken - seen : 0;
+    return larger(seen, taken > run->others_size ? taken - run->others_size : 0);
+}
+
+static bool disk_is_full(struct run *run, const struct census *census)
 {
     struct statfs scratch;
     if (fstatfs(run->scratch_fd, &scratch) < 0)
         return false;
     uint64_t limit = run->plan->limits.disk, started = monotonic_ms();
-    uint64_t used = (scratch.f_blocks - scratch.f_bfree) * (uint64_t)scratch.f_bsize;
     if (run->disk_directory && started >= run->next_walk_ms) {
-        run->upper_size = tree_size(AT_FDCWD, path_join(run->disk_directory, "upper"), limit);
+        run->upper_size = workspace_size(run, census);
         run->next_walk_ms = started + WALK_SHARE * (monotonic_ms() - started);
     }
-    if (run->disk_directory)
-        used += run->upper_size + deleted_files;
+    uint64_t used =
+        (scratch.f_blocks - scratch.f_bfree) * (uint64_t)scratch.f_bsize + run->upper_size;
     run->peak.disk = larger(run->peak.disk, used);
     return used > limit || scratch.f_bavail == 0 || scratch.f_ffree == 0;
 }
@@ -128,12 +156,12 @@ enum outcome meter_read(struct run *run, uint64_t *wait_ms)
 {
     const struct limits *limits = &run->plan->limits;
     struct arena_mark mark = arena_mark();
-    struct census census = take_census(run->proc_fd, false);
+    struct census census = take_census(run, false);
     if (!run->cgroup.path && memory_of(&census) > limits->memory)
-        census = take_census(run->proc_fd, true);
+        census = take_census(run, true);
     uint64_t memory =
         run->cgroup.path ? cgroup_number(&run->cgroup, "memory.current", "") : memory_of(&census);
-    bool full = disk_is_full(run, census.deleted_files);
+    bool full = disk_is_full(run, &census);
     arena_rewind(mark);
     run->peak.memory = larger(run->peak.memory, memory);
     run->peak.tasks = larger(run->peak.tasks, census.tasks);
@@ -165,7 +193,7 @@ enum outcome meter_read_final(struct run *run, const struct rusage *reaped)
     if (run->cgroup.path)
         read_totals(run);
     run->next_walk_ms = 0;
-    bool full = disk_is_full(run, 0);
+    bool full = disk_is_full(run, &(struct census){0});
     if (run->cgroup.path && cgroup_number(&run->cgroup, "memory.events", "oom_kill "))
         return OUTCOME_MEMORY;
     return full ? OUTCOME_DISK : OUTCOME_PENDING;

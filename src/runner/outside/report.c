@@ -80,6 +80,13 @@ static void describe_limits(const struct run *run, struct run_report *report)
         json_set_number(report->limits, rows[i].name, (double)rows[i].value);
         json_set_text(report->enforcement, rows[i].name, rows[i].mechanism);
     }
+    if (run->disk_directory) {
+        report->gaps = cJSON_CreateObject();
+        json_set_text(
+            report->gaps, "disk",
+            "a command can pass the limit between two readings, or with deleted files "
+            "that no process has open or mapped, or that lie past the first 4096 descriptors");
+    }
     report->landlock = landlock_version();
 }
 

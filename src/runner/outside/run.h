@@ -28,9 +28,10 @@ struct run {
     const char *disk_directory; /* holds the workspace's upper layer where tmpfs cannot */
     pid_t janitor, init;
     int janitor_socket, init_fd, control;
-    int proc_fd, scratch_fd; /* the sandbox's, once it is ready */
+    int proc_fd, scratch_fd, terminal; /* the sandbox's, once it is ready */
     struct streams streams;
     uint64_t upper_size, next_walk_ms; /* of the disk-backed upper layer */
+    uint64_t others_size; /* what else its disk held, when last no file was merely mapped */
 
     enum outcome outcome;
     int wait_status;

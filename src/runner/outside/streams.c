@@ -49,9 +49,27 @@ bool streams_open(struct streams *streams, uint64_t max_output, int inner_ends[S
     return opened || fail_errno(err, "cannot create a pipe");
 }
 
-/* Closing our end of the pipe tells the command: the end of input, or SIGPIPE. */
+void streams_hold_input(struct streams *streams)
+{
+    streams->items[0].from = -1;
+}
+
+void streams_use_terminal(struct streams *streams, int terminal)
+{
+    streams->items[0].from = STDIN_FILENO;
+    streams->items[0].to = fcntl(terminal, F_DUPFD_CLOEXEC, 0);
+    streams->items[1].from = fcntl(terminal, F_DUPFD_CLOEXEC, 0);
+    /* A screen keeps nothing, and would seem frozen past the limit. */
+    if (isatty(STDOUT_FILENO))
+        streams->items[1].head_size = UINT64_MAX - streams->items[1].tail_size;
+}
+
+/* Closing our end of the pipe tells the command: the end of input, or SIGPIPE. A terminal takes
+ * Ctrl-D instead, and one more after an unfinished line. */
 static void end(struct stream *stream)
 {
+    if (stream->from == STDIN_FILENO && isatty(stream->to))
+        write_all(stream->to, "\4\4", 2);
     close_fd(stream->from == STDIN_FILENO ? &stream->to : &stream->from);
     stream->from = -1;
     stream->pending_length = 0;

@@ -1,5 +1,5 @@
-/* The command's three streams are pipes that the supervisor relays, so it never holds the caller's
- * terminal or files. */
+/* The command's three streams are pipes that the supervisor relays, or a terminal of its own, so
+ * it never holds the caller's terminal or files. */
 #pragma once
 
 #include "common/error.h"
@@ -29,6 +29,9 @@ struct streams {
 
 bool streams_open(struct streams *streams, uint64_t max_output, int inner_ends[STREAM_COUNT],
                   struct error *err);
+/* Input waits from the first call until the second gives the terminal's outer end. */
+void streams_hold_input(struct streams *streams);
+void streams_use_terminal(struct streams *streams, int terminal);
 void streams_prepare(const struct streams *streams, struct pollfd events[STREAM_COUNT]);
 void streams_advance(struct streams *streams, const struct pollfd events[STREAM_COUNT]);
 /* Once the sandbox is gone: writes what is left, however long the reader takes. */

@@ -3,6 +3,7 @@
 #include "common/units.h"
 #include "runner/outside/run.h"
 #include "runner/shared/channel.h"
+#include "runner/shared/terminal.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>
@@ -28,7 +29,7 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 
 void supervised_signals(sigset_t *signals)
 {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH};
     sigemptyset(signals);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         sigaddset(signals, numbers[i]);
@@ -62,6 +63,10 @@ static bool take_message(struct run *run, struct deadlines *deadlines)
     if (message.kind == MESSAGE_READY) {
         run->proc_fd = fds[0];
         run->scratch_fd = fds[1];
+        if ((run->terminal = fds[2]) >= 0) {
+            streams_use_terminal(&run->streams, run->terminal);
+            terminal_seize();
+        }
         deadlines->reading = monotonic_ms() + FIRST_READING_MS;
     } else if (message.kind == MESSAGE_ENDED) {
         run->wait_status = message.value;
@@ -81,6 +86,10 @@ static void relay_signal(struct run *run, int signals, struct deadlines *deadlin
     if (read(signals, &info, sizeof info) != sizeof info)
         return;
     int number = (int)info.ssi_signo;
+    if (number == SIGWINCH) {
+        terminal_copy_size(run->terminal);
+        return;
+    }
     message_send(run->control, MESSAGE_SIGNAL, number, NULL);
     if (number == SIGUSR1 || number == SIGUSR2)
         return;

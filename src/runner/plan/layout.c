@@ -114,6 +114,8 @@ void layout_system(struct plan *plan)
         enum node_kind kind = fixed_nodes[i].kind;
         layout_add(plan, (struct node){kind, path, source ? source : path, kind == NODE_DEVICE, 0});
     }
+    add_host_path(plan, "/sys/devices/system/cpu");
+    add_host_path(plan, "/sys/devices/system/node");
     if (!plan->own_userland)
         add_host_userland(plan);
 }

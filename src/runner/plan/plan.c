@@ -81,13 +81,28 @@ static bool find_tree(const char *option, const char *path, const cJSON *policy,
     return mount_allowed(tree->path, policy, err) || fail_context(err, "%s", option);
 }
 
+/* The two may differ by now, so what either would hide is hidden. */
+static bool use_copy(const struct driver_options *driver, const cJSON *policy, struct tree *tree,
+                     struct error *err)
+{
+    struct tree copy;
+    if (!find_tree("--workspace-copy", driver->workspace_copy, policy, &copy, err))
+        return false;
+    copy.masks = tree->masks;
+    if (!masks_find(&copy, &driver->hide, &driver->show, err))
+        return false;
+    *tree = (struct tree){tree->path, copy.path, copy.status, copy.masks};
+    return true;
+}
+
 static bool add_workspace(const struct options *options, const cJSON *policy, struct plan *plan,
                           struct error *err)
 {
     const char *given = options->run.workspace ? options->run.workspace : ".";
     struct tree tree;
     if (!find_tree("--workspace", given, policy, &tree, err) ||
-        !masks_find(&tree, &options->driver.hide, &options->driver.show, err))
+        !masks_find(&tree, &options->driver.hide, &options->driver.show, err) ||
+        (options->driver.workspace_copy && !use_copy(&options->driver, policy, &tree, err)))
         return false;
     list_push(&plan->trees, tree);
     layout_add(plan, (struct node){.kind = NODE_WORKSPACE, .path = tree.path});
@@ -223,7 +238,8 @@ static bool settle_listener(const struct driver_options *driver, struct plan *pl
 bool plan_build(const struct options *options, const struct strings *command, struct plan *plan,
                 struct error *err)
 {
-    *plan = (struct plan){.argv = *command, .limits = options->run.limits};
+    *plan =
+        (struct plan){.argv = *command, .limits = options->run.limits, .tty = options->driver.tty};
     cJSON *policy = NULL;
     if (!command->count)
         return fail(err, "no command to run; write it after --, as in: testcell-run -- make test");

@@ -26,6 +26,7 @@ struct mask {
 /* A host directory or file that the operator named. */
 struct tree {
     const char *path; /* resolved */
+    const char *copy; /* where its files are taken from instead, or NULL */
     struct stat status;
     struct {
         struct mask *items;
@@ -60,7 +61,7 @@ struct plan {
     struct strings argv, env;
     const char *directory;
     struct limits limits;
-    bool require_cgroup;
+    bool require_cgroup, tty;
     /* The workspace, its layers from the lowest, then the rest. */
     struct {
         struct tree *items;
@@ -82,6 +83,9 @@ struct plan {
 
 bool plan_build(const struct options *options, const struct strings *command, struct plan *plan,
                 struct error *err);
+
+/* describe.c */
+cJSON *plan_describe(const struct plan *plan);
 
 /* layout.c */
 void layout_add(struct plan *plan, struct node node);

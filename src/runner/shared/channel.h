@@ -6,12 +6,12 @@
 
 #include <stddef.h>
 
-#define CHANNEL_FD_LIMIT 2
+#define CHANNEL_FD_LIMIT 3
 
 enum message_kind {
     MESSAGE_GO,           /* inward: the identity is mapped; with any copies of trees */
     MESSAGE_SIGNAL,       /* inward: `value` is for the command's process group */
-    MESSAGE_READY,        /* with descriptors of the sandbox's /proc and scratch space */
+    MESSAGE_READY,        /* with descriptors of the sandbox's /proc, scratch space and terminal */
     MESSAGE_FAILED,       /* `error` says which step */
     MESSAGE_NOT_EXECUTED, /* `error` says why */
     MESSAGE_ENDED,        /* `value` is the command's wait status */

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define DEPTH_LIMIT 256
@@ -164,4 +165,10 @@ uint64_t tree_size(int parent_fd, const char *name, uint64_t limit)
     uint64_t total = 0;
     add_sizes(parent_fd, name, 0, limit, &total);
     return total;
+}
+
+uint64_t space_taken(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) < 0 ? 0 : (disk.f_blocks - disk.f_bfree) * disk.f_frsize;
 }

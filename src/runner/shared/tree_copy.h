@@ -24,3 +24,5 @@ bool tree_copy_as(struct tree_copy *copy, const char *path, int parent_fd, const
                   struct error *err);
 /* The space in use below `name`, which may be changing. It stops counting once past `limit`. */
 uint64_t tree_size(int parent_fd, const char *name, uint64_t limit);
+/* The space in use on the whole file system that holds `path`. */
+uint64_t space_taken(const char *path);

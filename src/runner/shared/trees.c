@@ -13,6 +13,11 @@ const char *tree_name(size_t index)
     return text_format("t%zu", index);
 }
 
+static const char *files_of(const struct tree *tree)
+{
+    return tree->copy ?: tree->path;
+}
+
 static bool set_attributes(int fd, struct mount_attr attributes)
 {
     return mount_setattr(fd, "", AT_EMPTY_PATH, &attributes, sizeof attributes) == 0;
@@ -37,7 +42,7 @@ bool trees_open(const struct plan *plan, const char *disk, struct tree_mounts *m
 {
     *mounts = (struct tree_mounts){arena_new(int, plan->trees.count), -1, -1};
     for (size_t i = 0; i < plan->trees.count; i++)
-        if (!open_mount(plan->trees.items[i].path, MOUNT_ATTR_RDONLY, &mounts->fds[i], err))
+        if (!open_mount(files_of(&plan->trees.items[i]), MOUNT_ATTR_RDONLY, &mounts->fds[i], err))
             return false;
     return !disk || open_mount(disk, 0, &mounts->disk, err);
 }
@@ -63,7 +68,7 @@ static bool copy_tree(const struct plan *plan, size_t index, int *copies, struct
     struct tree_copy copy = {.budget = plan->limits.disk, .as_layer = true, .owner = NOBODY};
     if (*copies < 0 && (*copies = new_tmpfs()) < 0)
         return fail_errno(err, "cannot create a tmpfs");
-    return tree_copy_as(&copy, tree->path, *copies, tree_name(index), err) ||
+    return tree_copy_as(&copy, files_of(tree), *copies, tree_name(index), err) ||
            explain_copy_failure(tree, err);
 }
 

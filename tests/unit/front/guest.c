@@ -1,10 +1,12 @@
 /* What a hostile guest sends is refused, and never lands outside the directory that it is for. */
 #include "common/files.h"
 #include "common/path.h"
+#include "front/backends/microvm/machine.h"
 #include "front/backends/microvm/unpack.h"
 #include "unit/check.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static struct error err;
 
@@ -69,6 +71,35 @@ static void test_refusals(void)
     CHECK(!accepts(&progress, entry(PARCEL_FILE, "b", "")));
 }
 
+static void test_entries_are_counted(void)
+{
+    struct guest_progress progress = running();
+    for (uint64_t left = progress.entries_left; left > 0; left--)
+        CHECK(accepts(&progress, entry(PARCEL_DIRECTORY, "a", "")));
+    CHECK(!accepts(&progress, entry(PARCEL_DIRECTORY, "a", "")));
+    CHECK(strstr(err.message, "--disk"));
+}
+
+/* A directory that holds the one to collect is shown in parts. */
+static void test_a_link_is_no_part(void)
+{
+    char *top = text_format("%s/guest-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+    CHECK(mkdtemp(top) && make_directories(path_join(top, "collect"), 0700, &err) &&
+          make_directories(path_join(top, "part"), 0700, &err) &&
+          symlink("/var", path_join(top, "link")) == 0);
+    struct machine machine = {.image.directory = top, .qemu = "qemu", .initramfs = "initramfs"};
+    struct sandbox sandbox = {.state = &(struct sandbox_state){.backend = &machine}};
+    struct launch job = {.run.workspace = "/usr", .driver.collect = path_join(top, "collect")};
+    strings_add(&job.run.ro, top);
+    struct launch outer;
+    struct guest_request request;
+    CHECK(machine_plan(&sandbox, &job, &outer, &request, &err));
+    const char *shown = strings_join(&outer.run.ro, " ");
+    CHECK(strstr(shown, path_join(top, "part")) && !strstr(shown, path_join(top, "link")));
+    CHECK(!strstr(strings_join(&request.arguments, " "), path_join(top, "link")));
+    CHECK(remove_tree(AT_FDCWD, top, &err));
+}
+
 static bool unpacks(struct unpacker *unpacker, struct frame frame)
 {
     struct guest_progress progress = running();
@@ -120,6 +151,8 @@ static void test_streams_are_bounded(void)
 int main(void)
 {
     test_refusals();
+    test_entries_are_counted();
+    test_a_link_is_no_part();
     test_links_are_not_followed();
     test_streams_are_bounded();
     return 0;

@@ -3,9 +3,9 @@
 #include "common/path.h"
 #include "common/secrets.h"
 #include "common/units.h"
-#include "front/backends/local/copy.h"
 #include "front/backends/local/tree.h"
 #include "front/backends/supervisor.h"
+#include "front/layers/copy.h"
 
 #include <errno.h>
 #include <limits.h>

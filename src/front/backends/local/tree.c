@@ -4,7 +4,7 @@
 #include "common/path.h"
 #include "common/secrets.h"
 #include "common/values.h"
-#include "front/backends/local/copy.h"
+#include "front/layers/copy.h"
 
 #include <string.h>
 #include <sys/stat.h>

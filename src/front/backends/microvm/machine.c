@@ -133,7 +133,7 @@ static bool plan_inner(const struct sandbox *sandbox, const struct launch *job,
     *inner = *job;
     inner->run.layers = inner->run.ro = inner->driver.hide = inner->driver.show =
         (struct strings){0};
-    inner->run.keep_changes = NULL;
+    inner->run.keep_changes = inner->driver.workspace_copy = NULL;
     inner->run.policy = "strict";
     inner->run.rootfs = job->run.rootfs ? resolved_path(job->run.rootfs) : NULL;
     if (job->run.rootfs && !inner->run.rootfs)
@@ -197,7 +197,8 @@ bool machine_plan(const struct sandbox *sandbox, const struct launch *job, struc
                            .max_output = UNLIMITED_OUTPUT,
                            .timeout_ms =
                                limits->timeout_ms + machine_boot_ms(machine) + TRANSFER_MS}},
-        .driver = {.hide = job->driver.hide,
+        .driver = {.workspace_copy = job->driver.workspace_copy,
+                   .hide = job->driver.hide,
                    .show = job->driver.show,
                    .etc = job->driver.etc,
                    .kvm = machine->image.kvm},

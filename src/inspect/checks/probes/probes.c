@@ -247,7 +247,7 @@ static bool probe_file(const struct probes_request *request, const struct change
          i < request->targets.count && text_equal(request->targets.items[i].path, path); i++) {
         const struct probe_target *target = &request->targets.items[i];
         const struct changed_unit *unit =
-            map_get(&units, text_format("%d %s", target->line, target->name));
+            obstacle ? NULL : map_get(&units, text_format("%d %s", target->line, target->name));
         struct probed_unit missing = {.obstacle = obstacle ?: "it cannot be parsed"};
         list_push(&reply->units, unit ? probe_unit(&file, unit) : missing);
     }

@@ -8,8 +8,8 @@ static const char *conditions(const struct outline *outline, struct site *site)
 {
     (void)outline;
     while ((site = site->parent))
-        if (site_is(site, CONDITIONALS) &&
-            (site->parent->parent || !node_is(ts_node_child(site->node, 0), "#ifndef")))
+        if (site_is(site, CONDITIONALS) && ((site->parent && site->parent->parent) ||
+                                            !node_is(ts_node_child(site->node, 0), "#ifndef")))
             return " ";
     return "";
 }

@@ -1,4 +1,4 @@
-#include "front/backends/local/copy.h"
+#include "front/layers/copy.h"
 
 #include "common/files.h"
 #include "common/overlay.h"
@@ -35,12 +35,14 @@ static bool copy_one(const char *from, const char *to, struct error *err)
     return copied || fail_errno(err, "cannot copy %s", from);
 }
 
+/* With no `hidden`, what we may not read is left out instead. */
 static bool stack_entry(const char *from, const char *to, const char *path,
                         const struct map *hidden, struct error *err)
 {
     const char *source = path_join(from, path), *copy = path_join(to, path);
     struct stat below;
-    if (map_get(hidden, path))
+    if (hidden ? map_get(hidden, path) != NULL
+               : faccessat(AT_FDCWD, source, R_OK, AT_SYMLINK_NOFOLLOW) < 0 && errno == EACCES)
         return true;
     SCOPED_FD directory = open(source, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (directory < 0 && errno == EACCES)
@@ -66,6 +68,11 @@ bool copy_stack(const char *from, const char *to, const struct map *hidden, stru
         return fail_errno(err, "cannot use %s", from);
     return make_directories(path_parent(to), 0700, err) &&
            stack_entry(source, to, ".", hidden, err);
+}
+
+bool copy_readable(const char *from, const char *to, struct error *err)
+{
+    return copy_stack(from, to, NULL, err);
 }
 
 bool copy_list(const char *top, struct tree_listing *listing, struct error *err)
