@@ -43,6 +43,8 @@ const char *resolved_path(const char *path);
 const char *link_target(int directory_fd, const char *path);
 /* Sorted, without "." and "..". */
 bool directory_names(int directory_fd, const char *path, struct strings *names, struct error *err);
+bool directory_names_unsorted(int directory_fd, const char *path, struct strings *names,
+                              struct error *err);
 /* The matches of a pattern, sorted. `flags` are glob(3)'s. */
 struct strings glob_paths(const char *pattern, int flags);
 bool make_directories(const char *path, mode_t mode, struct error *err);

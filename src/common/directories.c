@@ -13,7 +13,8 @@ bool is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool directory_names(int directory_fd, const char *path, struct strings *names, struct error *err)
+bool directory_names_unsorted(int directory_fd, const char *path, struct strings *names,
+                              struct error *err)
 {
     *names = (struct strings){0};
     SCOPED_FD fd = openat(directory_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -30,8 +31,14 @@ bool directory_names(int directory_fd, const char *path, struct strings *names, 
             at += entry->d_reclen;
         }
     }
-    strings_sort(names);
     return true;
+}
+
+bool directory_names(int directory_fd, const char *path, struct strings *names, struct error *err)
+{
+    bool listed = directory_names_unsorted(directory_fd, path, names, err);
+    strings_sort(names);
+    return listed;
 }
 
 bool make_directories(const char *path, mode_t mode, struct error *err)

@@ -41,7 +41,7 @@ const struct option_spec driver_option_specs[] = {
     {"path", "DIR", OPTION_LIST, DRIVER(path), "put DIR on PATH, ahead of the system's", NULL},
     {"etc", "DIR", OPTION_TEXT, DRIVER(etc), "take programs' settings from DIR/etc, not the host's",
      NULL},
-    {"workspace-copy", "DIR", OPTION_TEXT, DRIVER(workspace_copy),
+    {"from-copy", "DIR", OPTION_TEXT, DRIVER(workspace_copy),
      "take the workspace's files from this copy of it", NULL},
     {"tty", NULL, OPTION_FLAG, DRIVER(tty), "give the command a terminal of its own", NULL},
     {"print-plan", NULL, OPTION_FLAG, DRIVER(print_plan),

@@ -43,6 +43,11 @@ def sandboxed(workspace, *command, flags=()):
     return [RUNNER, "--workspace", workspace, *flags, "--", *command]
 
 
+def links_into_usr(*paths):
+    links = filter(os.path.islink, paths)
+    return [word for link in links for word in ("--symlink", os.readlink(link), link)]
+
+
 def bubblewrap_like_ours(workspace):
     """The mounts and links that a sandbox of ours really has, in bubblewrap's terms."""
     argv = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session"]
@@ -53,41 +58,47 @@ def bubblewrap_like_ours(workspace):
         _, path, _, options, *_ = line.split()
         if path == str(workspace):
             argv += ["--bind", path, path]
-        elif path.startswith(("/usr", "/etc")):
+        elif path.startswith(("/usr", "/etc", "/sys/devices")):
             argv += ["--ro-bind", path, path]
         elif options.startswith("rw") and not path.startswith(("/dev", "/proc")):
             argv += ["--tmpfs", path]
-    for link in filter(os.path.islink, ("/bin", "/sbin", "/lib", "/lib32", "/lib64")):
-        argv += ["--symlink", os.readlink(link), link]
+    argv += links_into_usr("/bin", "/sbin", "/lib", "/lib32", "/lib64")
     return [*argv, "--chdir", workspace, "/bin/true"]
 
 
+def short_bubblewrap(workspace):
+    """The command that people type."""
+    argv = ["bwrap", "--unshare-all", "--ro-bind", "/usr", "/usr", "--ro-bind", "/etc", "/etc"]
+    argv += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", workspace, workspace]
+    return [*argv, *links_into_usr("/bin", "/lib", "/lib64"), "/bin/true"]
+
+
 def start_up(scratch):
-    tiny, large = scratch / "tiny", scratch / "large"
+    tiny, wide, large = scratch / "tiny", scratch / "wide", scratch / "large"
     tiny.mkdir()
     report = json.loads(
         subprocess.check_output(sandboxed(tiny, "true", flags=["--report", "/dev/stdout"]))
     )
     placed = " and a cgroup" if report["enforcement"]["memory"] == "cgroup" else ""
-    true = sandboxed(tiny, "/bin/true")
-    if not shutil.which("bwrap"):
-        show("start-up / bubblewrap", "SKIPPED", "needs bubblewrap")
-    elif placed and os.geteuid() != 0:
-        plain = ["env", "XDG_RUNTIME_DIR=/nonexistent"]
-        compare(
-            "start-up with seccomp / bubblewrap without",
-            plain + true,
-            plain + bubblewrap_like_ours(tiny),
-            0.85,
-        )
+    true, plain = sandboxed(tiny, "/bin/true"), []
+    if placed and os.geteuid() != 0:
+        placed, plain = "", ["env", "XDG_RUNTIME_DIR=/nonexistent"]
         compare("start-up with a cgroup / without", ["env", *true], plain + true, None)
-    else:
-        compare(
-            f"start-up with seccomp{placed} / bubblewrap without",
-            true,
-            bubblewrap_like_ours(tiny),
-            0.85,
-        )
+    for peer, command, target in (
+        ("short bubblewrap", short_bubblewrap, 0.9),
+        ("bubblewrap, same mounts", bubblewrap_like_ours, 0.7),
+    ):
+        measure = f"start-up with seccomp{placed} / {peer}"
+        if shutil.which("bwrap"):
+            compare(measure, plain + true, plain + command(tiny), target)
+        else:
+            show(measure, "SKIPPED", "needs bubblewrap")
+    wide.mkdir()
+    for file in range(1000):
+        os.mknod(wide / f"case_{file}.txt")
+    compare(
+        "start-up with 1,000 entries at the top / none", sandboxed(wide, "/bin/true"), true, 1.1
+    )
     for directory in range(100):
         (large / str(directory)).mkdir(parents=True)
         for file in range(1000):

@@ -23,12 +23,12 @@ def test_the_shell_opens_on_the_run_that_failed(make_repo):
     with on_terminal(gate, env={"UNLISTED": "canary"}) as terminal:
         terminal.expect(f"REJECT(?s:.*){PROMPT}")
         terminal.type(
-            "env; cat sub/.env; git show HEAD:fines.py; touch made; run-tests; echo =$?\n"
+            "env; cat sub/.env; git show HEAD:fines.py | cat; touch made; run-tests; echo =$?\n"
         )
         said = terminal.expect(r"(?s).*=1\s+" + PROMPT)[0]
         assert "CHOSEN=yes" in said and "canary" not in said and "test_daily" in said
         terminal.type(f"git apply -R --check - <<'END'; echo patched-$?\n{patch.read_text()}END\n")
-        terminal.expect("patched-0")
+        terminal.expect(r"patched-0\s+" + PROMPT)
         terminal.type("\x04")
         assert terminal.wait() == 1
         assert terminal.modes == terminal.modes_before

@@ -64,7 +64,7 @@ def test_host_without_user_namespaces(box):
 
 
 def test_host_that_filters_clone3(box):
-    assert box.output("echo $$", prefix=injecting(box, "clone3", error="ENOSYS")) == "2\n"
+    assert box.output("echo $$", prefix=injecting(box, "clone3", error="ENOSYS")) == "3\n"
 
 
 def test_host_without_landlock(box):

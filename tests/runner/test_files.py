@@ -222,5 +222,5 @@ def test_sys_counts_the_processors_and_names_no_hardware(box):
 def test_the_workspace_may_come_from_a_copy(box):
     box.write({"file": "original"})
     copy = box.directory("copy", {"file": "copied", ".env": "canary"})
-    said = box.output("pwd; ls -A; cat file", "--workspace-copy", copy)
+    said = box.output("pwd; ls -A; cat file", "--from-copy", copy)
     assert said.split() == [str(box.workspace), "file", "copied"]

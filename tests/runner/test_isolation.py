@@ -93,7 +93,7 @@ def test_host_unix_socket(box, place):
 
 def test_host_process(box):
     assert_blocked(box, f"cat /proc/{os.getpid()}/cmdline")
-    assert box.output("cd /proc; echo [0-9]*") == "1 2\n"
+    assert box.output("cd /proc; echo [0-9]*") == "1 3\n"
 
 
 def test_inherited_descriptor(box):

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from service.test_service import SHELL, serve  # noqa: F401
+from service.server import SHELL
 from support import cli
 from support.advice import cause, said
 
@@ -16,7 +16,7 @@ def repo(make_repo):
 
 
 @pytest.fixture
-def via(serve):  # noqa: F811
+def via(serve):
     return serve().via
 
 
@@ -52,13 +52,13 @@ def test_an_index_elsewhere(repo, via, tmp_path, monkeypatch):
     assert cli("check", via, cwd=repo.path).returncode == 1
 
 
-def test_a_service_that_is_not_running(repo, serve, tmp_path):  # noqa: F811
+def test_a_service_that_is_not_running(repo, serve, tmp_path):
     message = cause(repo.gate(BUG, f"--via={tmp_path}/s"))
     assert said(message, "or '(.*)'") == ["testcell", "serve"]
     assert repo.gate(BUG, serve().via).verdict == "REJECT"
 
 
-def test_a_tree_that_is_too_large(repo, serve):  # noqa: F811
+def test_a_tree_that_is_too_large(repo, serve):
     repo.commit({"data": b"x" * 2**21})
     message = cause(repo.gate(BUG, serve(service={"max_snapshot": "1M"}).via))
     group, setting = said(message, r"a larger (\w+\.\w+)")[0].split(".")

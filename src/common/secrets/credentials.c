@@ -48,15 +48,23 @@ static const char *const credential_paths[] = {
     ".m2/settings.xml",    "config/master.key",  "etc/npmrc",
 };
 
+/* Each start of a sandbox asks this of every name at the workspace's top, so few get to fnmatch. */
+static bool has_credential_name(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(credential_names); i++) {
+        const char *pattern = credential_names[i];
+        if (*pattern == '*' ? text_ends(name, pattern + 1)
+                            : *pattern == *name && fnmatch(pattern, name, 0) == 0)
+            return !text_is(path_extension(name), ".example", ".sample", ".template", ".dist",
+                            ".defaults", ".schema", ".tpl");
+    }
+    return false;
+}
+
 bool credential_file(const char *relative_path)
 {
-    const char *name = path_base(relative_path);
-    if (text_is(path_extension(name), ".example", ".sample", ".template", ".dist", ".defaults",
-                ".schema", ".tpl"))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(credential_names); i++)
-        if (fnmatch(credential_names[i], name, 0) == 0)
-            return true;
+    if (has_credential_name(path_base(relative_path)))
+        return true;
     size_t length = strlen(relative_path);
     for (size_t i = 0; i < COUNT_OF(credential_paths); i++) {
         size_t own = strlen(credential_paths[i]);
@@ -79,15 +87,20 @@ struct strings credentials_in(int directory_fd)
 {
     struct strings names, found = {0};
     struct error ignored;
-    bool listed = directory_names(directory_fd, ".", &names, &ignored);
+    bool listed = directory_names_unsorted(directory_fd, ".", &names, &ignored);
     for (size_t i = 0; !listed && i < COUNT_OF(credential_names); i++)
         strings_add(&names, credential_names[i]);
-    const char *directory = link_target(AT_FDCWD, text_format("/proc/self/fd/%d", directory_fd));
     strings_each(name, &names)
-        if (credential_file(path_join(directory ? directory : ".", name)))
+        if (has_credential_name(name))
             add_unless_directory(directory_fd, name, &found);
-    for (size_t i = 0; i < COUNT_OF(credential_paths); i++)
-        if (!listed || strings_contain(&names, path_parent(credential_paths[i])))
-            add_unless_directory(directory_fd, credential_paths[i], &found);
+    const char *directory = link_target(AT_FDCWD, text_format("/proc/self/fd/%d", directory_fd));
+    for (size_t i = 0; i < COUNT_OF(credential_paths); i++) {
+        const char *path = credential_paths[i];
+        add_unless_directory(directory_fd, path, &found);
+        if (directory && text_equal(path_base(directory), path_parent(path)) &&
+            !has_credential_name(path_base(path)))
+            add_unless_directory(directory_fd, path_base(path), &found);
+    }
+    strings_sort(&found);
     return found;
 }

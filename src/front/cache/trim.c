@@ -69,11 +69,14 @@ static bool evict(const struct cache_entry *entry, bool *in_use, struct error *e
     SCOPED_FD held = openat(AT_FDCWD, entry->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     *in_use = held >= 0 && flock(held, LOCK_EX | LOCK_NB) < 0;
     if (*in_use)
+        /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
         return true;
     const char *doomed =
         text_format("%s/" CACHE_PARTIAL_PREFIX "%s", path_parent(entry->path), random_name(16));
     if (rename(entry->path, doomed) < 0)
+        /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
         return errno == ENOENT || fail_errno(err, "cannot remove %s", entry->path);
+    /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
     return remove_tree(AT_FDCWD, doomed, err);
 }
 

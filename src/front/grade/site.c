@@ -36,8 +36,10 @@ bool site_once(const struct site *site, const char *name, site_maker *make, void
     if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0)
         return fail_errno(err, "cannot lock %s", path);
     if ((*value = site_peek(site, name)))
+        /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
         return true;
     const char *text = json_print_exact(*value = make(context));
+    /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
     return file_replace(path, text, strlen(text), 0600, err);
 }
 

@@ -34,10 +34,13 @@ bool conversation_open(const char *agent, const char *id, struct conversation *c
         (struct conversation){directory, {.version = MEMORY_VERSION}, !file_exists(path)};
     struct buffer text;
     if (conversation->is_new)
+        /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
         return true;
     if (!file_read(path, LARGEST_MEMORY, &text, err) ||
         !memory_read(text.data, text.length, &conversation->memory, err))
+        /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
         return fail_context(err, "%s is damaged; remove it, or begin a new conversation", path);
+    /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
     return conversation->memory.version == MEMORY_VERSION ||
            fail(err, "another release of testcell recorded the start; begin a new conversation");
 }

@@ -223,7 +223,7 @@ cJSON *judge_at(const char *socket_path, const struct gate_request *request)
 
 bool service_admits(const char *socket_path, const struct gate_request *settings, struct error *err)
 {
-    struct service_request request = {.command = "admit", .place = "", .gate = *settings};
+    struct service_request request = {.command = "admit", .place = "/", .gate = *settings};
     struct buffer bytes, reply;
     SCOPED_FD fd = -1;
     if (!request_encode(&request, &bytes, err) || !socket_connect(socket_path, &fd, err))

@@ -100,13 +100,14 @@ static bool shed_descriptors(struct inside *inside, struct error *err)
 
 static bool (*const steps[])(struct inside *, struct error *) = {
     /* These need no identity, so they run while the supervisor maps one. */
+    network_order,
     forget_origin,
-    loopback_raise,
     await_identity,
     tie_to_supervisor,
     /* These need the capabilities of the outer user namespace. */
     stage_create,
     root_build,
+    network_enter,
     root_enter,
     listener_hand_out,
     become_user,
@@ -184,11 +185,14 @@ static bool run_command(const struct inside *inside, struct error *err)
     sigaddset(&child, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child, NULL);
     SCOPED_FD children = signalfd(-1, &child, SFD_CLOEXEC);
-    pid_t command = children < 0 ? -1 : fork();
+    if (children < 0)
+        return fail_errno(err, "cannot watch for the command's end");
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): a copy of us takes 0.3 ms */
+    pid_t command = vfork();
     if (command < 0)
         return fail_errno(err, "cannot start the command");
     if (command == 0)
-        become_command(inside);
+        become_command(inside); /* NOLINT(clang-analyzer-unix.Vfork): it only adds to the arena */
     message_send(inside->control, MESSAGE_ENDED, serve(inside->control, children, command), NULL);
     /* Our exit would end the rest too, but their processor time would go uncounted. */
     kill(-1, SIGKILL);

@@ -13,7 +13,8 @@ struct inside {
     const char *disk_directory; /* holds the workspace's upper layer where tmpfs cannot */
     bool in_cgroup, cgroup_limits_cpu;
     char **own_argv;
-    int scratch_fd, terminal;
+    int scratch_fd, terminal, network_channel;
+    pid_t network_maker;
 };
 
 _Noreturn void init_main(struct inside *inside);
@@ -29,7 +30,8 @@ bool stage_mount_shown(const struct inside *inside, size_t tree, const char *tar
                        struct error *err);
 
 /* network.c */
-bool loopback_raise(struct inside *inside, struct error *err);
+bool network_order(struct inside *inside, struct error *err);
+bool network_enter(struct inside *inside, struct error *err);
 bool listener_hand_out(struct inside *inside, struct error *err);
 
 /* confine.c */

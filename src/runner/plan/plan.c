@@ -86,7 +86,7 @@ static bool use_copy(const struct driver_options *driver, const cJSON *policy, s
                      struct error *err)
 {
     struct tree copy;
-    if (!find_tree("--workspace-copy", driver->workspace_copy, policy, &copy, err))
+    if (!find_tree("--from-copy", driver->workspace_copy, policy, &copy, err))
         return false;
     copy.masks = tree->masks;
     if (!masks_find(&copy, &driver->hide, &driver->show, err))

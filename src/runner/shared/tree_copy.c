@@ -53,6 +53,7 @@ static bool copy_file(struct place from, const struct stat *status, struct place
     SCOPED_FD target =
         source < 0 ? -1 : openat(to.parent, to.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (target < 0 || fchmod(target, mode) < 0)
+        /* cppcheck-suppress resourceLeak ; SCOPED_FD closes it */
         return false;
     ssize_t sent = 1;
     for (off_t done = 0; sent > 0 && done < status->st_size;)
