@@ -120,10 +120,15 @@ void base_cache_write(int entry, const cJSON *facts)
         write_all(entry, body, strlen(body));
 }
 
+bool base_cache_is_recent(const cJSON *facts)
+{
+    double age = (double)time(NULL) - json_number(facts, "since", 0);
+    return age >= 0 && age < FRESH_SECONDS;
+}
+
 bool base_cache_is_fresh(const struct gate *gate, const cJSON *facts)
 {
-    double written = json_number(facts, "since", 0), age = (double)time(NULL) - written;
-    return gate->request->batch && age >= 0 && age < FRESH_SECONDS &&
+    return gate->request->batch && base_cache_is_recent(facts) &&
            text_equal(json_text(facts, "batch", NULL), gate->request->batch);
 }
 

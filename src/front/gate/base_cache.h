@@ -14,6 +14,7 @@ cJSON *base_cache_peek(const struct gate *gate, size_t suite, const char *kind);
 /* NULL if the entry is empty or damaged. */
 cJSON *base_cache_read(int entry);
 void base_cache_write(int entry, const cJSON *facts);
+bool base_cache_is_recent(const cJSON *facts);
 /* What another job of this batch saw minutes ago needs no second look. */
 bool base_cache_is_fresh(const struct gate *gate, const cJSON *facts);
 void base_cache_stamp(const struct gate *gate, cJSON *facts);

@@ -22,6 +22,7 @@ struct trial {
     struct pinning pinning;
     bool base_cached, by_exit_status;
     bool base_fresh;            /* another job of this batch ran it minutes ago */
+    bool base_recent;           /* it ran whole minutes ago, for whichever gate */
     struct budget_list budgets; /* for runs with the patch */
     struct map varying, steady; /* see varying.h */
     const char *unrunnable;     /* why the base cannot run this suite, or NULL */

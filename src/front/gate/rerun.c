@@ -96,6 +96,23 @@ static bool base_is_known(const struct suspects *suspects, unsigned round)
     return true;
 }
 
+/* Minutes after they passed there, the base has nothing to add to a second failure in the change. */
+static bool base_may_be_spared(const struct trial *trial, const struct suspects *suspects)
+{
+    list_each(suspect, suspects)
+        if (outcome_status(&trial->base, suspect->test->id) != TEST_PASSED)
+            return false;
+    return trial->base_recent && trial->patched.coverage.count;
+}
+
+static bool all_fail(const struct outcome *outcome, const struct strings *ids)
+{
+    strings_each(id, ids)
+        if (outcome_status(outcome, id) != TEST_FAILED)
+            return false;
+    return true;
+}
+
 bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct tree *other,
                     struct suspects *suspects, struct error *err)
 {
@@ -123,10 +140,16 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
             runs->plan.coverage = gate_changed_code(gate);
             runs->plan.count_failures = true;
         }
-        if (!suite_run_all(&gate->sandbox, runs, count, err))
+        size_t at_once = round == 0 && base_may_be_spared(trial, suspects) ? 1 : count;
+        if (!suite_run_all(&gate->sandbox, runs, at_once, err))
             return false;
-        if (round == 0 && ran_changed_function(gate, &runs->outcome))
+        bool in_change = round == 0 && ran_changed_function(gate, &runs->outcome);
+        if (in_change)
             rounds_if_steady = ROUNDS_IF_IN_CHANGE;
+        if (in_change && all_fail(&runs->outcome, &ids))
+            count = at_once;
+        if (!suite_run_all(&gate->sandbox, runs + at_once, count - at_once, err))
+            return false;
         for (size_t i = 0; i < count && trial->by_exit_status; i++)
             outcome_use_exit_status(&runs[i].outcome, trial->name);
         for (size_t i = 0; i < count; i++)

@@ -32,6 +32,7 @@ static bool run_base(struct gate *gate, struct trial *trial, int entry, struct e
     if (!warmth_run_base(gate, run, err))
         return false;
     trial->base = run->outcome;
+    trial->base_recent = true;
     trial->unrunnable = blame_step(gate->base.suites[trial->suite].description, &trial->base,
                                    why_unrunnable(&trial->base, &gate->base.dependencies));
     struct error edited;
@@ -67,6 +68,7 @@ static bool obtain_base(struct gate *gate, struct trial *trial, struct error *er
     const cJSON *stored = base_cache_read(entry);
     struct results_reply *cached = facts_in(stored);
     trial->base_fresh = base_cache_is_fresh(gate, stored);
+    trial->base_recent = base_cache_is_recent(stored);
     if (cached && warmth_is_met(gate, trial->suite)) {
         outcome_load(&trial->base, cached);
         if (!confirm_breaks(gate, trial, &trial->base_cached, err))

@@ -138,15 +138,15 @@ static const struct build *build_toolchain(struct gate *gate, const struct suite
     return build;
 }
 
-/* Only a plan says whether the suite builds anything, so a run may be planned twice. */
+/* Only a plan says whether the suite builds anything. */
 static bool plan(struct gate *gate, struct suite_run *run, struct error *err)
 {
     struct warmth *warmth = wanted(gate, run->suite);
-    if (!suite_run_plan(&gate->sandbox, run, err))
+    if (!suite_run_draft(&gate->sandbox, run, err))
         return false;
     const struct build_outputs *outputs = run->build.outputs;
     if (!warmth || warmth->sought || !outputs)
-        return true;
+        return suite_run_add_build(&gate->sandbox, run, err);
     const struct build *seed = find_ancestors(gate, run->suite, warmth);
     warmth->sought = true;
     warmth->costly = outputs->costly;
@@ -154,7 +154,7 @@ static bool plan(struct gate *gate, struct suite_run *run, struct error *err)
     if (!seed && outputs->warm_up.count)
         seed = build_toolchain(gate, run);
     start_from(gate, run->suite, seed);
-    return !seed || suite_run_plan(&gate->sandbox, run, err);
+    return suite_run_add_build(&gate->sandbox, run, err);
 }
 
 bool warmth_plan_patched(struct gate *gate, struct suite_run *patched, bool *waits,

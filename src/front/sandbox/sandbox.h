@@ -49,6 +49,7 @@ struct sandbox {
     struct strings hide, show;         /* credentials in the workspace */
     struct strings frozen;      /* ignored files that keep changing, so jobs get one copy of them */
     struct commit_request *git; /* what is known of it so far; NULL where there is no repository */
+    struct map commits;         /* the layers made from that, by the trees that they commit */
     struct exposure links;      /* git directories that the workspace points to */
     struct exposure host_packages; /* for jobs that run tests */
     struct network *network;

@@ -39,6 +39,19 @@ static void remember_scan(struct commit_request *known, struct strings paths,
     known->scan = false;
 }
 
+struct commit_layer {
+    const char *path;
+    struct map planted; /* the files that it keeps out of git's sight */
+};
+
+static bool serves(const struct commit_layer *layer, const struct strings *planted)
+{
+    strings_each(path, planted)
+        if (!map_get(&layer->planted, path))
+            return false;
+    return true;
+}
+
 bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
                     const struct strings *installed, const char *planted, struct job *job,
                     struct error *err)
@@ -46,6 +59,15 @@ bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
     if (!sandbox->git)
         return true;
     struct commit_request request = *sandbox->git;
+    struct strings ours = {0};
+    if (!add_leaves(planted, &ours, err))
+        return false;
+    const char *tree = text_format("%s\n\n%s", strings_join(layers, "\n"), strings_join(installed, "\n"));
+    struct commit_layer *known = map_get(&sandbox->commits, tree);
+    if (known && serves(known, &ours)) {
+        strings_add(&job->layers, known->path);
+        return true;
+    }
     strings_each(layer, layers)
         if (!add_leaves(layer, &request.paths, err))
             return false;
@@ -53,8 +75,8 @@ bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
         if (!add_new_names(sandbox, layer, &request.passing, err))
             return false;
     struct job committer = {.layers = *layers};
-    if (!add_leaves(planted, &request.passing, err) ||
-        !sandbox_new_directory(sandbox, &committer.collect, err))
+    strings_extend(&request.passing, &ours);
+    if (!sandbox_new_directory(sandbox, &committer.collect, err))
         return false;
     request.out = committer.collect;
     struct commit_reply reply;
@@ -62,6 +84,9 @@ bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
         return false;
     if (request.scan)
         remember_scan(sandbox->git, request.paths, &reply);
+    known = arena_new(struct commit_layer, 1);
+    *known = (struct commit_layer){committer.collect, map_of(ours)};
+    map_put(&sandbox->commits, tree, known);
     strings_add(&job->layers, committer.collect);
     return true;
 }

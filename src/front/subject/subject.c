@@ -85,6 +85,7 @@ bool subject_of_workspace(struct sandbox *sandbox, struct subject *subject, stru
     if (listing_find(subject->listing, ".git")) {
         sandbox->git = arena_new(struct commit_request, 1);
         *sandbox->git = (struct commit_request){.git = git_settings_of(subject), .scan = true};
+        sandbox->commits = (struct map){0};
     }
     strings_each(layer, &sandbox->options.run.layers)
         if (!stack_directory(&subject->base, layer, err))

@@ -41,17 +41,18 @@ static bool stack_listing(const struct tree_listing **tree, const char *path, st
     return true;
 }
 
-static bool add_build(struct sandbox *sandbox, struct suite_run *run, const struct strings *deleted,
-                      const char *planted, struct error *err)
+bool suite_run_add_build(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     struct build_use *use = &run->build;
+    if (!use->outputs)
+        return true;
     use->start = run->tree.builds[run->suite];
     use->tree = run->tree.workspace;
     strings_each(layer, &run->tree.layers)
         if (!stack_listing(&use->tree, layer, err))
             return false;
     struct tree_listing *own = arena_new(struct tree_listing, 1);
-    struct map gone = map_of(*deleted);
+    struct map gone = map_of(run->deleted);
     const char *covered = NULL;
     list_each(entry, use->tree) {
         if (!covered || !path_within((*entry)->path, covered))
@@ -60,11 +61,11 @@ static bool add_build(struct sandbox *sandbox, struct suite_run *run, const stru
             list_push(own, *entry);
     }
     use->shown = use->tree = own;
-    return stack_listing(&use->shown, planted, err) &&
+    return stack_listing(&use->shown, run->planted_layer, err) &&
            build_prepare(sandbox, use, &run->job.layers, err);
 }
 
-bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err)
+bool suite_run_draft(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     const struct suite *suite = &run->tree.suites[run->suite];
     const char *out = NULL, *reports = run->plan.reports, *layer = NULL, *support = NULL;
@@ -102,8 +103,8 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
                         &run->job, err))
         return false;
     run->build = (struct build_use){.outputs = reply.outputs};
-    if (reply.outputs && !add_build(sandbox, run, &reply.deleted, layer, err))
-        return false;
+    run->planted_layer = layer;
+    run->deleted = reply.deleted;
     exposure_add(&run->job.exposure, &suite->exposure);
     strings_add(&run->job.exposure.ro, support);
     /* A bare name would fetch the host's value, and the repository chooses these. */
@@ -111,6 +112,11 @@ bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error
         if (text_split(setting, '=').count > 1)
             strings_add(&run->job.exposure.env, setting);
     return run->job.argv.count || fail(err, "the plan for the test run has no command");
+}
+
+bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err)
+{
+    return suite_run_draft(sandbox, run, err) && suite_run_add_build(sandbox, run, err);
 }
 
 static bool launch(struct sandbox *sandbox, struct suite_run *run, struct error *err)

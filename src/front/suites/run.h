@@ -15,6 +15,8 @@ struct suite_run {
     const char *keep_changes; /* an empty directory; NULL after a run whose changes are no use */
 
     struct build_use build; /* its `outputs` are NULL if the run has no part in builds */
+    const char *planted_layer;
+    struct strings deleted; /* from the tree, by that layer */
     struct job job;
     uint64_t started_ms;
     struct outcome outcome;
@@ -24,6 +26,9 @@ struct suite_run {
 struct suite_run *suite_run_new(const struct tree *tree, size_t suite);
 /* Fills in `job`, and starts nothing. */
 bool suite_run_plan(struct sandbox *sandbox, struct suite_run *run, struct error *err);
+/* The two halves of that, for a caller that chooses the build once it knows what is built. */
+bool suite_run_draft(struct sandbox *sandbox, struct suite_run *run, struct error *err);
+bool suite_run_add_build(struct sandbox *sandbox, struct suite_run *run, struct error *err);
 /* Starts one that is planned. */
 bool suite_run_launch(struct sandbox *sandbox, struct suite_run *run, struct error *err);
 /* Runs overlap between these two calls, unless they share something outside their sandboxes. */
