@@ -34,7 +34,8 @@ static void check_listing(const char *tree, const struct parcels *parcels)
     uint64_t bytes = 0;
     for (size_t i = 0; i < parcels->count; i++) {
         const struct parcel *parcel = parcels->items[i];
-        require(parcel->header.size <= BUDGET && (bytes += parcel->header.size) <= BUDGET);
+        /* A large file is charged when it is taken. */
+        require(parcel_is_large(parcel) || (bytes += parcel->header.size) <= BUDGET);
         require(parcel->header.mode <= 0777 && parcel->header.kind != PARCEL_DELETED);
         require(*parcel->path != '/' && !path_has_component(parcel->path, ".."));
         require(map_get(&parcels->by_path, parcel->path) == parcel);

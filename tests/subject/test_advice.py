@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from service.test_service import serve  # noqa: F401
+from service.conftest import serve  # noqa: F401
 from subject.trees import LENIENT, apply, check, new_file, save
 from support import Record, cli, run
 

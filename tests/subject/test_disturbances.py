@@ -6,7 +6,7 @@ import os
 import subprocess
 
 import pytest
-from service.test_service import serve  # noqa: F401
+from service.conftest import serve  # noqa: F401
 from subject.trees import LENIENT, changed_line, new_file, save, with_own_mounts
 from support import TESTCELL, Record
 
