@@ -19,7 +19,9 @@ def gate(py, tmp_path):
         tracer = ["strace", "-qq", "-f", "--seccomp-bpf", "-e", "execve", "-s", "999", "-o", trace]
         command = [TESTCELL, "gate", py.path, py.patch(change), "--json"]
         record = Record.of(run([*tracer, "-E", "ASAN_OPTIONS=detect_leaks=0", *command]))
-        steps = re.findall(r'execve\("[^"]*/testcell-inspect", \["[^"]*", "(\w+)"', trace.read_text())
+        steps = re.findall(
+            r'execve\("[^"]*/testcell-inspect", \["[^"]*", "(\w+)"', trace.read_text()
+        )
         return record.verdict, Counter(steps)
 
     return counted

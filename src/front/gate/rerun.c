@@ -96,7 +96,7 @@ static bool base_is_known(const struct suspects *suspects, unsigned round)
     return true;
 }
 
-/* Minutes after they passed there, the base has nothing to add to a second failure in the change. */
+/* A base that passed them minutes ago has nothing to add to a second failure in the change. */
 static bool base_may_be_spared(const struct trial *trial, const struct suspects *suspects)
 {
     list_each(suspect, suspects)

@@ -62,7 +62,8 @@ bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
     struct strings ours = {0};
     if (!add_leaves(planted, &ours, err))
         return false;
-    const char *tree = text_format("%s\n\n%s", strings_join(layers, "\n"), strings_join(installed, "\n"));
+    const char *tree =
+        text_format("%s\n\n%s", strings_join(layers, "\n"), strings_join(installed, "\n"));
     struct commit_layer *known = map_get(&sandbox->commits, tree);
     if (known && serves(known, &ours)) {
         strings_add(&job->layers, known->path);
