@@ -4,10 +4,13 @@ import re
 from collections import Counter
 
 import pytest
-from support import TESTCELL, Record, needs, run
+from support import TESTCELL, Record, is_sanitized, needs, run
 from support.library import bug, harmless
 
-pytestmark = needs("strace")
+pytestmark = [
+    needs("strace"),
+    pytest.mark.skipif(is_sanitized(), reason="LeakSanitizer cannot work under a tracer"),
+]
 
 
 @pytest.fixture
@@ -18,7 +21,7 @@ def gate(py, tmp_path):
         trace = tmp_path / "trace"
         tracer = ["strace", "-qq", "-f", "--seccomp-bpf", "-e", "execve", "-s", "999", "-o", trace]
         command = [TESTCELL, "gate", py.path, py.patch(change), "--json"]
-        record = Record.of(run([*tracer, "-E", "ASAN_OPTIONS=detect_leaks=0", *command]))
+        record = Record.of(run([*tracer, *command]))
         steps = re.findall(
             r'execve\("[^"]*/testcell-inspect", \["[^"]*", "(\w+)"', trace.read_text()
         )

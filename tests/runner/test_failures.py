@@ -3,7 +3,7 @@
 import collections
 import re
 
-from support import RUNNER, needs
+from support import is_sanitized, needs
 
 pytestmark = needs("strace")
 
@@ -41,7 +41,7 @@ def test_each_step(box):
             if not SKIPPED.search(line):
                 steps.add((call[2], seen[call.groups()]))
     # strace counts in each process, and so would fail the sanitizer's own start-up.
-    if b"__asan_init" in RUNNER.read_bytes():
+    if is_sanitized():
         steps = {step for step in steps if step[0] != "prlimit64"}
     assert len(steps) > 60
     for call, when in sorted(steps):

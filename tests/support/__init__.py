@@ -39,6 +39,10 @@ def cli(*arguments, **options):
     return run([TESTCELL, *arguments], **options)
 
 
+def is_sanitized():
+    return b"__asan_init" in TESTCELL.read_bytes()
+
+
 def needs(*programs):
     """Skips, loudly, where a program is missing."""
     missing = [name for name in programs if not shutil.which(name)]
