@@ -202,11 +202,11 @@ def speed_up_rewriting() -> None:
     if original is None:
         return
 
-    def rewrite(*arguments: Any) -> Any:
+    def rewrite(*arguments: Any, **named: Any) -> Any:
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            return original(*arguments)
+            return original(*arguments, **named)
         finally:
             if was_collecting:
                 gc.enable()
@@ -219,10 +219,10 @@ def work(record: Recorder, program: str) -> int:
     module: Any = sys.modules["_pytest.config"]
     get_config = module.get_config
 
-    def get_first_config(*arguments: Any) -> Any:
+    def get_first_config(*arguments: Any, **named: Any) -> Any:
         module.get_config = get_config
         follow_worker()
-        config = get_config(*arguments)
+        config = get_config(*arguments, **named)
         config.pluginmanager.register(Plugin(record))
         return config
 

@@ -265,10 +265,10 @@ class Tracer:
         tools: Any = functools
         execute, make_cache = popen._execute_child, tools._lru_cache_wrapper
 
-        def execute_child(child: Any, arguments: Any, *rest: Any) -> None:
+        def execute_child(child: Any, arguments: Any, *rest: Any, **named: Any) -> None:
             self.starting.child = True
             try:
-                execute(child, arguments, *rest)
+                execute(child, arguments, *rest, **named)
             finally:
                 self.starting.child = False
             # Another program may read anything. So may a Python that leaves no trace of its own.
@@ -276,12 +276,12 @@ class Tracer:
             is_python = os.path.basename(os.fsdecode(program)).startswith("python")
             self.note(*(("needs", f"shared child {child.pid}") if is_python else BLIND))
 
-        def cache(function: Any, *rest: Any) -> Any:
+        def cache(function: Any, *rest: Any, **named: Any) -> Any:
             code = getattr(function, "__code__", None)
             if isinstance(code, CodeType):
                 known = self.codes.get(id(code)) or self.learn(code)
                 known.keep({code.co_name, f".{code.co_name}"})
-            return make_cache(function, *rest)
+            return make_cache(function, *rest, **named)
 
         popen._execute_child, tools._lru_cache_wrapper = execute_child, cache
 
