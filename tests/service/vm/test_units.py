@@ -140,5 +140,5 @@ def test_a_sanitized_suite_passes_and_its_leak_is_caught(alice):
     script = "setarch -R /lib64/ld-linux-x86-64.so.2 ./leaky $(cat value.txt)\n"
     files = {**SHELL, "test.sh": script, "leaky": program, "value.txt": "0\n"}
     record = gate(alice, *alice.repo("leaky", files, {"value.txt": "1\n"}))
-    assert (record.verdict, record["base_tests"]["passed"]) == ("REJECT", 1), record
+    assert record.verdict == "REJECT" and "passed before" in record["summary"], record
     assert "detected memory leaks" in json.dumps(record["findings"])
