@@ -27,6 +27,7 @@ function describe(error) {
 class Watcher {
   file = '';
   finished = false;
+  selected = false;
   timedOut = false;
   /** @type {Set<string>} */
   pending = new Set();
@@ -77,6 +78,7 @@ class Watcher {
 
   /** @param {any} event */
   hear({ type, title, err, ...event }) {
+    this.selected ||= type === 'selected-test';
     if (type === 'selected-test' && (event.skip || event.todo)) this.result(title, 'skipped');
     else if (type === 'selected-test') this.pending.add(title);
     else if (type === 'test-passed') this.result(title, event.knownFailing ? 'xfailed' : 'passed');
@@ -103,6 +105,8 @@ class Watcher {
    */
   close(code, signal) {
     const { file } = this;
+    // Older versions never say that a file is finished. They exit once its tests have reported.
+    this.finished ||= code === 0 && this.selected && !this.pending.size;
     const hung = this.timedOut && this.running();
     if (hung) this.result(hung, 'failed', "It did not finish within AVA's timeout.");
     if (this.timedOut && (!hung || this.pending.size))
