@@ -106,6 +106,30 @@ static bool plant_tests(struct plan *plan, struct error *err)
     return true;
 }
 
+/* The option that picks this integration test, or NULL if its manifest may name it otherwise. */
+static const char *target_option(const char *root)
+{
+    const char *directory = path_parent(root), *name = path_base(root);
+    const char *text = project_read(path_join(path_parent(directory), "Cargo.toml"));
+    return text && text_equal(path_base(directory), "tests") && !json_get(toml_parse(text), "test")
+               ? text_format("--test=%s", text_copy(name, strcspn(name, ".")))
+               : NULL;
+}
+
+/* Empty unless each root has an option. */
+static struct strings target_options(struct strings roots)
+{
+    struct strings options = {0};
+    roots = strings_distinct(roots);
+    strings_each(root, &roots) {
+        const char *option = target_option(root);
+        if (!option)
+            return (struct strings){0};
+        strings_add(&options, option);
+    }
+    return strings_distinct(options);
+}
+
 /* Chooses targets, where the suite's own arguments leave that to us. */
 static void add_targets(struct plan *plan, const struct strings *arguments)
 {
@@ -113,17 +137,17 @@ static void add_targets(struct plan *plan, const struct strings *arguments)
         if (text_is(word, "--lib", "--doc", "--all-targets") || text_starts(word, "--test") ||
             text_starts(word, "--bin") || text_starts(word, "--example"))
             return;
-    bool doctests = false, integration = true;
-    strings_each(id, &plan->request->only)
-        doctests = doctests || strstr(id, ID_DOCTEST);
-    strings_each(file, &plan->request->files)
-        integration = integration && text_equal(path_base(path_parent(file)), "tests");
-    if (plan->request->only.count && !doctests)
-        strings_add(&plan->argv, "--tests");
-    for (size_t i = 0; integration && i < plan->request->files.count; i++) {
-        const char *name = path_base(plan->request->files.items[i]);
-        strings_add_all(&plan->argv, "--test", text_copy(name, strcspn(name, ".")));
+    struct strings roots = {0};
+    strings_each(id, &plan->request->only) {
+        const char *end = strstr(id, ID_FILE_END);
+        if (strstr(id, ID_DOCTEST))
+            return;
+        strings_add(&roots, end ? text_copy(id, (size_t)(end - id)) : id);
     }
+    struct strings options = target_options(roots.count ? roots : plan->request->files);
+    strings_extend(&plan->argv, &options);
+    if (roots.count && !options.count)
+        strings_add(&plan->argv, "--tests");
 }
 
 static bool write_lists(struct plan *plan, struct error *err)
