@@ -14,6 +14,7 @@ struct test_file {
     struct run_part *part; /* if its start was reported */
     size_t starts, ends;
     bool has_process, has_skips;
+    bool has_failures, skips_midway; /* so not all that it executes is vouched for */
     struct strings passed;
 };
 
@@ -21,6 +22,7 @@ struct reader {
     struct results *results;
     struct strings only, paths;
     struct map files, repeats;
+    bool has_failures, skips_midway; /* in any file */
 };
 
 static struct test_file *file_of(struct reader *reader, const char *path)
@@ -98,10 +100,10 @@ static void add_test(struct reader *reader, struct test_file *file, const cJSON 
     if (test.status == TEST_PASSED)
         strings_add(&file->passed, test.id);
     if (test.status >= TEST_EXPECTED_FAILURE && !results_is_planted(reader->results, file->path))
-        reader->results->reply->coverage_includes_failures = true;
+        reader->has_failures = file->has_failures = true;
     if (test.status == TEST_SKIPPED && !file->has_skips) {
         file->has_skips = true;
-        reader->results->reply->coverage_includes_skips |= skips_midway(file->path);
+        reader->skips_midway |= file->skips_midway = skips_midway(file->path);
     }
     /* Runners report the tests that our own pattern left out as skipped. */
     if (test.status != TEST_SKIPPED || !reader->only.count ||
@@ -154,6 +156,40 @@ static void close_file(struct results *results, struct test_file *file)
     }
 }
 
+/* What ran for no file in particular may have run for any. */
+static bool is_vouched(struct reader *reader, const cJSON *event)
+{
+    const struct test_file *file = file_of(reader, json_text(event, "file", ""));
+    return *file->path && file->passed.count ? !file->has_failures && !file->skips_midway
+                                             : !reader->has_failures && !reader->skips_midway;
+}
+
+/* Whether a line that matters was executed only for files in which some test did not pass. */
+static bool depends_on_unvouched(struct reader *reader, const char *path,
+                                 const struct points *points, const cJSON *events)
+{
+    enum { VOUCHED = 1, UNVOUCHED };
+    size_t count = (size_t)cJSON_GetArraySize(points->spans);
+    int *hits = arena_new(int, count + 1), loads = 0;
+    json_each(event, events) {
+        if (!text_equal(json_text(event, "path", NULL), path) || !json_get(event, "hit"))
+            continue;
+        int kind = is_vouched(reader, event) ? VOUCHED : UNVOUCHED;
+        loads |= kind;
+        json_each(index, json_get(event, "hit"))
+            if (index->valueint >= 0 && (size_t)index->valueint < count)
+                hits[index->valueint + 1] |= kind;
+    }
+    const cJSON *wanted = json_get(reader->results->request->coverage_lines, path);
+    json_each(line, wanted) {
+        bool exists = line->valueint > 0 && (unsigned)line->valueint <= points->lines;
+        size_t owner = exists ? points->owners[line->valueint] : OWNER_NONE;
+        if (owner != OWNER_NONE && (owner == OWNER_MODULE ? loads : hits[owner]) == UNVOUCHED)
+            return true;
+    }
+    return !wanted || reader->results->request->per_test;
+}
+
 static void add_lines(struct reader *reader, const char *path, const struct points *points,
                       const cJSON *event)
 {
@@ -191,6 +227,10 @@ static void read_coverage(struct reader *reader, const char *path, const cJSON *
             loaded = true;
             add_lines(reader, path, &points, event);
         }
+    }
+    if (depends_on_unvouched(reader, path, &points, events)) {
+        results->reply->coverage_includes_failures |= reader->has_failures;
+        results->reply->coverage_includes_skips |= reader->skips_midway;
     }
     bool built =
         suite_runs_first(results->suite, STEP_BUILD) && path_within(path, results->directory);

@@ -58,7 +58,7 @@ function start() {
   session = new (require('node:inspector').Session)();
   session.connect();
   ask('Profiler.enable');
-  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  ask('Profiler.startPreciseCoverage', { callCount: false, detailed: true });
 }
 
 /**
