@@ -10,7 +10,7 @@ test_packages='python3-pytest-xdist python3-pytest-cov python3-toolz python3-jso
     python3-pip python3-setuptools python3-wheel python3-psycopg2 python3-yaml postgresql cmake strace
     passt iproute2 procps openssl bubblewrap zsh fish python3-markdown-it pre-commit mandoc dpkg-dev
     git-lfs python3-dev python3-django python3-pytest-django python3-pytest-rerunfailures meson ruby
-    ruby-rspec ruby-minitest rake php-cli phpunit bats patch'
+    ruby-rspec ruby-minitest rake php-cli phpunit bats patch ccache'
 slow_packages='automake maven gradle bundler composer libsurefire-java libmaven-compiler-plugin-java
     libmaven-resources-plugin-java junit5 junit4 chromium mmdebstrap fakechroot fakeroot'
 ci_packages='mono-mcs clang clang-format clang-tidy libclang-rt-dev cppcheck shellcheck'

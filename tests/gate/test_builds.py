@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import NODE_MODULES, TESTCELL, Record, cli, needs
+from support import NODE_MODULES, TESTCELL, Record, cli, needs, shops
 
 # Each project has three values, in two sources and a header or a setting, and a test for each that
 # wants 1. `{two}` is the second source's name, and `{flag}` comes from the build's configuration.
@@ -21,6 +21,19 @@ C_SOURCES = {
     "tests/check.c": "int one(void), two(void), held(void), flag(void);\n"
     "int main(int n, char **words) {{ char c = *words[n - 1];\n"
     "return (c == 'o' ? one() : c == 't' ? two() : c == 'h' ? held() : flag()) != 1; }}\n",
+}
+JAVA_SOURCES = {
+    "src/main/java/One.java": "class One {{ static int one() {{ return {a}; }}\n"
+    "static int held() {{ return Value.HELD; }} }}\n",
+    "src/main/java/{two}.java": "class Two {{ static int two() {{ return {b}; }} }}\n",
+    "src/main/java/Value.java": "class Value {{ static final int HELD = {c}; }}\n",
+    "src/test/java/LibTest.java": "public class LibTest {{\n"
+    + "".join(
+        f"@org.junit.Test public void {call[4:]}() "
+        f"{{{{ org.junit.Assert.assertEquals(1, {call}()); }}}}\n"
+        for call in ("One.one", "Two.two", "One.held")
+    )
+    + "}}\n",
 }
 PROJECTS = {
     "python": {
@@ -46,6 +59,18 @@ PROJECTS = {
         " c_args: '-DFLAG={flag}')\n"
         "foreach name : ['one', 'two', 'held', 'flag']\ntest(name, check, args: name)\n"
         "endforeach\n",
+    },
+    "make": {
+        **C_SOURCES,
+        # It forgets the header, as many do.
+        "Makefile": "CFLAGS = -DFLAG={flag}\ncheck: tests/check.o one.o {two}.o\n\t$(CC) -o $@ $^\n"
+        "test: check\n\t@echo 1..4; for name in one two held flag; do "
+        "./check $$name || printf 'not '; echo ok - $$name; done\n",
+    },
+    "maven": {**JAVA_SOURCES, "pom.xml": shops.pom().replace("<version>1<", "<version>{flag}<")},
+    "gradle": {
+        **JAVA_SOURCES,
+        "build.gradle": shops.GRADLE.replace("{", "{{").replace("}", "}}") + "version = '{flag}'\n",
     },
     "go": {
         "go.mod": "module example.invalid/lib\n\ngo 1.1{flag}\n",
@@ -108,6 +133,8 @@ class Project:
         if system == "jest":
             (self.repo.path / "node_modules").symlink_to(NODE_MODULES)
             self.flags = ["--ro", NODE_MODULES]
+        if system == "maven":
+            self.flags = ["--host-packages", f"maven={shops.MAVEN_REPOSITORY}"]
 
     def edit(self, chance):
         """Every edit but the rename keeps the file's size, and often its time."""
@@ -133,8 +160,9 @@ class Project:
         return Record.of(cli("check", "--json", *self.flags, *flags, cwd=self.repo.path))
 
 
-def slow(*row):
-    return pytest.param(*row, marks=[pytest.mark.slow, needs(row[0].replace("jest", "node"))])
+def slow(system, rounds):
+    tool = {"jest": "node", "make": "ccache", "maven": "mvn"}.get(system, system)
+    return pytest.param(system, rounds, marks=[pytest.mark.slow, needs(tool)])
 
 
 @pytest.mark.parametrize(
@@ -142,7 +170,10 @@ def slow(*row):
     [
         ("python", 4),
         pytest.param("cmake", 3, marks=needs("cmake")),
-        *(slow(system, 12) for system in ("cmake", "meson", "go", "cargo", "jest")),
+        pytest.param("make", 3, marks=needs("ccache")),
+        *(slow(system, 12) for system in ("cmake", "meson", "make", "go", "cargo", "jest")),
+        slow("maven", 5),
+        slow("gradle", 2),
     ],
 )
 def test_random_edits_give_the_same_results_warm_as_cold(make_repo, system, rounds):
@@ -157,7 +188,7 @@ def test_random_edits_give_the_same_results_warm_as_cold(make_repo, system, roun
         origins += reused(warm)
         if chance.random() < 0.5:
             project.repo.commit({})
-    assert origins
+    assert bool(origins) == (system != "maven")
 
 
 @pytest.fixture

@@ -25,9 +25,12 @@ static bool plan_command(struct plan *plan, struct error *err)
     }
     strings_add_all(&plan->argv, "sh", script, plan->request->reports,
                     json_text(plan->suite->own, "script", ""), name);
-    for (size_t i = 0; framework_at(i); i++)
+    for (size_t i = 0; framework_at(i); i++) {
         if (framework_at(i)->delete_stale)
             framework_at(i)->delete_stale(plan);
+        if (framework_at(i)->add_cache)
+            framework_at(i)->add_cache(plan);
+    }
     return true;
 }
 

@@ -34,6 +34,8 @@ struct framework {
     bool builds_itself; /* so it cannot stand in for a runner whose build is an earlier step */
     /* Takes out of any run the files that would stand in for the source. May be NULL. */
     void (*delete_stale)(struct plan *plan);
+    /* Optional: lets a plain command keep what it builds, where that cannot go stale. */
+    void (*add_cache)(struct plan *plan);
     bool (*plan)(struct plan *plan, struct error *err);
     /* Fails only for our own faults; whatever a run can cause goes into the results. */
     bool (*read_results)(struct results *results, struct error *err);

@@ -3,6 +3,11 @@
 
 #include "common/protocol/suite_run.h"
 
+/* A built-in script that runs the rest of its arguments. */
+struct wrapping {
+    const char *source, *argument;
+};
+
 struct plan {
     /* Given. Paths of the project are relative to the workspace, not to `directory`. */
     const struct plan_request *request;
@@ -14,6 +19,7 @@ struct plan {
     struct strings argv, env;
     bool planted; /* the planted test will be collected */
     struct build_outputs outputs;
+    struct wrapping around_steps; /* optional */
 
     const char *layer;
     struct strings planted_files, deleted;

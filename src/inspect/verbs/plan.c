@@ -19,7 +19,11 @@ bool verb_plan(const struct plan_request *request, struct plan_reply *reply, str
     const struct framework *framework = NULL;
     if (!framework_of(plan.suite, &framework, err) || !make_directories(plan.support, 0755, err) ||
         !make_directories(plan.layer, 0755, err) || !framework->plan(&plan, err) ||
-        !watchdog_plan(&plan, err) || !steps_plan(&plan, err) || !plain_copy_plan(&plan, err))
+        !watchdog_plan(&plan, err) || !steps_plan(&plan, err))
+        return false;
+    const struct wrapping *around = &plan.around_steps;
+    if ((around->source && !wrap_command(&plan, around->source, around->argument, err)) ||
+        !plain_copy_plan(&plan, err))
         return false;
     *reply = (struct plan_reply){
         .argv = plan.argv, .env = plan.env, .deleted = plan.deleted, .planted = plan.planted};

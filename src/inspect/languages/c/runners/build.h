@@ -36,3 +36,4 @@ bool fetched_is_outdated(const struct suite_description *suite, const struct cha
 /* make.c. Its suite is a plain command, and is added where no other covers the project. */
 void make_detect(const cJSON *config, struct suite_description_list *suites);
 void make_delete_stale(struct plan *plan);
+void make_add_cache(struct plan *plan);

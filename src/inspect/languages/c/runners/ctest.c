@@ -218,6 +218,7 @@ const struct framework ctest_framework = {
     .recognise = recognise_ctest,
     .builds_itself = true,
     .delete_stale = make_delete_stale,
+    .add_cache = make_add_cache,
     .plan = plan_ctest,
     .read_results = read_ctest,
     .pin = pin_cmake,

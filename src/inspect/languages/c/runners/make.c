@@ -142,3 +142,23 @@ void make_delete_stale(struct plan *plan)
             plan_delete(plan, path);
     }
 }
+
+static bool has_c_source(void)
+{
+    strings_each(path, project_files())
+        if (is_c_source(path))
+            return true;
+    return false;
+}
+
+/* Nothing says what make's outputs are, or what they depend on. A compiler's cache need not know.
+ */
+void make_add_cache(struct plan *plan)
+{
+    bool has_ccache = file_exists("/usr/bin/ccache") || file_exists("/usr/local/bin/ccache");
+    if (!has_ccache || !runs_make(plan->suite) || !has_c_source())
+        return;
+    const char *cache = plan_add_cache(plan);
+    if (cache)
+        plan->around_steps = (struct wrapping){SCRIPTS "ccache.sh", cache};
+}
