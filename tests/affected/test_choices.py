@@ -53,12 +53,78 @@ ORDERED = """
             self.assertEqual(shop.price(), 10)
             self.assertTrue(os.path.exists("/tmp/ready"))
     """
+TWO_FILES = {
+    **SHOP,
+    "till.py": "def total():\n    return 7\n",
+    "test_till.py": """
+        import unittest
+
+        import till
+        from till import total
+
+
+        class Till(unittest.TestCase):
+            def test_total(self):
+                self.assertEqual(till.total(), 7)
+        """,
+}
+TILL_TEST = "test_till.py::Till::test_total"
 HARMLESS, BUG = ("shop.py", "10", "5 * 2"), ("shop.py", "10", "11")
 
 
 def gate(repo, change, *flags):
     change = change if isinstance(change, dict) else edits(repo, change)
     return repo.gate(change, "--test", "python3 -m unittest", *flags)
+
+
+NEW_TEST = (
+    "test_shop.py",
+    "    def test_idle",
+    "    def test_early(self):\n        BODY\n\n    def test_idle",
+)
+
+
+def with_new_test(repo, body, *changes):
+    return edits(repo, *changes, (*NEW_TEST[:2], NEW_TEST[2].replace("BODY", body)))
+
+
+def test_a_test_that_the_patch_leaves_alone_vouches_from_the_pinned_run(make_repo):
+    repo = make_repo(TWO_FILES)
+    record = gate(repo, with_new_test(repo, "pass", ("till.py", "7", "3 + 4")), "--affected")
+    assert (record.verdict, record.codes) == ("MERGE", set())
+    assert record["coverage"]["till.py"] == {"covered": [2], "missed": []}
+
+
+def test_such_a_test_is_not_run_after_the_patch_s_own_tests(make_repo):
+    """Were it run there too, it would pass there, and the verdict would be only REVIEW."""
+    repo = make_repo(TWO_FILES)
+    mends = "__import__('till').total = lambda: 7"
+    record = gate(repo, with_new_test(repo, mends, ("till.py", "7", "8")), "--affected")
+    assert record.verdict == "REJECT"
+    assert [found["test"] for found in record.findings("regression")] == [TILL_TEST]
+
+
+def test_an_edited_helper_that_only_the_new_source_calls_is_run(make_repo):
+    repo = make_repo(
+        {
+            "store.py": "def save(link):\n    return link.send()\n",
+            "tests/__init__.py": "",
+            "tests/fakes.py": "class Link:\n    def send(self):\n        return 1\n\n"
+            "    def close(self):\n        return 0\n",
+            "tests/test_store.py": "import unittest\nimport store\nfrom tests.fakes import Link\n"
+            "class Store(unittest.TestCase):\n    def test_a(self):\n        assert store.save\n"
+            "    def test_b(self):\n        assert store.save(Link()) == 1\n",
+        }
+    )
+    closes = ("store.py", "link.send()", "link.send() + link.close()")
+    record = gate(repo, edits(repo, closes, ("tests/fakes.py", "0", "5")), "--affected")
+    assert regressions(record) == {"test_b"}
+
+
+def test_a_file_that_only_the_pinned_run_loads_cannot_break_unseen(make_repo):
+    repo = make_repo(TWO_FILES)
+    record = gate(repo, with_new_test(repo, "pass", ("till.py", "total", "sum")), "--affected")
+    assert record.verdict == "REJECT"
 
 
 def test_the_record_counts_what_was_left_out_and_removes_nothing(make_repo):
@@ -176,3 +242,17 @@ def test_fail_fast_runs_no_later_suite(make_repo):
     record = repo.gate(edits(repo, ("a/shop.py", "10", "11")), "--fail-fast")
     assert record.codes == {"regression"}
     assert [suite["ran"] for suite in record["suites"]] == [True, False]
+
+
+def test_a_flaky_test_does_not_make_the_whole_suite_run(make_repo):
+    coins = "import os, unittest, shop\nclass Coins(unittest.TestCase):\n" + "".join(
+        f"    def test_{n}(self):\n        assert shop.price() and os.urandom(1)[0] % 3\n"
+        for n in range(6)
+    )
+    repo = make_repo({**SHOP, "test_coins.py": coins})
+    for attempt in range(12):
+        repo.commit({"README.md": f"{attempt}\n"})
+        record = gate(repo, HARMLESS, "--affected")
+        if record.findings("flaky") and record["left_out"]:
+            return
+    pytest.fail(f"no part of the suite stood with a flaky test: {record}")

@@ -4,6 +4,7 @@ through a module of its own, and every test that it breaks must be among those t
 import textwrap
 
 import pytest
+from support import needs
 from support.selection import edits, regressions
 
 # By kind: a module, the change to it, and an expression that is true only before the change.
@@ -93,6 +94,16 @@ KINDS = {
         "registered.top() == 1",
     ),
     "searched": ("first = 1", ("first", "second"), "dir(searched)[-1].startswith('fir')"),
+    "slotted": (
+        "FIELDS = ('x',)\n\nclass Point:\n    __slots__ = FIELDS",
+        ("'x'", "'y'"),
+        "hasattr(slotted.Point, 'x')",
+    ),
+    "computed": (
+        "depth = 1",
+        ("1", "2"),
+        "getattr(importlib.import_module('comp' + 'uted'), 'dep' + 'th') == 1",
+    ),
     "documented": ("def told():\n    'One.'", ("One", "Two"), "documented.told.__doc__ == 'One.'"),
     "child": (
         "def get():\n    return 1",
@@ -106,7 +117,7 @@ DATA = {
     "listing": "os.listdir('pages') == ['a.md']",
     "absence": "not os.path.exists('docs/new.md')",
 }
-HEADER = "import os, sys, unittest\nfrom subprocess import check_output as output\n"
+HEADER = "import importlib, os, sys, unittest\nfrom subprocess import check_output as output\n"
 
 
 def case(name, body, setup=""):
@@ -153,13 +164,19 @@ def project(framework):
     return files | {"data.txt": "1", "pages/a.md": "", "docs/index.md": ""}
 
 
-@pytest.mark.parametrize("framework", ["pytest", "unittest"])
-def test_every_kind_of_dependency_is_noticed(make_repo, framework):
+# From 3.12 on, calls are followed by other means.
+NEWER = pytest.param("python3.12", "unittest", marks=needs("python3.12"))
+
+
+@pytest.mark.parametrize(
+    ("python", "framework"), [("python3", "pytest"), ("python3", "unittest"), NEWER]
+)
+def test_every_kind_of_dependency_is_noticed(make_repo, python, framework):
     repo = make_repo(project(framework))
     change = edits(repo, *[(f"{kind}.py", *edit) for kind, (_, edit, _) in KINDS.items()])
     change |= edits(repo, ("prepared.py", "1", "2"))
     change |= {"data.txt": "2", "pages/b.md": "b", "docs/new.md": "new"}
-    record = repo.gate(change, "--affected", "--test", f"python3 -m {framework}")
+    record = repo.gate(change, "--affected", "--test", f"{python} -m {framework}")
     expected = {*KINDS, *DATA, "set_up"}
     expected |= {"fixture", "fixture_by_name"} if framework == "pytest" else set()
     assert regressions(record) == {f"test_{kind}" for kind in expected}
@@ -168,8 +185,60 @@ def test_every_kind_of_dependency_is_noticed(make_repo, framework):
 
     # Only what a shell does cannot be followed.
     record = repo.gate(
-        edits(repo, ("other.py", "1", "2 - 1")), "--affected", "--test", f"python3 -m {framework}"
+        edits(repo, ("other.py", "1", "2 - 1")), "--affected", "--test", f"{python} -m {framework}"
     )
     assert record.verdict == "MERGE"
     assert record["tests"]["total"] == 4
     assert record["suites"][0]["map"] == "cached"
+
+
+QUIET = {
+    "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-q"\n[tool.ruff]\nline-length = 90\n',
+    "shop.py": """
+        import ctypes.util
+        import sys
+
+        MATHS = ctypes.util.find_library("m")
+        LIMIT = 1
+        if sys.platform == "win32":
+            print(LIMIT)
+
+
+        def limit():
+            return LIMIT
+
+
+        def double(n, LIMIT=0):
+            return 2 * n
+        """,
+    "test_shop.py": """
+        import shop
+
+
+        def test_limit():
+            assert shop.limit() == 1
+
+
+        def test_double():
+            assert shop.double(2) == 4
+
+
+        def test_maths():
+            assert shop.MATHS != ""
+        """,
+}
+
+
+def test_what_only_looks_like_a_dependency_runs_no_test(make_repo):
+    """A parameter's name, a branch that did not run, and a question about the machine."""
+    repo = make_repo(QUIET)
+    record = repo.gate(edits(repo, ("shop.py", "LIMIT = 1", "LIMIT = 2")), "--affected")
+    assert (regressions(record), record["left_out"]) == ({"test_limit"}, 2)
+
+
+def test_only_the_runner_s_part_of_a_shared_settings_file_counts(make_repo):
+    repo = make_repo(QUIET)
+    record = repo.gate(edits(repo, ("pyproject.toml", "90", "100")), "--affected")
+    assert record["left_out"] == 2
+    record = repo.gate(edits(repo, ("pyproject.toml", "-q", "-v")), "--affected")
+    assert record["suites"][0]["ran_whole"] == "pyproject.toml configures the test runner"

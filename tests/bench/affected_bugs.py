@@ -72,7 +72,7 @@ def seed(clone, wanted):
         clone.write(path, text)
         diff = clone.git("diff")
         # The bare run comes first, since it is cheaper than a gate that finds nothing.
-        passes, spent = clone.bare(timeout=round(2 + 4 * seconds))
+        passes, spent = clone.bare(timeout=round(2 + 4 * seconds), stop_early=True)
         clone.write(path, original)
         if passes or spent > 3 * seconds + 1:
             counts["not caught by the suite" if passes else "endless, and not tried"] += 1

@@ -18,7 +18,9 @@ def measure(clone, count):
         if index == 0:
             clone.bare()
         if index % BARE_EVERY == 0:
-            bare = clone.bare()[1]
+            passes, bare = clone.bare()
+            if not passes:
+                print(f"{clone.name} {commit[:8]}~ fails bare; check that all its tests still run")
         diff = clone.git("diff", "--binary", f"{commit}~", commit)
         if not diff:
             continue
@@ -36,7 +38,8 @@ def measure(clone, count):
             f"left out {record['left_out']} {suite.get('ran_whole', '')}",
             flush=True,
         )
-        yield cost / bare, origin, mapping / bare
+        changed = clone.git("diff", "--name-only", f"{commit}~", commit).split()
+        yield cost / bare, origin, mapping / bare, any(path.endswith(".py") for path in changed)
 
 
 def report(what, values):
@@ -45,14 +48,21 @@ def report(what, values):
         print(f"{what}, {len(values)} times: mean {mean:.2f}, median {median:.2f} bare runs")
 
 
+def summarise(name, rows):
+    report(f"{name}: --affected on a known base (targets 0.45 and 0.25)", [row[0] for row in rows])
+    report("  for a commit that changes Python", [row[0] for row in rows if row[3]])
+    for origin in ("made", "carried"):
+        report(f"  a map that is {origin}", [row[2] for row in rows if row[1] == origin])
+
+
 def main(count, *checkouts):
     rows = []
     for checkout in checkouts:
         with clone_of(checkout) as clone:
-            rows += measure(clone, int(count))
-    report("--affected on a known base (targets 0.45 and 0.25)", [row[0] for row in rows])
-    for origin in ("made", "carried"):
-        report(f"a map that is {origin}", [row[2] for row in rows if row[1] == origin])
+            own = list(measure(clone, int(count)))
+        summarise(clone.name, own)
+        rows += own
+    summarise("All", rows)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def test_the_key_covers_content_ignored_files_and_settings(py):
 def test_a_damaged_entry_is_replaced(py):
     patch = py.patch(bug(py))
     py.gate(py.patch(harmless(py)))
-    (entry,) = entries()
+    (entry,) = [path for path in entries() if b'"passed"' in path.read_bytes()]
     entry.write_bytes(entry.read_bytes().replace(b'"passed"', b'"failed"'))
     record = py.gate(patch)
     assert record.verdict == "REJECT" and not was_cached(record)
@@ -88,3 +88,8 @@ def test_a_cached_pass_that_has_gone_stale_counts_against_nothing(py, tmp_path, 
     record = py.gate(patch, "--ro", weather.parent)
     assert record.verdict == "MERGE" and not was_cached(record)
     assert effect == "skips" or record.findings("already-failing")
+
+
+def test_a_cache_inside_the_workspace_is_left_alone(py):
+    record = py.gate(py.patch(harmless(py)), env={"XDG_CACHE_HOME": py.path / ".cache"})
+    assert record.verdict == "MERGE" and not was_cached(record)

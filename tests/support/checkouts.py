@@ -30,12 +30,13 @@ class Clone:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    def bare(self, timeout=900):
+    def bare(self, timeout=900, stop_early=False):
         """Whether it passes, and its CPU time. Bytecode stays warm, outside of the tree."""
         env = {**self.env, "PYTHONPATH": "src", "PYTHONPYCACHEPREFIX": self.scratch / "bytecode"}
         env["PYTHONDONTWRITEBYTECODE"] = ""
         start = cpu_seconds()
-        bounded = f"ulimit -t {timeout}; {self.command}"
+        option = ("-x" if "pytest" in self.command else "-f") if stop_early else ""
+        bounded = f"ulimit -t {timeout}; {self.command} {option}"
         result = run(["timeout", 10 * timeout, "sh", "-c", bounded], env, None, cwd=self.path)
         spent = cpu_seconds() - start
         self.git("clean", "-qdfx")

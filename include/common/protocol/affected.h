@@ -12,7 +12,8 @@ MESSAGE(select_request,
     (REQUIRED, one(suite_description), suite) (OPTIONAL, json, config)
     (OPTIONAL, text, map) /* without one, the reply says only whether there can be one */
     (OPTIONAL, list(changed_path), changes) /* since the map was made, directories too */
-    (OPTIONAL, list(mapped_test), tests) (OPTIONAL, flag, wants_likely))
+    (OPTIONAL, list(mapped_test), tests) (OPTIONAL, flag, wants_likely)
+    (OPTIONAL, flag, beside_others)) /* further changes may lead the tests where the map shows none */
 MESSAGE(select_reply,
     (OPTIONAL, text, whole) /* why no test can be left out */
     (REQUIRED, one(exclusion), unaffected)

@@ -23,8 +23,9 @@ MESSAGE(commit_request,
     (REQUIRED, flag, scan)     /* git looks for more `paths` */
     (OPTIONAL, text, base)     /* a tree that equals this commit keeps it */
     (OPTIONAL, flag, on_base)) /* a new commit goes on `base`, not on HEAD */
-/* What the scan found: the files that it committed, and those that were too much. */
-MESSAGE(commit_reply, (REQUIRED, texts, uncommitted) (REQUIRED, texts, bulky))
+MESSAGE(commit_reply,
+    (REQUIRED, texts, uncommitted) (REQUIRED, texts, bulky) /* what the scan took, and what not */
+    (OPTIONAL, texts, committed)) /* every path that the commit may have */
 
 /* `apply` and `checkout` edit the tree, and the front end keeps their changes as a layer. */
 MESSAGE(apply_request, (REQUIRED, text, patch)) /* a file */

@@ -23,6 +23,14 @@ MESSAGE(run_test,
 
 MESSAGE(budget, (REQUIRED, part(run_test), test) (REQUIRED, number, seconds))
 
+static inline const char *budget_key(const struct budget *budget)
+{
+    return budget->test.key ?: budget->test.id;
+}
+
+/* Among a run's reports, names the test that outlasted its budget. */
+#define HUNG_REPORT "hung"
+
 /* Tests that a run leaves out, and the files or packages that it need not load at all. */
 MESSAGE(exclusion, (OPTIONAL, texts, tests) (OPTIONAL, texts, groups))
 
@@ -46,7 +54,8 @@ MESSAGE(plan_request,
     (OPTIONAL, flag, fail_fast)       /* one failure is answer enough */
     (OPTIONAL, flag, checks)          /* also run the steps that the tests do not need */
     (OPTIONAL, flag, lints)           /* and the linters */
-    (OPTIONAL, list(budget), budgets))
+    (OPTIONAL, text, budget_table)    /* for `plan`: SECONDS KEY for each budget, a line each */
+    (OPTIONAL, list(budget), budgets)) /* for `results`, if a test hung */
 
 /* What a run builds that a later one can start from. Patterns are fnmatch's. */
 MESSAGE(build_outputs,

@@ -33,13 +33,15 @@ bool recall_suspects(const struct trial *trial, const struct tree *other, struct
 }
 
 /* Reruns the tests that passed on the base and fail in `outcome`. Gives NULL unless each of them
- * then passes alone on the base, and fails alone on the tree. */
+ * is flaky, or passes alone on the base and fails alone on the tree. */
 static bool confirm(struct gate *gate, const struct trial *trial, const struct outcome *outcome,
                     const struct tree *tree, const struct suspects **confirmed, struct error *err)
 {
     struct suspects *suspects = arena_new(struct suspects, 1);
     list_each(test, outcome)
-        if (test->status == TEST_FAILED && outcome_status(&trial->base, test->id) == TEST_PASSED)
+        if (test->status == TEST_FAILED && outcome_status(&trial->base, test->id) == TEST_PASSED &&
+            (outcome == &trial->patched ||
+             outcome_status(&trial->patched, test->id) != TEST_FAILED))
             list_push(suspects, (struct suspect){.test = test});
     if (suspects->count > MOST_SUSPECTS)
         suspects->count = SAMPLED_SUSPECTS;
@@ -49,7 +51,7 @@ static bool confirm(struct gate *gate, const struct trial *trial, const struct o
     if (!rerun_suspects(gate, trial, tree, suspects, err))
         return false;
     list_each(suspect, suspects)
-        if (!is_confirmed(suspect))
+        if (!is_confirmed(suspect) && !suspect_is_flaky(suspect))
             return true;
     *confirmed = suspects;
     return true;
@@ -63,7 +65,8 @@ static bool is_as_on_base(const struct trial *trial)
         outcome_has_new_break(later, &trial->base))
         return false;
     list_each(test, &trial->patched)
-        if (test->status == TEST_FAILED && outcome_status(&trial->base, test->id) != TEST_FAILED)
+        if (test->status == TEST_FAILED && outcome_status(&trial->base, test->id) != TEST_FAILED &&
+            !suspect_named(trial->choice.confirmed, test->id))
             return false;
     list_each(test, &trial->base) {
         const struct run_test *now = outcome_find(later, test->id);
@@ -78,7 +81,10 @@ static bool is_as_on_base(const struct trial *trial)
 
 static bool has_regression(const struct trial *trial)
 {
-    return trial->choice.confirmed && trial->choice.confirmed->count;
+    list_each(suspect, trial->choice.confirmed ?: &(struct suspects){0})
+        if (is_confirmed(suspect))
+            return true;
+    return false;
 }
 
 /* Whether a run of a part of the suite can be judged. */
@@ -185,10 +191,12 @@ static bool run_part(struct gate *gate, struct trial *trial, const struct base_m
     restart(trial, known, exclusion);
     bool stops_early = trial->choice.stops_early =
         stopping_is_useful(gate) && selection->stops_cleanly && is_green(trial->choice.base);
-    if (!exclusion && !stops_early)
-        return true;
+    trial->choice.runs_each_once = gate->request->affected && !stops_early && !gate->request->deep;
     suite->left_out = exclusion;
-    if (!run_trial(gate, trial, err) || !stands(gate, trial, done, err))
+    if (!run_trial(gate, trial, err))
+        return false;
+    *done = !exclusion && !stops_early && !trial->choice.pinned_only;
+    if (!*done && !stands(gate, trial, done, err))
         return false;
     /* A runner may have no way to leave some of them out. */
     strings_each(id, exclusion ? &exclusion->tests : &(struct strings){0})
@@ -208,13 +216,13 @@ static const char *why_unmappable(const struct gate *gate, const struct trial *t
     if (gate->suites_from_patch || gate->base.suites[trial->suite].unusable ||
         gate->patched.suites[trial->suite].unusable)
         return "the suite does not run on both trees";
-    if (!text_equal(gate->base.dependencies.fingerprint, gate->patched.dependencies.fingerprint))
-        return "the patch changes the dependencies";
     return gate->request->required_tests.count ? "the job names tests that must pass" : NULL;
 }
 
-static const char *why_too_red(const struct gate *gate, const struct base_map *known)
+static const char *why_map_is_useless(const struct gate *gate, const struct base_map *known)
 {
+    if (!text_equal(gate->base.dependencies.fingerprint, gate->patched.dependencies.fingerprint))
+        return "the patch changes the dependencies";
     struct outcome base;
     bool improved = false;
     outcome_load(&base, known->facts);
@@ -228,7 +236,7 @@ static bool run_fewest(struct gate *gate, struct trial *trial, struct error *err
     struct base_map known = {.lack = why_unmappable(gate, trial)};
     if (!known.lack && !obtain_base_map(gate, trial->suite, &known, err))
         return false;
-    trial->choice.whole = known.lack ?: why_too_red(gate, &known);
+    trial->choice.whole = known.lack ?: why_map_is_useless(gate, &known);
     if (!trial->choice.whole) {
         struct tree_changes changes = changes_of_patch(&gate->subject);
         struct select_reply selection;

@@ -47,6 +47,7 @@ bool select_tests(struct gate *gate, const struct tree *tree, size_t suite,
                                      .config = gate->project.config,
                                      .map = known->map,
                                      .changes = changes->paths,
+                                     .beside_others = changes->is_partial,
                                      .wants_likely = gate->request->fail_fast};
     list_each(test, known->map ? &known->facts->tests : &(struct run_test_list){0})
         list_push(&request.tests,

@@ -7,6 +7,7 @@
 struct tree_changes {
     struct changed_path_list paths; /* a directory that came or went has the status "directory" */
     const char *unfollowed;         /* one of them whose effect no map shows, or NULL */
+    bool is_partial;                /* there are others */
 };
 
 /* A line for each path of the base, in one text. */

@@ -1,12 +1,14 @@
 /* --affected and --fail-fast: runs of a part of a suite.
  *
  * A test may need one that was left out. So a part stands for the whole only if it is as good as on
- * the base, or has a regression that reruns confirm. After anything else, the whole suite runs. */
+ * the base but for flaky tests, or has a regression that reruns confirm. After anything else, the
+ * whole suite runs. */
 #pragma once
 
 #include "common/protocol/suite_run.h"
 
 struct gate;
+struct suite_run;
 struct suspects;
 struct tree;
 struct trial;
@@ -20,11 +22,18 @@ struct choice {
     size_t left_out;   /* how many of the base's tests */
     const char *whole; /* why --affected left out none */
     const char *map;   /* where that came from */
+    bool runs_each_once;
+    const struct exclusion *pinned_only; /* the tests that the patch's own tests do not affect */
     const struct suspects *confirmed, *confirmed_pinned;
 };
 
 /* run_trial, with as few tests as the request allows. */
 bool run_chosen_trial(struct gate *gate, struct trial *trial, struct error *err);
+/* Takes those tests out of the run with the patch. Needs the trial's pinning. */
+bool choose_for_pinned_only(struct gate *gate, struct trial *trial, struct suite_run *patched,
+                            struct error *err);
+/* Afterwards, gives the patched tree their results and what they executed. */
+void take_from_pinned(struct trial *trial);
 /* Fills in what is known of them, if they were all rerun already. */
 bool recall_suspects(const struct trial *trial, const struct tree *other,
                      struct suspects *suspects);

@@ -142,12 +142,13 @@ struct strings passing_tests(const struct outcome *outcome)
 static bool measure_passing_tests(struct gate *gate, size_t suite, const struct strings *paths,
                                   struct error *err)
 {
-    const struct outcome *whole = &gate->trials[suite].patched;
+    const struct trial *trial = &gate->trials[suite];
+    const struct outcome *whole = &trial->patched;
     if (!whole->coverage.count)
         return true;
-    bool failures =
-        whole->facts->coverage_includes_failures &&
-        (outcome_count(whole, TEST_FAILED) || outcome_count(whole, TEST_EXPECTED_FAILURE));
+    bool failures = whole->facts->coverage_includes_failures &&
+                    (outcome_has_failures(whole) ||
+                     (trial->choice.pinned_only && outcome_has_failures(&trial->pinned)));
     bool skips = whole->facts->coverage_includes_skips && whole->count <= MOST_NAMED_TESTS;
     if (!failures && !skips)
         return true;

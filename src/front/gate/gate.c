@@ -89,7 +89,9 @@ static bool scan(struct gate *gate, struct error *err)
 static bool inspect_and_test(struct gate *gate, struct error *err)
 {
     progress("finding the tests");
-    if (!project_detect(&gate->sandbox, &gate->subject.base_layers, gate->request->test_command,
+    struct tree patched = tree_with_layer(&gate->base, gate->subject.patch_layer);
+    if (!commit_ahead(&gate->sandbox, &patched.layers, err) ||
+        !project_detect(&gate->sandbox, &gate->subject.base_layers, gate->request->test_command,
                         &gate->project, err))
         return false;
     /* A patch can be rejected on its source even where the base cannot be made ready. */
@@ -119,6 +121,7 @@ static bool open_subject(struct gate *gate, struct attempts *attempts, struct er
         !sandbox_open(&gate->sandbox, &request->sandbox, request->repository, err) ||
         (request->shell && !sandbox_offers_terminal(&gate->sandbox, err)))
         return false;
+    gate->sandbox.options.cold = request->cold;
     gate->leniency = (struct leniency){gate->sandbox.policy, request->accepted, request->trust};
     gate->sandbox.frozen = attempts->restless;
     return load_subject(gate, attempts, err) && require_changed_files(gate, err);

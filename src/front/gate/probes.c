@@ -103,11 +103,6 @@ static const char *how_spoilt(const struct outcome *outcome, const char *id)
                        broken ? broken->message : "");
 }
 
-static bool has_failures(const struct outcome *outcome)
-{
-    return outcome_count(outcome, TEST_FAILED) || outcome_count(outcome, TEST_EXPECTED_FAILURE);
-}
-
 /* A mark does not say which test left it, so it counts only from a run in which none failed. A test
  * that objects to the probes themselves, as one that checks the layout does, is left out of a
  * second run. */
@@ -116,14 +111,14 @@ static bool collect_marks(struct inquiry *inquiry, const struct trial *trial,
 {
     const struct outcome *judged = judged_run(inquiry, trial);
     struct strings ids = passing_tests(judged), all = {0};
-    bool narrow = has_failures(judged) ||
+    bool narrow = outcome_has_failures(judged) ||
                   (outcome_count(judged, TEST_SKIPPED) && judged->count <= MOST_NAMED_TESTS);
     for (int attempt = 0; attempt < 2 && ids.count; attempt++) {
         struct outcome outcome;
         if (!run(inquiry, trial, tree, narrow || attempt ? ids : all, &outcome, err))
             return false;
         struct strings still = {0}, lost = no_longer_passing(&ids, judged, &outcome, &still);
-        bool clean = !has_failures(&outcome) && !outcome_has_new_break(&outcome, judged);
+        bool clean = !outcome_has_failures(&outcome) && !outcome_has_new_break(&outcome, judged);
         list_each(mark, &outcome.facts->marks)
             map_put(clean && still.count ? &inquiry->vouched : &inquiry->seen,
                     text_format("%d", *mark), trial);
@@ -226,16 +221,43 @@ static bool awaits_marks(const struct inquiry *inquiry, const struct probed_unit
     return false;
 }
 
+static bool start_inquiry(struct inquiry *inquiry, const struct doubts *doubts,
+                          struct probed_tree *marked, struct error *err)
+{
+    inquiry->marks = text_format("%s-", random_name(MARK_LETTERS));
+    return sandbox_new_directory(&inquiry->gate->sandbox, &inquiry->reports, err) &&
+           place(inquiry, PROBE_MARK, doubts->items, doubts->count, marked, err);
+}
+
+bool mark_changed_functions(struct gate *gate, struct suite_run *run, bool *marked,
+                            struct error *err)
+{
+    struct doubts functions = {0};
+    list_each(file, &gate->source.files)
+        list_each(unit, &file->units)
+            if (unit->first)
+                list_push(&functions, (struct doubt){.path = file->path, .unit = unit});
+    struct inquiry inquiry = {.gate = gate};
+    struct probed_tree probed = {0};
+    if (functions.count && !start_inquiry(&inquiry, &functions, &probed, err))
+        return false;
+    *marked = awaits_marks(&inquiry, &probed.units);
+    if (*marked) {
+        run->tree = probed.tree;
+        run->plan.reports = inquiry.reports;
+        run->plan.marks = inquiry.marks;
+    }
+    return true;
+}
+
 bool probe(struct gate *gate, bool deleted, struct doubts *doubts, struct error *err)
 {
     if (!doubts->count)
         return true;
     progress("probing what the tests execute of the %s code", deleted ? "deleted" : "changed");
-    struct inquiry inquiry = {gate, deleted,
-                              .marks = text_format("%s-", random_name(MARK_LETTERS))};
+    struct inquiry inquiry = {.gate = gate, .deleted = deleted};
     struct probed_tree marked;
-    if (!sandbox_new_directory(&gate->sandbox, &inquiry.reports, err) ||
-        !place(&inquiry, PROBE_MARK, doubts->items, doubts->count, &marked, err))
+    if (!start_inquiry(&inquiry, doubts, &marked, err))
         return false;
     for (size_t i = 0; i < gate->project.suites.count; i++)
         if (awaits_marks(&inquiry, &marked.units) &&

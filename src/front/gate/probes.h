@@ -22,6 +22,10 @@ struct doubts {
 /* On the patched tree; or on the base, for what the patch deletes. Those of one file come
  * together. */
 bool probe(struct gate *gate, bool deleted, struct doubts *doubts, struct error *err);
+/* Makes the run, which is of the patched tree, leave marks for the changed functions that it
+ * executes. `marked` says whether any has one. */
+bool mark_changed_functions(struct gate *gate, struct suite_run *run, bool *marked,
+                            struct error *err);
 /* Gives `untested` or `unchecked` for those of one file that did not prove to have run. */
 void report_doubts(struct gate *gate, bool deleted, const struct doubt *doubts, size_t count);
 /* How many, from position `at`, are about this file. */

@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "front/gate/base_cache.h"
 #include "front/gate/coverage.h"
+#include "front/gate/probes.h"
 #include "front/gate/varying.h"
 #include "front/progress/progress.h"
 
@@ -50,28 +51,26 @@ static struct strings undecided(const struct suspects *suspects, unsigned round,
     return ids;
 }
 
-static void take_note(struct suspects *suspects, const struct outcome *base,
-                      const struct outcome *other)
+static void take_note(struct suspects *suspects, const struct outcome *outcome, bool on_base)
 {
-    for (size_t i = 0; i < suspects->count; i++) {
-        struct suspect *suspect = &suspects->items[i];
-        enum test_status on_base = outcome_status(base, suspect->test->id);
-        suspect->base_passed_alone |= on_base == TEST_PASSED;
-        suspect->base_passes += on_base == TEST_PASSED;
-        suspect->base_failed |= on_base == TEST_FAILED;
-        suspect->other_passed |= outcome_status(other, suspect->test->id) == TEST_PASSED;
+    list_each(suspect, suspects) {
+        enum test_status status = outcome_status(outcome, suspect->test->id);
+        suspect->base_passed_alone |= on_base && status == TEST_PASSED;
+        suspect->base_passes += on_base && status == TEST_PASSED;
+        suspect->base_failed |= on_base && status == TEST_FAILED;
+        suspect->other_passed |= !on_base && status == TEST_PASSED;
     }
 }
 
-/* The jobs of a batch break the same tests, and need not each show them steady on the base. */
+/* Patches to one base break the same tests, and need not each show them steady on the base. */
 static void share_base_passes(const struct gate *gate, const struct trial *trial,
                               struct suspects *suspects)
 {
-    if (!gate->request->batch || !suspects->count || suspects->count > MOST_SUSPECTS)
+    if (!suspects->count || suspects->count > MOST_SUSPECTS)
         return;
     SCOPED_FD entry = base_cache_claim(gate, trial->suite, "passes alone");
     cJSON *shared = base_cache_read(entry);
-    if (!base_cache_is_fresh(gate, shared))
+    if (!base_cache_is_recent(shared))
         base_cache_stamp(gate, shared = cJSON_CreateObject());
     cJSON *passes = json_object_at(shared, "passes");
     for (size_t i = 0; i < suspects->count; i++) {
@@ -88,21 +87,73 @@ static void share_base_passes(const struct gate *gate, const struct trial *trial
     base_cache_write(entry, shared);
 }
 
-static bool base_is_known(const struct suspects *suspects, unsigned round)
+struct reruns {
+    struct gate *gate;
+    const struct trial *trial;
+    const struct tree *other;
+    struct suspects *suspects;
+    uint64_t budget_ms;
+    unsigned rounds_if_steady;
+    unsigned on_other, on_base; /* how many there have been */
+};
+
+static unsigned fewest_base_passes(const struct suspects *suspects)
 {
-    for (size_t i = 0; i < suspects->count; i++)
-        if (suspects->items[i].base_passes <= round || suspects->items[i].other_passed)
-            return false;
-    return true;
+    unsigned fewest = ROUNDS_FOR_ONE;
+    list_each(suspect, suspects)
+        fewest = suspect->base_passes < fewest ? suspect->base_passes : fewest;
+    return fewest;
+}
+
+static bool any_varies(const struct suspects *suspects)
+{
+    list_each(suspect, suspects)
+        if (suspect->other_passed || varies_on_base(suspect))
+            return true;
+    return false;
 }
 
 /* A base that passed them minutes ago has nothing to add to a second failure in the change. */
-static bool base_may_be_spared(const struct trial *trial, const struct suspects *suspects)
+static bool base_may_be_spared(const struct reruns *reruns)
 {
-    list_each(suspect, suspects)
-        if (outcome_status(&trial->base, suspect->test->id) != TEST_PASSED)
+    list_each(suspect, reruns->suspects)
+        if (outcome_status(&reruns->trial->base, suspect->test->id) != TEST_PASSED)
             return false;
-    return trial->base_recent && trial->patched.coverage.count;
+    return reruns->trial->base_recent;
+}
+
+/* The first `on_other` of them are on that tree, and the rest on the base. */
+static struct suite_run *plan_runs(const struct reruns *reruns, const struct strings *ids,
+                                   size_t on_other, size_t count)
+{
+    struct suite_run *runs = arena_new(struct suite_run, count);
+    for (size_t i = 0; i < count; i++)
+        runs[i] = (struct suite_run){.tree = i < on_other ? *reruns->other : reruns->gate->base,
+                                     .suite = reruns->trial->suite,
+                                     .plan.only = selection_of(reruns->trial, ids),
+                                     .plan.budgets = reruns->trial->budgets,
+                                     .timeout_ms = reruns->budget_ms};
+    return runs;
+}
+
+static bool run(const struct reruns *reruns, struct suite_run *runs, size_t count, size_t tests,
+                struct error *err)
+{
+    progress("rerunning %zu test%s", tests, plural(tests));
+    if (!suite_run_all(&reruns->gate->sandbox, runs, count, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (reruns->trial->by_exit_status)
+            outcome_use_exit_status(&runs[i].outcome, reruns->trial->name);
+        steady_ids(reruns->trial, &runs[i].outcome);
+    }
+    return true;
+}
+
+static void count_run(struct reruns *reruns, const struct suite_run *run, bool on_base)
+{
+    take_note(reruns->suspects, &run->outcome, on_base);
+    ++*(on_base ? &reruns->on_base : &reruns->on_other);
 }
 
 static bool all_fail(const struct outcome *outcome, const struct strings *ids)
@@ -113,48 +164,85 @@ static bool all_fail(const struct outcome *outcome, const struct strings *ids)
     return true;
 }
 
+/* Probes stand in for a coverage tool, where a run can be of the failing tests alone. */
+static bool needs_probes(const struct reruns *reruns)
+{
+    const struct trial *trial = reruns->trial;
+    return !trial->patched.coverage.count && reruns->other == &reruns->gate->patched &&
+           !trial->by_exit_status &&
+           !text_equal(reruns->other->suites[trial->suite].description->framework, "command");
+}
+
+/* Asks whether they execute a changed function, which would make further reruns needless. */
+static bool first_round(struct reruns *reruns, const struct strings *ids, struct error *err)
+{
+    struct gate *gate = reruns->gate;
+    bool may_spare = base_may_be_spared(reruns), marked = false;
+    size_t count = may_spare || reruns->on_base ? 1 : 2;
+    struct suite_run *runs = plan_runs(reruns, ids, 1, count);
+    runs->plan.coverage = gate_changed_code(gate);
+    runs->plan.count_failures = true;
+    if ((needs_probes(reruns) && !mark_changed_functions(gate, runs, &marked, err)) ||
+        !run(reruns, runs, count, ids->count, err))
+        return false;
+    const struct outcome *outcome = &runs->outcome;
+    bool failed_again = all_fail(outcome, ids);
+    bool in_change =
+        marked ? failed_again && outcome->facts->marks.count && !outcome_count(outcome, TEST_PASSED)
+               : ran_changed_function(gate, outcome);
+    if (in_change)
+        reruns->rounds_if_steady = ROUNDS_IF_IN_CHANGE;
+    /* A test that passes with probes in place may have done so because of them. */
+    if (!marked || failed_again)
+        count_run(reruns, runs, false);
+    if (count > 1)
+        count_run(reruns, runs + 1, true);
+    reruns->on_base += in_change && failed_again && may_spare;
+    return true;
+}
+
+static unsigned lacking(unsigned wanted, unsigned done)
+{
+    return done < wanted ? wanted - done : 0;
+}
+
+/* All that steady tests still need, at once; or else one more on each tree. */
+static bool later_rounds(struct reruns *reruns, const struct strings *ids, struct error *err)
+{
+    bool varies = any_varies(reruns->suspects);
+    size_t on_other = varies ? 1 : lacking(reruns->rounds_if_steady, reruns->on_other);
+    size_t count = on_other + (varies ? 1 : lacking(reruns->rounds_if_steady, reruns->on_base));
+    struct suite_run *runs = plan_runs(reruns, ids, on_other, count);
+    if (!run(reruns, runs, count, ids->count, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        count_run(reruns, &runs[i], i >= on_other);
+    return true;
+}
+
 bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct tree *other,
                     struct suspects *suspects, struct error *err)
 {
     if (recall_suspects(trial, other, suspects))
         return true;
+    share_base_passes(gate, trial, suspects);
     uint64_t budget =
         LEAST_BUDGET_MS + BUDGET_IN_RUNS * (trial->base.facts ?: trial->patched.facts)->wall_ms;
+    struct reruns reruns = {gate,
+                            trial,
+                            other,
+                            suspects,
+                            budget,
+                            suspects->count == 1 ? ROUNDS_FOR_ONE : ROUNDS_FOR_SEVERAL,
+                            .on_base = fewest_base_passes(suspects)};
     uint64_t deadline = monotonic_ms() + budget;
-    share_base_passes(gate, trial, suspects);
-    unsigned rounds_if_steady = suspects->count == 1 ? ROUNDS_FOR_ONE : ROUNDS_FOR_SEVERAL;
-    for (unsigned round = 0; monotonic_ms() < deadline; round++) {
-        struct strings ids = undecided(suspects, round, rounds_if_steady);
+    for (bool is_first = true; monotonic_ms() < deadline; is_first = false) {
+        unsigned rounds = reruns.on_other < reruns.on_base ? reruns.on_other : reruns.on_base;
+        struct strings ids = undecided(suspects, rounds, reruns.rounds_if_steady);
         if (!ids.count)
             break;
-        progress("rerunning %zu test%s", ids.count, plural(ids.count));
-        struct suite_run *runs = arena_new(struct suite_run, 2);
-        size_t count = base_is_known(suspects, round) ? 1 : 2;
-        for (size_t i = 0; i < count; i++)
-            runs[i] = (struct suite_run){.tree = i ? gate->base : *other,
-                                         .suite = trial->suite,
-                                         .plan.only = selection_of(trial, &ids),
-                                         .plan.budgets = trial->budgets,
-                                         .timeout_ms = budget};
-        if (round == 0) {
-            runs->plan.coverage = gate_changed_code(gate);
-            runs->plan.count_failures = true;
-        }
-        size_t at_once = round == 0 && base_may_be_spared(trial, suspects) ? 1 : count;
-        if (!suite_run_all(&gate->sandbox, runs, at_once, err))
+        if (!(is_first ? first_round : later_rounds)(&reruns, &ids, err))
             return false;
-        bool in_change = round == 0 && ran_changed_function(gate, &runs->outcome);
-        if (in_change)
-            rounds_if_steady = ROUNDS_IF_IN_CHANGE;
-        if (in_change && all_fail(&runs->outcome, &ids))
-            count = at_once;
-        if (!suite_run_all(&gate->sandbox, runs + at_once, count - at_once, err))
-            return false;
-        for (size_t i = 0; i < count && trial->by_exit_status; i++)
-            outcome_use_exit_status(&runs[i].outcome, trial->name);
-        for (size_t i = 0; i < count; i++)
-            steady_ids(trial, &runs[i].outcome);
-        take_note(suspects, &runs[1].outcome, &runs[0].outcome);
     }
     share_base_passes(gate, trial, suspects);
     return true;

@@ -10,7 +10,7 @@
 struct suspect {
     const struct run_test *test;
     bool base_passed_alone, base_failed, other_passed;
-    unsigned base_passes; /* alone, for this job or another of its batch */
+    unsigned base_passes; /* alone, for this gate or another on its base */
 };
 
 struct suspects {

@@ -55,7 +55,20 @@ static struct results_reply *facts_in(const cJSON *stored)
                                                                                           : NULL;
 }
 
-static bool obtain_base(struct gate *gate, struct trial *trial, struct error *err)
+/* What the cache had before the run with the patch started. */
+struct stored_base {
+    const cJSON *entry;
+    struct results_reply *facts;
+};
+
+static struct stored_base peek_at_base(const struct gate *gate, const struct trial *trial)
+{
+    const cJSON *entry = trial->unrunnable ? NULL : base_cache_peek(gate, trial->suite, "run");
+    return (struct stored_base){entry, facts_in(entry)};
+}
+
+static bool obtain_base(struct gate *gate, struct trial *trial, const struct stored_base *known,
+                        struct error *err)
 {
     if (trial->choice.base) {
         outcome_load(&trial->base, trial->choice.base);
@@ -65,8 +78,8 @@ static bool obtain_base(struct gate *gate, struct trial *trial, struct error *er
         return true;
     }
     SCOPED_FD entry = base_cache_claim(gate, trial->suite, "run");
-    const cJSON *stored = base_cache_read(entry);
-    struct results_reply *cached = facts_in(stored);
+    const cJSON *stored = known->facts ? known->entry : base_cache_read(entry);
+    struct results_reply *cached = known->facts ?: facts_in(stored);
     trial->base_fresh = base_cache_is_fresh(gate, stored);
     trial->base_recent = base_cache_is_recent(stored);
     if (cached && warmth_is_met(gate, trial->suite)) {
@@ -164,12 +177,12 @@ static bool turn_to_plain_copy(struct gate *gate, const struct trial *trial,
 }
 
 static bool start_beside_base(struct gate *gate, struct trial *trial, struct suite_run *patched,
-                              struct error *err)
+                              const struct stored_base *known, struct error *err)
 {
     bool waits = false;
     if (!warmth_plan_patched(gate, patched, &waits, err) ||
         (!waits && !suite_run_launch(&gate->sandbox, patched, err)) ||
-        (!trial->unrunnable && !obtain_base(gate, trial, err)))
+        (!trial->unrunnable && !obtain_base(gate, trial, known, err)))
         return false;
     if (waits && trial->base.facts)
         patched->plan.budgets = budgets_from(gate, trial->base.facts);
@@ -178,23 +191,35 @@ static bool start_beside_base(struct gate *gate, struct trial *trial, struct sui
 
 static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *err)
 {
-    const struct results_reply *cached =
-        trial->unrunnable ? NULL : facts_in(base_cache_peek(gate, trial->suite, "run"));
-    if (turn_to_plain_copy(gate, trial, cached))
-        cached = facts_in(base_cache_peek(gate, trial->suite, "run"));
-    trial->budgets = budgets_from(gate, trial->choice.base ?: cached);
+    struct stored_base known = peek_at_base(gate, trial);
+    if (turn_to_plain_copy(gate, trial, known.facts))
+        known = peek_at_base(gate, trial);
+    const struct results_reply *expected = trial->choice.base ?: known.facts;
+    trial->budgets = budgets_from(gate, expected);
+    if (!expected && !trial->unrunnable && !commit_ahead(&gate->sandbox, &gate->base.layers, err))
+        return false;
     struct suite_run *patched = new_run(gate, trial, &gate->patched), *pinned = NULL;
     patched->plan.coverage = patched->plan.planted_imports;
     patched->plan.coverage_lines = changed_lines(gate);
     patched->plan.fail_fast = trial->choice.stops_early;
     patched->plan.per_test = gate->request->deep;
-    if (!start_beside_base(gate, trial, patched, err) || !make_pinning(gate, trial, err))
+    bool pins_first = trial->choice.runs_each_once;
+    if (pins_first && (!obtain_base(gate, trial, &known, err) || !make_pinning(gate, trial, err) ||
+                       !choose_for_pinned_only(gate, trial, patched, err)))
+        return false;
+    if (!start_beside_base(gate, trial, patched, &known, err) ||
+        (!pins_first && !make_pinning(gate, trial, err)))
         return false;
     /* Nothing that the patch's code could write goes into the pinned run. */
     trial->pinning.tree.builds = gate->base.builds;
-    trial->budgets = budgets_from(gate, trial->base.facts);
+    if (trial->base.facts != expected)
+        trial->budgets = budgets_from(gate, trial->base.facts);
     if (!trial->unrunnable && trial->pinning.tests.count + trial->pinning.runner.count > 0) {
         pinned = new_run(gate, trial, &trial->pinning.tree);
+        if (trial->choice.pinned_only) {
+            pinned->plan.coverage = patched->plan.coverage;
+            pinned->plan.coverage_lines = patched->plan.coverage_lines;
+        }
         if (!suite_run_start(&gate->sandbox, pinned, err))
             return false;
     }
@@ -206,6 +231,8 @@ static bool run_all_trees(struct gate *gate, struct trial *trial, struct error *
     trial->patched = patched->outcome;
     if (pinned)
         trial->pinned = pinned->outcome;
+    if (pinned && trial->choice.pinned_only)
+        take_from_pinned(trial);
     return true;
 }
 
@@ -223,6 +250,7 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     if (turn_to_plain_copy(gate, trial, trial->base.facts) ||
         turn_to_plain_copy(gate, trial, trial->patched.facts) ||
         turn_to_plain_copy(gate, trial, trial->pinned.facts)) {
+        trial->choice.pinned_only = NULL;
         *trial = (struct trial){.suite = trial->suite, .choice = trial->choice};
         return run_trial(gate, trial, err);
     }

@@ -46,9 +46,8 @@ static bool read_reply(const struct job *job, const char *verb, cJSON **reply, s
            fail(err, "the reply to the inspector's '%s' step is incomplete", verb);
 }
 
-bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
-                     const cJSON *request, const struct message_type *type, void *reply,
-                     struct error *err)
+bool inspect_start(struct sandbox *sandbox, struct job *job, const char *verb, const cJSON *request,
+                   struct error *err)
 {
     const char *inspector = sandbox->state->inspector, *directory = NULL;
     if ((!inspector && !find_inspector(sandbox, &inspector, err)) ||
@@ -65,9 +64,24 @@ bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
     exposure_add(&job->exposure, &given);
     strings_add(&job->exposure.ro, inspector);
     const char *text = json_print_exact(request);
-    bool ran =
-        file_write(job->stdin_path, text, strlen(text), 0600, err) && job_run(sandbox, job, err);
+    bool started =
+        file_write(job->stdin_path, text, strlen(text), 0600, err) && job_start(sandbox, job, err);
     job->exposure = given;
+    return started;
+}
+
+bool inspect_finish(struct sandbox *sandbox, struct job *job, const struct message_type *type,
+                    void *reply, struct error *err)
+{
     cJSON *json = NULL;
-    return ran && read_reply(job, verb, &json, err) && message_read(type, json, reply, err);
+    return job_wait(sandbox, job, err) && read_reply(job, job->argv.items[1], &json, err) &&
+           message_read(type, json, reply, err);
+}
+
+bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
+                     const cJSON *request, const struct message_type *type, void *reply,
+                     struct error *err)
+{
+    return inspect_start(sandbox, job, verb, request, err) &&
+           inspect_finish(sandbox, job, type, reply, err);
 }

@@ -12,3 +12,8 @@
 bool inspect_message(struct sandbox *sandbox, struct job *job, const char *verb,
                      const cJSON *request, const struct message_type *type, void *reply,
                      struct error *err);
+/* Its two halves, for a caller that has other work meanwhile. */
+bool inspect_start(struct sandbox *sandbox, struct job *job, const char *verb, const cJSON *request,
+                   struct error *err);
+bool inspect_finish(struct sandbox *sandbox, struct job *job, const struct message_type *type,
+                    void *reply, struct error *err);

@@ -25,6 +25,7 @@ struct sandbox_options {
     const char *backend;
     struct network_options network;
     bool explaining; /* only the inspector may run */
+    bool cold;       /* what was found out about a tool before does not count */
     bool for_caller; /* of the service, who can change files outside the workspace as we work */
 };
 

@@ -66,7 +66,9 @@ bool subject_history(struct sandbox *sandbox, const char *against, struct histor
 /* The text of the user's own ignore file, or NULL. */
 const char *personal_ignores(void);
 struct git_settings git_settings_of(const struct subject *subject);
-/* Adds a layer to the job, in which git finds the workspace under `layers` committed and clean.
+/* Starts the work of commit_for_job, which then takes less time. */
+bool commit_ahead(struct sandbox *sandbox, const struct strings *layers, struct error *err);
+/* Adds layers to the job, in which git finds the workspace under `layers` committed and clean.
  * What the `installed` layers and the `planted` one hold is in no commit, and is not listed. */
 bool commit_for_job(struct sandbox *sandbox, const struct strings *layers,
                     const struct strings *installed, const char *planted, struct job *job,

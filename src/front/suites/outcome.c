@@ -92,3 +92,8 @@ const struct file_coverage *outcome_coverage(const struct outcome *outcome, cons
 {
     return map_get(&outcome->coverage, path);
 }
+
+bool outcome_has_failures(const struct outcome *outcome)
+{
+    return outcome_count(outcome, TEST_FAILED) || outcome_count(outcome, TEST_EXPECTED_FAILURE);
+}

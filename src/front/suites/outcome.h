@@ -23,6 +23,8 @@ void outcome_use_exit_status(struct outcome *outcome, const char *name);
 const struct run_test *outcome_find(const struct outcome *outcome, const char *id);
 enum test_status outcome_status(const struct outcome *outcome, const char *id);
 size_t outcome_count(const struct outcome *outcome, enum test_status status);
+/* Expected ones too. */
+bool outcome_has_failures(const struct outcome *outcome);
 /* The break of one file, or with NULL of the whole run; NULL if there is none. */
 const struct run_break *outcome_break(const struct outcome *outcome, const char *file);
 bool outcome_has_new_break(const struct outcome *outcome, const struct outcome *before);

@@ -1,10 +1,17 @@
 #include "front/suites/project.h"
 
 #include "common/buffer.h"
+#include "common/digest.h"
+#include "common/files.h"
 #include "common/path.h"
+#include "front/cache/cache.h"
 #include "front/sandbox/inspect.h"
+#include "front/setup/setup.h"
 #include "front/toolchains/toolchain.h"
 #include "front/toolchains/trust.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 #define MOST_SUITES 500
 #define PROBE_TIMEOUT_MS 120000
@@ -92,6 +99,25 @@ static const char *as_seen_from(const char *directory, const char *executable)
     return executable;
 }
 
+/* A file whose presence says that the probe has passed with these very tools, or NULL. Those of the
+ * workspace may change unseen. */
+static const char *proof_of(const struct sandbox *sandbox, const struct job *job,
+                            const struct suite *suite, const struct dependencies *dependencies)
+{
+    const char *directory = NULL;
+    struct error no_cache;
+    if (sandbox->options.cold || *suite->executable != '/' ||
+        path_within(suite->executable, sandbox->workspace) ||
+        !cache_directory("results", &directory, &no_cache) ||
+        path_within(directory, sandbox->workspace))
+        return NULL;
+    const char *facts = text_format(
+        "probe\n%s\n%s\n%s\n%s\n%s\n%s", strings_join(&job->argv, "\n"), suite->fingerprint,
+        path_join(sandbox->workspace, job->directory), dependencies->fingerprint,
+        strings_join(&dependencies->layers, "\n"), sandbox_fingerprint(sandbox));
+    return path_join(directory, digest_of(facts, strlen(facts)));
+}
+
 static bool probe(struct sandbox *sandbox, const struct tree *tree, const struct suite *suite,
                   bool *usable, struct error *err)
 {
@@ -103,9 +129,18 @@ static bool probe(struct sandbox *sandbox, const struct tree *tree, const struct
                       .timeout_ms = PROBE_TIMEOUT_MS};
     strings_add(&job.argv, suite->executable);
     strings_extend(&job.argv, &arguments);
-    if (arguments.count && !sandbox->options.explaining && !job_run(sandbox, &job, err))
+    *usable = true;
+    if (!arguments.count || sandbox->options.explaining)
+        return true;
+    const char *proof = proof_of(sandbox, &job, suite, &tree->dependencies);
+    if (proof && utimensat(AT_FDCWD, proof, NULL, AT_SYMLINK_NOFOLLOW) == 0)
+        return true;
+    if (!job_run(sandbox, &job, err))
         return false;
     *usable = job.status == 0;
+    struct error no_room;
+    if (*usable && proof)
+        file_write(proof, "passed\n", strlen("passed\n"), 0600, &no_room);
     return true;
 }
 

@@ -65,6 +65,15 @@ bool suite_run_add_build(struct sandbox *sandbox, struct suite_run *run, struct 
            build_prepare(sandbox, use, &run->job.layers, err);
 }
 
+static const char *budget_table(const struct budget_list *budgets)
+{
+    struct buffer table = {0};
+    list_each(budget, budgets)
+        if (!strchr(budget_key(budget), '\n'))
+            buffer_format(&table, "%d %s\n", budget->seconds, budget_key(budget));
+    return table.data;
+}
+
 bool suite_run_draft(struct sandbox *sandbox, struct suite_run *run, struct error *err)
 {
     const struct suite *suite = &run->tree.suites[run->suite];
@@ -85,7 +94,11 @@ bool suite_run_draft(struct sandbox *sandbox, struct suite_run *run, struct erro
     run->plan.planted_test = run->plants_test ? random_name(PLANTED_LETTERS) : NULL;
     struct job planner = {.layers = tree_stack(&run->tree), .collect = out};
     struct plan_reply reply;
-    if (!ask_inspector(sandbox, &planner, plan, &run->plan, &reply, err) ||
+    struct plan_request request = run->plan;
+    request.budget_table = budget_table(&request.budgets);
+    request.budgets = (struct budget_list){0};
+    if (!commit_ahead(sandbox, &run->tree.layers, err) ||
+        !ask_inspector(sandbox, &planner, plan, &request, &reply, err) ||
         !planned_directory(out, "layer", &layer, err) ||
         !planned_directory(out, "support", &support, err))
         return false;
@@ -175,6 +188,8 @@ bool suite_run_finish(struct sandbox *sandbox, struct suite_run *run, struct err
         .stdout_path = job->stdout_path,
         .stderr_path = job->stderr_path,
     };
+    if (!file_exists(path_join(job->collect, HUNG_REPORT)))
+        request.plan.budgets = (struct budget_list){0};
     struct job reader = {.layers = job->layers};
     strings_add_all(&reader.exposure.ro, job->collect, job->stdout_path, job->stderr_path,
                     path_join(run->plan.out, "support"));

@@ -1,5 +1,8 @@
 #include "inspect/affected/graph.h"
 
+#include "inspect/project/layout.h"
+
+#include <ctype.h>
 #include <string.h>
 
 static struct node *node_at(struct graph *graph, const char *key)
@@ -17,13 +20,20 @@ struct node *graph_find(const struct graph *graph, enum thing kind, const char *
     return map_get(&graph->nodes, thing_named(kind, name));
 }
 
+static bool is_done_before_tests(const struct node *node)
+{
+    return node->part ? node->part->kind != PART_BODY
+                      : node->owner && name_matches(node->owner->key, "all load* keep* memo*");
+}
+
 void graph_touch(struct graph *graph, struct node *node)
 {
-    if (!node || node->reached.distance)
+    if (!node || node->reached.distance || (graph->is_late && is_done_before_tests(node)))
         return;
     node->reached.distance = graph->distance;
     node->through_class = graph->through_class;
-    list_push(&graph->queue, node);
+    bool waits = !graph->is_late && node->owner && text_starts(node->owner->key, "late ");
+    list_push(waits ? &graph->late_keepers : &graph->queue, node);
 }
 
 /* A bare name means something only in its own file. */
@@ -37,6 +47,17 @@ struct node *graph_mention(const struct graph *graph, const char *path, const ch
     return map_get(&graph->nodes, mention_key(path, word));
 }
 
+/* A statement under a condition that did not hold. If the condition changes, that reaches it. */
+static bool never_ran(const struct graph *graph, const struct mapped_file *file,
+                      const struct node *node)
+{
+    const struct part *part = node->part;
+    const struct node *load = graph_find(graph, THING_OWNER, text_format("load %s", node->key + 2));
+    return part->effect != EFFECT_NONE && part->parent &&
+           file->parts.items[part->parent - 1].kind == PART_GUARD && !node->users.count &&
+           !(load && load->owner) && !strstr(part->mentions ?: "", ":*");
+}
+
 static void add_file(struct graph *graph, const struct mapped_file *file)
 {
     struct node **nodes = arena_new(struct node *, file->parts.count);
@@ -48,9 +69,13 @@ static void add_file(struct graph *graph, const struct mapped_file *file)
         node->file = file;
         node->part = part;
         part->parent = part->parent > 0 && (size_t)part->parent <= i ? part->parent : 0;
-        struct strings words = text_words(part->mentions ?: "", " ");
-        strings_each(word, &words)
-            list_push(&node_at(graph, mention_key(file->path, word))->users, node);
+        struct strings words = text_words(never_ran(graph, file, node) ? "" : part->mentions ?: "", " ");
+        strings_each(word, &words) {
+            bool is_on_import = *word == '.' && part->kind != PART_BODY;
+            const char *key = is_on_import ? thing_named(ATTRIBUTE_ON_IMPORT, word + 1)
+                                           : mention_key(file->path, word);
+            list_push(&node_at(graph, key)->users, node);
+        }
         if (part->kind != PART_BODY && part->kind != PART_TEXT)
             list_push(&node->users, node_at(graph, text_format("o load %s", node->key + 2)));
         /* A guard decides on its statements; a header or a class, on how its functions are called.
@@ -93,17 +118,31 @@ static void link_load(struct graph *graph, const struct test_map *map, const str
             continue;
         list_push(&graph_find(graph, THING_OWNER, owner->key)->users, keeper);
         if (place && place->part && place->part->kind == PART_CLASS)
-            list_push(&node_at(graph, "k (of classes)")->users, keeper);
+            list_push(&node_at(graph, thing_named(LEADS_TO_KEEPERS, "(of classes)"))->users,
+                      keeper);
     }
+}
+
+/* The names that a call of it has: its own, or for a constructor that of its class. */
+static const char *called_as(const char *key)
+{
+    struct strings words = text_words(strchr(key, '\t') ?: "", "\t.() ");
+    while (words.count > 1 && isdigit((unsigned char)*words.items[words.count - 1]))
+        words.count--;
+    const char *name = words.count ? words.items[words.count - 1] : "";
+    /* Calling a function runs those within it, and so does using it as a decorator. */
+    bool is_constructor = text_is(name, "__init__", "__new__", "__post_init__", "__call__");
+    size_t first = words.count && !is_constructor && isupper((unsigned char)*words.items[0]);
+    return strings_join(&(struct strings){words.items + first, words.count - first}, " ");
 }
 
 static void link_keepers(struct graph *graph, const struct test_map *map)
 {
     list_each(owner, &map->owners) {
-        const char *key = text_starts(owner->key, "keep ") ? strchr(owner->key, '\t') : NULL;
-        struct strings words = text_words(key ?: "", "\t.() ");
+        bool stores = text_starts(owner->key, "keep ") || text_starts(owner->key, "late ");
+        struct strings words = text_words(stores ? called_as(owner->key) : "", " ");
         strings_each(word, &words)
-            list_push(&node_at(graph, text_format("k %s", word))->users,
+            list_push(&node_at(graph, thing_named(LEADS_TO_KEEPERS, word))->users,
                       graph_find(graph, THING_OWNER, owner->key));
         if (text_starts(owner->key, "load "))
             link_load(graph, map, owner);
@@ -112,8 +151,8 @@ static void link_keepers(struct graph *graph, const struct test_map *map)
 
 void graph_build(struct graph *graph, const struct test_map *map)
 {
+    add_owners(graph, map);
     list_each(file, &map->files)
         add_file(graph, file);
-    add_owners(graph, map);
     link_keepers(graph, map);
 }

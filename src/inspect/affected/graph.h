@@ -3,14 +3,20 @@
 
 #include "inspect/affected/reach.h"
 
-/* A thing, an owner ("o KEY"), a mention ("w WORD"), or a word that leads to keepers ("k WORD"). */
+struct node_list {
+    struct node **items;
+    size_t count;
+};
+
+/* Further kinds of node. */
+#define LEADS_TO_KEEPERS ((enum thing)'k')
+#define ATTRIBUTE_ON_IMPORT ((enum thing)'a') /* a mention of one, outside any function */
+
+/* A thing, an owner ("o KEY"), a mention ("w WORD"), or one of those. */
 struct node {
     const char *key;
     struct reached reached;
-    struct {
-        struct node **items;
-        size_t count;
-    } users;
+    struct node_list users;
     const struct mapped_file *file; /* of a part */
     const struct part *part;
     bool through_trace; /* it is reached only because it ran something that is */
@@ -23,11 +29,10 @@ struct graph {
     const struct mapper *mapper;
     struct reach reach;
     struct map nodes, files, bound;
-    struct {
-        struct node **items;
-        size_t count;
-    } queue;
-    int distance; /* of what is reached now */
+    struct node_list queue;
+    struct node_list late_keepers; /* that are reached, and wait until all else is */
+    bool is_late;                  /* what is reached now was made after the imports */
+    int distance;                  /* of what is reached now */
     bool through_class;
 };
 

@@ -1,9 +1,10 @@
 /* The map of a suite: who used what in a run of it.
  *
  * An *owner* is "test ID", "group FILE" (all tests of a file or package), "all", "shared NAME" (a
- * fixture or a child process), "load PART" (a statement that ran on import) or "keep PART" (a
- * function that keeps a value for later). A PART is a path, a tab and a key. A *thing* is a letter,
- * a space and a name. */
+ * fixture or a child process), "load PART" (a statement that ran on import), or a function that
+ * keeps a value for later: "keep PART" for what it stored on import, "memo PART" for what a cache
+ * took from it on import, and "late PART" for what it kept while tests ran. A PART is a path, a tab
+ * and a key. A *thing* is a letter, a space and a name. */
 #pragma once
 
 #include "common/map.h"
@@ -66,6 +67,8 @@ struct mapper {
     /* False if the file cannot be read or parsed. */
     bool (*split)(const char *path, struct mapped_file *file);
     const char *settings; /* patterns for the names of files that any test may depend on unseen */
+    /* And for those that it shares with other tools. `split` gives their part that it reads. */
+    const char *shared_settings;
     /* The lines of its trace, as an array, if no tracer writes them. NULL if it is not whole. */
     cJSON *(*read_trace)(struct results *results);
 };

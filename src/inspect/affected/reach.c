@@ -3,10 +3,10 @@
 #include "common/path.h"
 #include "inspect/affected/compare.h"
 #include "inspect/affected/graph.h"
+#include "inspect/project/layout.h"
 #include "inspect/project/role.h"
 #include "inspect/steps/step.h"
 
-#include "inspect/project/layout.h"
 #include <string.h>
 
 /* Blind tests run, but are no likelier to fail than any other. */
@@ -24,6 +24,14 @@ static bool is_private(const struct graph *graph, const struct mapped_file *file
            role_of(file->path, graph->request->config) == ROLE_TEST;
 }
 
+/* Those that take the module as a whole, by its name or by a computed one. */
+static void touch_holders(struct graph *graph, const struct mapped_file *file)
+{
+    const char *word = text_format("*%s", file->module);
+    graph_touch(graph, graph_mention(graph, "", word));
+    graph_touch(graph, graph_find(graph, THING_NAME, word));
+}
+
 static void bind(struct graph *graph, const struct mapped_file *file, const char *name, bool is_top)
 {
     const char *key = text_format("%d %s %s", is_top, name, file->path);
@@ -35,10 +43,12 @@ static void bind(struct graph *graph, const struct mapped_file *file, const char
     if (is_top && is_private(graph, file))
         return;
     graph_touch(graph, graph_mention(graph, "", text_format(".%s", name)));
+    /* A statement that uses a member of a class is reached through that class. */
     if (!is_top)
         return;
+    graph_touch(graph, graph_find(graph, ATTRIBUTE_ON_IMPORT, name));
     graph_touch(graph, graph_mention(graph, "", text_format("%s:%s", file->module, name)));
-    graph_touch(graph, graph_mention(graph, "", text_format("*%s", file->module)));
+    touch_holders(graph, file);
     graph_touch(graph, graph_mention(graph, "", "*"));
     const struct node *stars = graph_mention(graph, "", text_format("%s:*", file->module));
     for (size_t i = 0; stars && i < stars->users.count; i++)
@@ -90,10 +100,11 @@ static void spread_owner(struct graph *graph, const struct owner *owner)
     struct node *place = graph_find(graph, THING_PART, name);
     if (place && !place->reached.distance)
         place->through_trace = true;
-    if (text_starts(owner->key, "load ") || text_starts(owner->key, "keep "))
-        graph_touch(graph, place);
-    strings_each(kept, place && place->file ? &owner->keeps : &(struct strings){0})
+    graph_touch(graph, place);
+    strings_each(kept, place && place->file ? &owner->keeps : &(struct strings){0}) {
         bind(graph, place->file, kept + (*kept == '.'), false);
+        graph_touch(graph, graph_find(graph, ATTRIBUTE_ON_IMPORT, kept + (*kept == '.')));
+    }
 }
 
 /* Of a statement that has not changed itself. What a decorator of the project's own did is known
@@ -102,7 +113,7 @@ static void spread_effect(struct graph *graph, const struct node *node)
 {
     if (node->through_trace && node->part->effect == EFFECT_IN_FILE)
         return;
-    if (!node->through_class) {
+    if (!node->through_class && node->part->kind != PART_CLASS) {
         have_effect(graph, node->file, node->part);
         return;
     }
@@ -116,7 +127,7 @@ static void spread_effect(struct graph *graph, const struct node *node)
     strings_each(word, &words)
         if (!strpbrk(word, ".:@*"))
             bind(graph, node->file, word, true);
-    graph_touch(graph, graph_mention(graph, "", text_format("*%s", node->file->module)));
+    touch_holders(graph, node->file);
 }
 
 static void spread(struct graph *graph)
@@ -165,9 +176,10 @@ static void touch_keepers(struct graph *graph, const struct part_change *change)
     struct strings words =
         text_words(part->kind == PART_STATEMENT ? part->mentions ?: "" : "", " ");
     strings_each(word, &words)
-        graph_touch(graph, graph_find(graph, 'k', word + (*word == '.')));
+        if (!text_equal(word, part->key)) /* a definition does not call itself */
+            graph_touch(graph, graph_find(graph, LEADS_TO_KEEPERS, word + (*word == '.')));
     if (part->kind == PART_CLASS && change->comes_or_goes && !is_private(graph, change->file))
-        graph_touch(graph, graph_find(graph, 'k', "(of classes)"));
+        graph_touch(graph, graph_find(graph, LEADS_TO_KEEPERS, "(of classes)"));
 }
 
 static void touch_parts(struct graph *graph, const struct mapped_file *before,
@@ -209,12 +221,14 @@ static void change_code(struct graph *graph, const struct changed_path *change,
     if (!text_equal(change->status, "modified") && (before || after) &&
         !is_private(graph, before ?: after)) {
         graph_touch(graph, graph_mention(graph, "", text_format("@%s", (before ?: after)->module)));
+        touch_holders(graph, before ?: after);
         graph_touch(graph, graph_mention(graph, "", "*"));
     }
     mark_importers(graph, path);
     /* The runner imports a new file of tests, and a package on the way to its modules. */
     bool is_found = text_equal(change->status, "added") &&
                     (role_of(path, graph->request->config) == ROLE_TEST ||
+                     (after && graph_find(graph, THING_NAME, text_format("*%s", after->module))) ||
                      graph_find(graph, THING_LISTED, path_parent(path)));
     if (before || (after && (is_found || is_newly_imported(graph, after, new_versions))))
         touch_parts(graph, before, after);
@@ -228,7 +242,7 @@ static bool is_for_others(const char *path, enum file_role role)
            name_matches(name,
                         "LICEN[CS]E* COPYING* AUTHORS* NOTICE* README* CHANGE* NEWS* HISTORY* "
                         "CODEOWNERS .gitignore .editorconfig .mailmap .pre-commit-*.yaml "
-                        ".readthedocs.y*ml mkdocs.yml uv.lock poetry.lock MANIFEST.in") ||
+                        ".readthedocs.y*ml mkdocs.yml uv.lock poetry.lock MANIFEST.in *.pyi") ||
            text_is(text_copy(path, strcspn(path, "/")), ".github", ".circleci", ".gitlab-ci.yml",
                    ".vscode", ".devcontainer");
 }
@@ -236,6 +250,20 @@ static bool is_for_others(const char *path, enum file_role role)
 static bool is_built_first(const struct suite_description *suite)
 {
     return suite_runs_first(suite, STEP_BUILD) || suite_runs_first(suite, STEP_OTHER);
+}
+
+static bool runner_part_changes(const struct graph *graph, const char *path)
+{
+    const struct mapped_file *before = map_get(&graph->files, path);
+    struct mapped_file after;
+    return !before || !graph->mapper->split(path, &after) || compare_parts(before, &after).count;
+}
+
+static bool is_new_test(const struct graph *graph, const struct changed_path *change)
+{
+    return role_of(change->path, graph->request->config) == ROLE_TEST &&
+           text_equal(change->status, "added") &&
+           name_matches(path_base(change->path), "*test* *spec*");
 }
 
 static void apply_change(struct graph *graph, const struct changed_path *change,
@@ -247,8 +275,6 @@ static void apply_change(struct graph *graph, const struct changed_path *change,
     struct node *listed = graph_find(graph, THING_LISTED, path_parent(path));
     bool is_code = text_equal(path_extension(path), graph->mapper->extension);
     bool is_directory = text_equal(change->status, "directory");
-    bool is_new_test = role == ROLE_TEST && text_equal(change->status, "added") &&
-                       name_matches(path_base(path), "*test* *spec*");
     map_put(&graph->reach.opened, path, path);
     graph_touch(graph, read);
     if (!text_equal(change->status, "modified")) {
@@ -258,15 +284,29 @@ static void apply_change(struct graph *graph, const struct changed_path *change,
     }
     if (is_code)
         change_code(graph, change, new_versions);
+    bool is_shared_setting = name_matches(path_base(path), graph->mapper->shared_settings);
     if (is_directory || is_for_others(path, role))
         return;
     if (role != ROLE_TEST && is_built_first(graph->request->suite))
         run_whole(graph, text_format("a step before the tests may build from %s", path));
-    else if ((role == ROLE_RUNNER && !map_get(&graph->files, path)) ||
+    else if (is_shared_setting && !runner_part_changes(graph, path))
+        return;
+    else if (is_shared_setting || (role == ROLE_RUNNER && !map_get(&graph->files, path)) ||
              name_matches(path_base(path), graph->mapper->settings))
         run_whole(graph, text_format("%s configures the test runner", path));
-    else if (!is_code && !read && !is_new_test && !(listed && text_equal(change->status, "added")))
+    else if (!is_code && !read && !is_new_test(graph, change) &&
+             !(listed && text_equal(change->status, "added")))
         run_whole(graph, text_format("nothing shows which tests use %s", path));
+}
+
+/* Whatever way a test takes, it stays out of another's file of tests. It may meet any helper. */
+static void touch_file_of_tests(struct graph *graph, const struct changed_path *change)
+{
+    struct node *group = graph_find(graph, THING_OWNER, text_format("group %s", change->path));
+    const struct mapped_file *file = map_get(&graph->files, change->path);
+    graph_touch(graph, group);
+    if (!is_new_test(graph, change) && (!group || (file && !is_private(graph, file))))
+        run_whole(graph, text_format("any test may come to use %s", change->path));
 }
 
 struct reach reach_of(const struct select_request *request, const struct mapper *mapper,
@@ -281,8 +321,11 @@ struct reach reach_of(const struct select_request *request, const struct mapper 
             mapper->split(change->path, file))
             map_put(&new_versions, change->path, file);
     }
-    list_each(change, &request->changes)
+    list_each(change, &request->changes) {
         apply_change(&graph, change, &new_versions);
+        if (request->beside_others && !text_equal(change->status, "directory"))
+            touch_file_of_tests(&graph, change);
+    }
     spread(&graph);
     graph.distance = FAR;
     strings_each(thing, &map->things) {
@@ -290,6 +333,9 @@ struct reach reach_of(const struct select_request *request, const struct mapper 
         if (*thing == THING_UNKNOWN || (*thing == THING_OWNER && !node->owner))
             graph_touch(&graph, node);
     }
+    spread(&graph);
+    graph.is_late = true;
+    graph.queue = graph.late_keepers;
     spread(&graph);
     const struct reached *all = map_get(&graph.reach.owners, "all");
     if (!all || all->distance)

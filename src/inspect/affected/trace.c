@@ -1,6 +1,6 @@
 /* Each line of a trace is an object that adds to one owner:
  *
- *     owner                   its key; "load" and "keep" come with `at`, a path and a line
+ *     owner                   its key; those of a part come with `at`, a path and a line
  *     ran                     by path, the first lines of the functions; 0 for the file as a script
  *     read, listed, probed    paths
  *     loaded                  the paths of modules
@@ -13,6 +13,8 @@
 #include "common/files.h"
 #include "common/path.h"
 #include "inspect/affected/map.h"
+#include "inspect/project/index.h"
+#include "inspect/project/layout.h"
 
 #include <string.h>
 
@@ -119,8 +121,8 @@ static const char *owner_of(struct tracing *tracing, const cJSON *event)
     int line = path->next->valueint;
     if (line < 0 || line >= source->lines || !source->things[line])
         return "all";
-    if (text_equal(owner, "keep"))
-        return text_format("keep %s", source->things[line] + strlen("p "));
+    if (!text_equal(owner, "load"))
+        return text_format("%s %s", owner, source->things[line] + strlen("p "));
     return text_format("load %s", part_name(path->valuestring, source->statements[line]));
 }
 
@@ -183,5 +185,8 @@ const char *map_of_run(struct results *results)
         is_whole = is_whole || text_equal(json_text(event, "owner", NULL), "all");
         read_event(&tracing, event);
     }
+    strings_each(path, mapper->shared_settings ? project_files() : &(struct strings){0})
+        if (name_matches(path_base(path), mapper->shared_settings))
+            source_of(&tracing, path);
     return is_whole ? builder_finish(&tracing.builder) : NULL;
 }

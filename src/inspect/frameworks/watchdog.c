@@ -7,21 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *key_of(const struct budget *budget)
-{
-    return budget->test.key ?: budget->test.id;
-}
-
 bool watchdog_plan(struct plan *plan, struct error *err)
 {
-    struct buffer budgets = {0};
-    list_each(budget, &plan->request->budgets)
-        if (!strchr(key_of(budget), '\n'))
-            buffer_format(&budgets, "%d %s\n", budget->seconds, key_of(budget));
-    if (!budgets.length)
+    const char *budgets = plan->request->budget_table;
+    if (!budgets)
         return true;
     const char *path = NULL;
-    return plan_add_support(plan, "budgets", budgets.data, &path, err) &&
+    return plan_add_support(plan, "budgets", budgets, &path, err) &&
            (file_exists(path_join(plan->support, "running.sh")) ||
             plan_add_script(plan, SHARED_SCRIPTS "running.sh", &path, err)) &&
            wrap_command(plan, SHARED_SCRIPTS "watchdog.sh", plan->request->reports, err);
@@ -73,10 +65,10 @@ struct test_result watchdog_test(const char *key)
 
 bool watchdog_ended_run(struct results *results, struct test_result *hung, const char **why)
 {
-    const char *key = text_split(results_read(results, "hung").data, '\n').items[0];
+    const char *key = text_split(results_read(results, HUNG_REPORT).data, '\n').items[0];
     list_each(budget, &results->request->budgets) {
         const struct run_test *test = &budget->test;
-        if (!text_equal(key_of(budget), key))
+        if (!text_equal(budget_key(budget), key))
             continue;
         *hung = (struct test_result){test->id, test->file, .line = (unsigned)test->line};
         *why = text_format("It took %.1f s on the base, and was ended after %d s. If it only needs "

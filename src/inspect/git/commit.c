@@ -244,6 +244,7 @@ static bool write_view(struct view *view, const struct commit_request *request,
         !stage(view, &paths, err))
         return false;
     strings_extend(&view->indexed, &paths);
+    reply->committed = view->indexed;
     struct strings covered = indexed_within(view, &passing), committed = {0};
     strings_each(path, &covered)
         if (is_own_leaf(path))

@@ -6,9 +6,10 @@
 #include <string.h>
 
 #define LONGEST_NAME 200
-/* These reach a module's names, or any module, without spelling them. */
+/* These reach a module's names, or any module, without spelling them. The tracer says which
+ * modules import_module gave. */
 #define SEES_OWN_MODULE "globals eval exec"
-#define SEES_ANY_MODULE "import_module __import__ iter_modules walk_packages"
+#define SEES_ANY_MODULE "__import__ iter_modules walk_packages"
 
 bool is_python_import(TSNode node)
 {
@@ -76,7 +77,8 @@ static void mention(struct piece *piece, const char *sign, const char *name)
     strings_add(&piece->mentions, text_format("%s%s", sign, name));
 }
 
-/* A string may name something, for getattr, a mock or an annotation. */
+/* A string may name something, for getattr, a mock or an annotation. One that is handed to a call,
+ * or used as a key, may fetch a whole module. */
 static void mention_text(struct piece *piece, const char *text)
 {
     size_t length = strlen(text);
@@ -86,8 +88,9 @@ static void mention_text(struct piece *piece, const char *text)
     strings_each(word, &words) {
         mention(piece, "", word);
         mention(piece, ".", word);
-        mention(piece, "*", word);
         mention(piece, "@", word);
+        if (piece->is_in_argument)
+            mention(piece, "*", word);
     }
 }
 
@@ -121,6 +124,15 @@ static void mention_chain(struct piece *piece, const struct python_module *modul
         mention(piece, "*", "");
 }
 
+/* The name of a parameter, or of a keyword argument, stands for nothing in the module. */
+static bool is_label(TSNode parent, size_t position, TSNode node)
+{
+    return node_is(node, "identifier") &&
+           (node_is(parent, "parameters") ||
+            (!position && node_is_any(parent, "keyword_argument", "typed_parameter",
+                                      "default_parameter", "typed_default_parameter")));
+}
+
 static void add_node(struct piece *piece, struct piece *annotations,
                      const struct python_module *module, TSNode node, TSNode skipped)
 {
@@ -152,8 +164,14 @@ static void add_node(struct piece *piece, struct piece *annotations,
         buffer_format(&piece->shape, "(%s %s", ts_node_type(node),
                       node_is(node, "interpolation") ? node_text(module->syntax, node) : "");
         struct nodes parts = node_parts(node);
-        list_each(part, &parts)
-            add_node(piece, annotations, module, *part, skipped);
+        list_each(part, &parts) {
+            if (!node_is(node, "string"))
+                piece->is_in_argument = node_is_any(node, "argument_list", "subscript");
+            if (is_label(node, (size_t)(part - parts.items), *part))
+                buffer_format(&piece->shape, " %s ", node_text(module->syntax, *part));
+            else
+                add_node(piece, annotations, module, *part, skipped);
+        }
         buffer_add_text(&piece->shape, ")");
     }
 }

@@ -15,6 +15,7 @@ struct piece {
     struct buffer shape;
     struct strings mentions;
     struct nodes functions; /* the named ones within it, whose bodies are left out */
+    bool is_in_argument;    /* where it is being added to now */
 };
 
 /* One name that an import binds; "*" for all. */

@@ -1,15 +1,18 @@
 /* Splits a Python module into the parts that a map tells apart. See affected/map.h. */
 #include "common/digest.h"
+#include "common/path.h"
 #include "common/words.h"
 #include "inspect/affected/map.h"
 #include "inspect/languages/language.h"
 #include "inspect/languages/python/runners/mentions.h"
+#include "inspect/languages/python/runners/python.h"
 #include "inspect/project/index.h"
-
 #include "inspect/project/layout.h"
+
 #include <string.h>
 
 #define HASH_DIGITS 16
+#define SHARED_SETTINGS "pyproject.toml setup.cfg tox.ini"
 /* Decorators that register nothing, by their last word. */
 #define PLAIN_DECORATORS                                                                           \
     "staticmethod classmethod property setter getter deleter cached_property abstractmethod "      \
@@ -246,6 +249,9 @@ static void add_statement(struct splitting *splitting, struct place place, TSNod
         part.effect = name_matches(name, HOOKS) ? EFFECT_IN_FILE : part.effect;
     if (!only_binds && !is_main)
         part.effect = EFFECT_ANYWHERE;
+    /* Its strings declare names, and use none. */
+    if (text_equal(part.binds, "__slots__") && node_find_any(statement, "identifier").count == 1)
+        piece.mentions = (struct strings){0};
     if (place.in_class)
         part = (struct part){.kind = PART_MEMBER, .binds = part.binds};
     place.parent = add_part(splitting, place, statement, &piece, part);
@@ -331,4 +337,17 @@ static bool split_module(const char *path, struct mapped_file *file)
     return true;
 }
 
-const struct mapper python_mapper = {.per_test = true, .extension = ".py", .split = split_module};
+static bool split(const char *path, struct mapped_file *file)
+{
+    if (!name_matches(path_base(path), SHARED_SETTINGS))
+        return split_module(path, file);
+    const char *taken = python_settings_in(path);
+    *file = (struct mapped_file){.path = path, .module = path};
+    if (taken)
+        list_push(&file->parts,
+                  (struct part){"settings", digest_of(taken, strlen(taken)), .kind = PART_TEXT});
+    return taken;
+}
+
+const struct mapper python_mapper = {
+    .per_test = true, .extension = ".py", .split = split, .shared_settings = SHARED_SETTINGS};

@@ -172,7 +172,7 @@ bool python_plan(struct plan *plan, struct error *err)
                     text_format("%s_driver", framework),
                     text_equal(framework, "django") ? "unittest_driver" : NULL);
     if (plan->request->traces)
-        strings_add_all(&scripts, "keepers", "tracer", "tracer_plugin");
+        strings_add_all(&scripts, "calls", "keepers", "keeping", "tracer", "tracer_plugin");
     json_set_strings(settings, "modules", &scripts);
     if (!plan_add_support(plan, "settings.json", json_print_exact(settings), &path, err))
         return false;

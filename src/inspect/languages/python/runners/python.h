@@ -19,6 +19,8 @@ bool python_has_module(const char *name);
 const cJSON *pytest_settings_of(const char *directory);
 /* The words of one key's value. */
 struct strings pytest_setting(const cJSON *settings, const char *key);
+/* All that a run takes from a file that other tools use too. NULL if it cannot be read. */
+const char *python_settings_in(const char *path);
 /* Returns false if the file is none that pytest reads. */
 bool pytest_pin_settings(const struct changed_file *file, struct pin *pin);
 

@@ -55,6 +55,17 @@ struct strings pytest_setting(const cJSON *settings, const char *key)
     return text_words(json_text(settings, key, strings_join(&items, " ")), " \t\r\n=,\"'");
 }
 
+const char *python_settings_in(const char *path)
+{
+    const char *text = project_read(path), *project = path_parent(path);
+    if (!text || python_builds(project)->child)
+        return text;
+    struct strings roots = python_roots(project);
+    struct division sections = divide(text);
+    return text_format("%s\n%s\n%s", strings_join(&roots, "\n"), buffer_text(&sections.runner),
+                       toml_select(manifest_parse(path, text), runner_keys));
+}
+
 /* Whether pytest's part changes. `restored` gets the new file with the old part, if it can. */
 static bool changes_runner(const struct changed_file *file, const char **restored)
 {

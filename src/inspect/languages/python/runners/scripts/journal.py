@@ -10,7 +10,6 @@ import os
 import sys
 
 # Bound now, because tests replace these with mocks.
-from json import dumps
 from os import close, write
 from os import open as open_descriptor
 from time import monotonic
@@ -48,8 +47,11 @@ events = ""
 follow_worker()
 
 
+as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
 def encode(**event: object) -> bytes:
-    return dumps(event, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
+    return as_json(event).encode("utf-8", "surrogateescape") + b"\n"
 
 
 def append(line: bytes, path: str = "") -> None:

@@ -22,11 +22,12 @@ class Keeper(NamedTuple):
     sources: frozenset[int] = frozenset()  # and those that the value may come from
 
 
-def own_nodes(function: ast.AST) -> Iterator[ast.AST]:
-    for child in ast.iter_child_nodes(function):
-        yield child
-        if not isinstance(child, FUNCTIONS):
-            yield from own_nodes(child)
+def own_nodes(function: ast.AST) -> list[ast.AST]:
+    nodes = list(ast.iter_child_nodes(function))
+    for node in nodes:
+        if not isinstance(node, FUNCTIONS):
+            nodes += ast.iter_child_nodes(node)
+    return nodes
 
 
 def place_of(node: ast.AST) -> list[str]:
@@ -86,10 +87,14 @@ def source_lines(statements: list[Any], storing: list[Any], variables: set[str])
     return {line for statement in chosen for line in lines_of(statement)}
 
 
+def first_line(function: Any) -> int:
+    return int(min(part.lineno for part in [function, *function.decorator_list]))
+
+
 class Function:
     def __init__(self, node: Any, outer: Function | None) -> None:
-        self.node, self.outer, self.nodes = node, outer, list(own_nodes(node))
-        self.line = min(part.lineno for part in [node, *node.decorator_list])
+        self.node, self.outer, self.nodes = node, outer, own_nodes(node)
+        self.line = first_line(node)
         declared = [n for n in self.nodes if isinstance(n, (ast.Global, ast.Nonlocal))]
         self.declared = {name for n in declared for name in n.names}
         names = [n for n in self.nodes if isinstance(n, ast.Name)]
@@ -141,7 +146,7 @@ class Function:
             return None
         storing = [statement for statement, _ in found]
         return Keeper(
-            {place[-1] for _, place in found},
+            {place[-1] for _, place in found} - (self.parameters - self.defaults),
             lasting,
             frozenset(holders),
             maker,
@@ -150,15 +155,29 @@ class Function:
         )
 
 
-def functions_in(node: ast.AST, outer: Function | None = None) -> Iterator[Function]:
-    for child in own_nodes(node):
+def functions_in(node: ast.AST, outer: int = 0) -> Iterator[tuple[ast.AST, int]]:
+    """Each with the first line of the function that it lies in."""
+    for child in ast.iter_child_nodes(node):
         if isinstance(child, FUNCTIONS):
-            function = Function(child, outer)
-            yield function
-            yield from functions_in(child, function)
+            yield child, outer
+            yield from functions_in(child, first_line(child))
+        elif isinstance(child, BLOCKS):
+            yield from functions_in(child, outer)
 
 
-def keepers_in(source: bytes) -> dict[int, Keeper]:
-    """By the first line of the function's code."""
-    found = {function.line: function.keeper() for function in functions_in(ast.parse(source))}
-    return {line: keeper for line, keeper in found.items() if keeper}
+class Keepers:
+    """Those of one file, by the first line of their code. Each is looked at only if it runs."""
+
+    def __init__(self, source: bytes) -> None:
+        self.nodes = {first_line(found[0]): found for found in functions_in(ast.parse(source))}
+        self.functions: dict[int, Function] = {}
+
+    def function_at(self, line: int) -> Function | None:
+        if line in self.nodes and line not in self.functions:
+            node, outer = self.nodes[line]
+            self.functions[line] = Function(node, self.function_at(outer))
+        return self.functions.get(line)
+
+    def at(self, line: int) -> Keeper | None:
+        function = self.function_at(line)
+        return function.keeper() if function else None

@@ -139,8 +139,14 @@ class Plugin:
 
     @wrapper
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
-        planted_tests = [item for item in items if self.record.is_planted(self.identify(item))]
+        collected = list(items)
+        planted = absolute(SETTINGS.get("planted_test", "."))
+        planted_tests = [item for item in items if path_of(item) == planted]
         yield
+        # In the order of the files, and only those that are still selected, which may be few.
+        selected = set(items)
+        for item in filter(selected.__contains__, collected):
+            self.identify(item)
         others = [item for item in items if item not in planted_tests]
         items[:] = [item for item in others if self.record.wants(self.identify(item))]
         items += planted_tests[:1]

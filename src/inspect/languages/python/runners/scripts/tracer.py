@@ -8,22 +8,21 @@ from __future__ import annotations
 
 import atexit
 import functools
+import importlib
 import os
 import subprocess
 import sys
 import threading
-from inspect import getattr_static
 from os import getcwd, getpid
 from os.path import join, normpath
-from sys import _getframe, gettrace, settrace
-from types import CodeType, FrameType
-from typing import Any, Callable, Set, Tuple
-from weakref import ref
+from sys import _getframe
+from types import CodeType, FrameType, ModuleType
+from typing import Any, Callable, Iterator
 
+from calls import Follower, address_of, watch_calls
 from journal import SETTINGS, WORKSPACE, append, encode
-from keepers import Keeper, keepers_in
-
-Uses = Set[Tuple[Any, ...]]
+from keepers import Keeper, Keepers
+from keeping import ON_IMPORT, Keeping, Sightings, Uses
 
 TRACE = join(os.path.dirname(SETTINGS["journal"]), "trace.jsonl")
 SUPPORT, LIBRARY = os.path.dirname(__file__), os.path.dirname(os.__file__)
@@ -31,13 +30,18 @@ BLIND = ("blind", "")
 READS = {"open", "os.rename", "os.link", "os.symlink", "sqlite3.connect", "ctypes.dlopen"}
 LISTS = {"os.listdir", "os.scandir"}
 STARTS = {"os.fork", "os.forkpty", "os.system", "os.exec", "os.spawn", "os.posix_spawn"}
+AUDITED = {*READS, *LISTS, *STARTS, "sys.settrace"}
 # What these do with the project's source is no part of what a test shows.
 MACHINERY = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "traceback", "warnings")
-RUNNERS = ("_pytest", "pluggy", "py.", "unittest.loader", "doctest")
+RUNNERS = ("_pytest", "pluggy", "iniconfig", "py.", "unittest.loader", "doctest")
 FINDERS = ("importlib.metadata", "importlib_metadata", "pkg_resources")
+MACHINE_ASKERS = ("ctypes.util", "platform", "uuid")
+# Hypothesis looks through all source for values to try, among others that it draws at random.
+BROWSERS = (*MACHINERY, *RUNNERS, *FINDERS, "hypothesis.internal.constants_ast")
 # doctest puts back the tracer that it found.
 SETTERS = (SUPPORT, *(join(LIBRARY, name) for name in ("threading.py", "doctest.py")))
-JUDGED_CALLS = 4
+# The map has what the runner takes from these.
+SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
 CACHE_WORDS = ("cache", "memo", "lazy")
 
 
@@ -52,7 +56,7 @@ def is_machinery(frame: FrameType | None) -> bool:
     """Whether the standard library is at work for the importer, the runner or us."""
     while frame:
         path = frame.f_code.co_filename
-        if str(frame.f_globals.get("__name__")).startswith(MACHINERY + RUNNERS + FINDERS):
+        if str(frame.f_globals.get("__name__")).startswith(BROWSERS):
             return True
         if not path.startswith((LIBRARY, "<frozen")) or "-packages/" in path:
             return path.startswith(SUPPORT)
@@ -60,18 +64,34 @@ def is_machinery(frame: FrameType | None) -> bool:
     return False
 
 
+def asks_about_machine(frame: FrameType | None) -> bool:
+    """Whether a library starts a program to find its own way, and not for the project."""
+    while frame and not is_project_code(frame.f_code.co_filename):
+        name = frame.f_globals.get("__name__")
+        is_import = frame.f_code.co_name == "<module>" and name != "__main__"
+        if name in MACHINE_ASKERS or (is_import and "-packages/" in frame.f_code.co_filename):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def is_project_code(file_name: str) -> bool:
+    return not file_name.startswith("<") and in_project(file_name) is not None
+
+
 class Code:
-    """What is known of one code object, which it keeps alive so that its id stays its own."""
+    """What is known of one code object, which it keeps alive so that its address stays its own."""
 
     def __init__(self, code: CodeType) -> None:
         self.code, name = code, code.co_filename
         self.path = None if name.startswith("<") else in_project(name)
         self.uses: Uses = set()
-        self.keeper: Keeper | None = None
-        self.kept: Uses = set()
-        self.is_shared = self.has_stored = False
-        self.last_test, self.calls = 0, 0
-        self.holders: dict[int, tuple[Callable[[], object] | None, int]] = {}
+        self.is_module = code.co_name == "<module>" and (self.path or "").endswith(".py")
+        # Runners and the importer ask a module for names that it does not have.
+        self.answers_lookups = code.co_name == "__getattr__" and code.co_argcount == 1
+        self.keeping: Keeping | None = None
+        self.is_plain = not (self.path and (self.is_module or self.answers_lookups))
+        self.has_lines = self.is_module
         if self.path and self.path.endswith(".py"):
             self.uses.add(("ran", self.path, code.co_firstlineno))
         elif self.path:
@@ -87,21 +107,8 @@ class Code:
         is_runner = "/_pytest/" in words or code.co_filename.startswith(("<frozen", SUPPORT))
         return not self.path and not is_runner and any(word in words for word in CACHE_WORDS)
 
-    def keep(self, names: set[str]) -> None:
-        self.keeper = Keeper(names | (self.keeper.names if self.keeper else set()))
-        self.is_shared = self.has_stored = True
-
-    def notice_holder(self, holder: object, members: list[str], test: int) -> None:
-        """An object is shared if a class holds it, or once it is seen in two tests."""
-        for member in [*members, ""]:
-            kind = type(holder)
-            if kind.__module__ != "builtins" or kind is type:
-                reference, seen_in = self.holders.get(id(holder), (None, test))
-                self.is_shared |= seen_in != test and (reference is None or reference() is holder)
-                self.holders[id(holder)] = ref(holder) if kind.__weakrefoffset__ else None, test
-            holder = getattr_static(holder, member[1:], None)
-            if type(holder) in (dict, list, set):
-                self.is_shared |= holder is getattr_static(kind, member[1:], None)
+    def keep(self, keeping: Keeping) -> None:
+        self.keeping, self.is_plain, self.has_lines = keeping, False, bool(keeping.keeper.stores)
 
 
 class Watched:
@@ -124,15 +131,16 @@ class Tracer:
         self.owners: dict[str | tuple[str, int], Uses] = {}
         self.stack = [self.uses_of(owner)]
         self.codes: dict[int, Code] = {}
-        self.keepers: dict[str, dict[int, Keeper]] = {}
-        self.tests, self.pid = 0, getpid()
+        self.keepers: dict[str, Keepers] = {}
+        self.sightings = Sightings()
+        self.tests, self.loading, self.pid = ON_IMPORT, 0, getpid()
         self.starting = threading.local()
-        self.trace = self.on_call
         self.watch_library()
         atexit.register(self.write)
-        sys.addaudithook(self.on_audit)
-        threading.settrace(self.trace)
-        settrace(self.trace)
+        on_audit = self.on_audit
+        # Each look at a frame comes by here too, so the common case has to be quick.
+        sys.addaudithook(lambda event, arguments: event in AUDITED and on_audit(event, arguments))
+        self.calls = watch_calls(self)
 
     def uses_of(self, owner: str | tuple[str, int]) -> Uses:
         return self.owners.setdefault(owner, set())
@@ -152,77 +160,71 @@ class Tracer:
                 return
 
     def check(self) -> None:
-        """A test may have put a tracer of its own in the place of ours."""
-        if gettrace() is not self.trace:
+        if self.calls.was_replaced():
             self.note(*BLIND)
-            if gettrace() is None:
-                settrace(self.trace)
 
     def learn(self, code: CodeType) -> Code:
-        known = self.codes[id(code)] = Code(code)
-        if known.path and known.path not in self.keepers:
-            self.keepers[known.path] = self.read_keepers(known.path)
+        known = self.codes[address_of(code)] = Code(code)
         if known.path and not code.co_name.startswith("<") and code.co_flags & 1:  # CO_OPTIMIZED
-            known.keeper = self.keepers[known.path].get(code.co_firstlineno)
-            known.is_shared = bool(known.keeper and known.keeper.lasting)
+            if known.path not in self.keepers:
+                self.keepers[known.path] = self.read_keepers(known.path)
+            if keeper := self.keepers[known.path].at(code.co_firstlineno):
+                known.keep(Keeping(keeper, self.sightings))
         return known
 
-    def read_keepers(self, path: str, opener: Any = open) -> dict[int, Keeper]:
+    def memoise(self, known: Code) -> None:
+        """Its caller keeps what it returns."""
+        names = {known.code.co_name, f".{known.code.co_name}"}
+        names |= known.keeping.keeper.names if known.keeping else set()
+        known.keep(Keeping(Keeper(names), self.sightings))
+
+    def read_keepers(self, path: str, opener: Any = open) -> Keepers:
         try:
             with opener(join(WORKSPACE, path), "rb") as file:
-                return keepers_in(file.read())
+                return Keepers(file.read())
         except (OSError, SyntaxError, ValueError):
-            return {}
+            return Keepers(b"")
 
-    def on_call(self, frame: FrameType, _event: str, _: object) -> Any:
-        code = frame.f_code
-        known = self.codes.get(id(code))
-        if known is None:
-            known = self.learn(code)
-            caller = frame.f_back and self.codes.get(id(frame.f_back.f_code))
-            if known.path and caller and caller.is_foreign_cache:
-                known.keep({code.co_name, f".{code.co_name}"})
-        if not known.uses:
-            return None
-        if known.path and code.co_name == "<module>" and known.path.endswith(".py"):
+    def meet(self, code: CodeType, frame: FrameType) -> Code:
+        """At its first call."""
+        known = self.learn(code)
+        caller = known.path and frame.f_back and self.codes.get(address_of(frame.f_back.f_code))
+        if caller and caller.is_foreign_cache:
+            self.memoise(known)
+        return known
+
+    def follow(self, frame: FrameType, known: Code) -> Follower | None:
+        if known.is_module and known.path:
             return self.load(frame, known.path)
+        if known.answers_lookups and is_machinery(frame.f_back):
+            return None
         self.stack[-1].update(known.uses)
-        return known.keeper and self.keep(frame, known, known.keeper)
+        return self.keep(frame, known, known.keeping) if known.keeping else None
 
-    def judge_sharing(self, frame: FrameType, known: Code, keeper: Keeper) -> None:
-        """From its first few calls in each test."""
-        known.calls = known.calls + 1 if known.last_test == self.tests else 1
-        known.last_test = self.tests
-        if known.calls > JUDGED_CALLS:
-            return
-        made = ("ran", known.path, keeper.maker)
-        known.is_shared = bool(keeper.maker) and not any(made in uses for uses in self.stack)
-        for name, *members in keeper.holders:
-            known.notice_holder(frame.f_locals.get(name), members, self.tests)
-
-    def keep(self, frame: FrameType, known: Code, keeper: Keeper) -> Any:
+    def keep(self, frame: FrameType, known: Code, keeping: Keeping) -> Follower:
         """Gathers what is done on the lines that the kept value may come from."""
-        if not known.is_shared:
-            self.judge_sharing(frame, known, keeper)
-        frame.f_trace_lines = bool(keeper.stores)
+        keeper = keeping.keeper
+        if keeper.maker and not keeping.always_shares:
+            made = ("ran", known.path, keeper.maker)
+            keeping.always_shares = not any(made in uses for uses in self.stack)
+        keeping.serves_late_import |= bool(self.loading and self.tests)
+        work = keeping.work_of(frame, ON_IMPORT if self.loading else self.tests)
         uses = self.enter(set()) if not keeper.stores or frame.f_lineno in keeper.sources else None
 
-        def on_event(frame: FrameType, event: str, _: object) -> Any:
+        def on_line(line: int) -> None:
             nonlocal uses
-            line = frame.f_lineno if event == "line" else 0
             if line in keeper.sources:
                 uses = self.enter(set()) if uses is None else uses
-                known.has_stored |= line in keeper.stores
-            elif uses is not None and event != "exception":
+                keeping.has_stored |= line in keeper.stores
+            elif uses is not None:
                 self.leave(uses)
-                known.kept |= uses
+                work.update(uses)
                 self.stack[-1].update(uses)
                 uses = None
-            return on_event
 
-        return on_event
+        return on_line
 
-    def load(self, frame: FrameType, path: str) -> Any:
+    def load(self, frame: FrameType, path: str) -> Follower | None:
         name = frame.f_globals.get("__name__")
         if name == "__main__" or name not in sys.modules:
             self.note("ran", path, 0)  # as a script, whose statements are its caller's work
@@ -230,32 +232,33 @@ class Tracer:
             return None
         self.note("loaded", path)
         uses = self.enter(set())
+        self.loading += 1
 
-        def on_event(frame: FrameType, event: str, _: object) -> Any:
+        def on_line(line: int) -> None:
             nonlocal uses
-            if event != "exception":
-                self.leave(uses)
-            if event == "line":
-                uses = self.enter(self.uses_of((path, frame.f_lineno)))
-            return on_event
+            self.leave(uses)
+            self.loading -= not line
+            if line:
+                uses = self.enter(self.uses_of((path, line)))
 
-        return on_event
+        return on_line
 
     def notice_path(self, kind: str, named: Any, caller: FrameType | None) -> None:
         try:
             path = in_project(os.fsdecode("." if named is None else named))
         except (TypeError, OSError):
             return
-        is_code = kind != "read" or (path or "").endswith((".py", ".pyc"))
+        is_code = kind != "read" or (path or "").endswith((".py", ".pyc", *SETTINGS_FILES))
         if path and "__pycache__" not in path and not (is_code and is_machinery(caller)):
             self.note(kind, path)
 
     def on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in READS or event in LISTS:
-            self.notice_path("read" if event in READS else "listed", arguments[0], _getframe(1))
+            self.notice_path("read" if event in READS else "listed", arguments[0], _getframe(2))
         elif event in STARTS and not getattr(self.starting, "child", False):
-            self.note(*BLIND)
-        elif event == "sys.settrace" and not _getframe(1).f_code.co_filename.startswith(SETTERS):
+            if not asks_about_machine(_getframe(2)):
+                self.note(*BLIND)
+        elif event == "sys.settrace" and not _getframe(2).f_code.co_filename.startswith(SETTERS):
             self.note(*BLIND)
 
     def watch_library(self) -> None:
@@ -274,21 +277,34 @@ class Tracer:
             # Another program may read anything. So may a Python that leaves no trace of its own.
             program = arguments[0] if isinstance(arguments, (list, tuple)) else ""
             is_python = os.path.basename(os.fsdecode(program)).startswith("python")
-            self.note(*(("needs", f"shared child {child.pid}") if is_python else BLIND))
+            if is_python:
+                self.note("needs", f"shared child {child.pid}")
+            elif not asks_about_machine(_getframe(1)):
+                self.note(*BLIND)
 
         def cache(function: Any, *rest: Any, **named: Any) -> Any:
             code = getattr(function, "__code__", None)
             if isinstance(code, CodeType):
-                known = self.codes.get(id(code)) or self.learn(code)
-                known.keep({code.co_name, f".{code.co_name}"})
+                known = self.codes.get(address_of(code)) or self.learn(code)
+                if known.path:
+                    self.memoise(known)
             return make_cache(function, *rest, **named)
 
+        @functools.wraps(importlib.import_module)
+        def import_module(name: str, package: str | None = None) -> ModuleType:
+            if not is_machinery(_getframe(1)):
+                full_name = str(name).rstrip(".") or str(package)
+                self.note("names", "*" + full_name.rpartition(".")[2])
+            return find_module(name, package)
+
         popen._execute_child, tools._lru_cache_wrapper = execute_child, cache
+        find_module = importlib.import_module
+        vars(importlib)["import_module"] = import_module
 
     def write(self) -> None:
         """At the end of the process. A fork's parent is blind already."""
         self.check()
-        settrace(None)
+        self.calls.stop()
         if getpid() != self.pid:
             return
         lines = [
@@ -297,11 +313,7 @@ class Tracer:
             else describe(uses, owner="load", at=owner)
             for owner, uses in list(self.owners.items())
         ]
-        for known in list(self.codes.values()):
-            if known.keeper and known.is_shared and known.has_stored and known.path:
-                at = (known.path, known.code.co_firstlineno)
-                known.kept |= known.uses
-                lines.append(describe(known.kept, owner="keep", at=at, keeps=[*known.keeper.names]))
+        lines += [line for known in list(self.codes.values()) for line in describe_keeper(known)]
         append(b"".join(lines), TRACE)
 
 
@@ -312,6 +324,16 @@ def describe(uses: Uses, **event: Any) -> bytes:
         else:
             event.setdefault(kind, []).append(name)
     return encode(**event)
+
+
+def describe_keeper(known: Code) -> Iterator[bytes]:
+    if not known.keeping or not known.keeping.has_stored:
+        return
+    keeper, at = known.keeping.keeper, (known.path, known.code.co_firstlineno)
+    owners = ("keep" if keeper.stores else "memo", "late")
+    for owner, work in zip(owners, known.keeping.shared_work()):
+        if work:
+            yield describe(known.uses.union(*work), owner=owner, at=at, keeps=[*keeper.names])
 
 
 class TestTracer(Tracer):
@@ -326,7 +348,8 @@ class TestTracer(Tracer):
 
     def collected(self) -> None:
         self.check()
-        self.stack[0] -= {use for use in self.stack[0] if use[0] == "names"}  # the runner's own
+        names = {use for use in self.stack[0] if use[0] == "names"}
+        self.stack[0] -= {use for use in names if "*" not in str(use[1])}  # the runner's own
         self.stack[0] = self.between
 
     def start(self, test_id: str) -> None:
@@ -345,8 +368,10 @@ class TestTracer(Tracer):
 
     def end(self) -> None:
         self.check()
+        self.sightings.let_go()
         self.stack[0] = self.between
 
     def finish(self) -> None:
+        """What comes after the last test takes place whichever tests run."""
         self.group |= self.between
-        self.stack[0] = self.uses_of("all")
+        self.stack[0] = set()
