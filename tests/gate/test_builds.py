@@ -188,7 +188,7 @@ def test_random_edits_give_the_same_results_warm_as_cold(make_repo, system, roun
         origins += reused(warm)
         if chance.random() < 0.5:
             project.repo.commit({})
-    assert bool(origins) == (system != "maven")
+    assert origins
 
 
 @pytest.fixture

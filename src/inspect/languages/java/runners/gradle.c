@@ -66,17 +66,20 @@ static void delete_gradle_output(struct plan *plan)
 
 static bool plan_gradle(struct plan *plan, struct error *err)
 {
-    const char *script = NULL, *listener = NULL;
+    const char *script = NULL, *listener = NULL, *caching = NULL, *cache = plan_add_cache(plan);
     bool plants =
         plan->request->planted_test && !(json_true(plan->suite->own, "checks") &&
                                          java_build_checks_style(plan, strings_of(BUILD_FILES)));
     if (!plan_add_script(plan, JAVA_SCRIPTS "gradle.sh", &script, err) ||
         !plan_add_script(plan, JAVA_SCRIPTS "listener.gradle", &listener, err) ||
+        (cache && !plan_add_script(plan, JAVA_SCRIPTS "cache.gradle", &caching, err)) ||
         (plants && !java_plant_tests(plan, err)))
         return false;
     delete_gradle_output(plan);
-    strings_add_all(&plan->argv, "sh", script, plan->request->reports, plan_add_cache(plan) ?: "");
+    strings_add_all(&plan->argv, "sh", script, plan->request->reports, cache ?: "");
     call_plan(plan);
+    if (cache)
+        strings_add_all(&plan->argv, "--init-script", caching);
     strings_add_all(&plan->argv, "--init-script", listener,
                     text_format("-Dtestcell.reports=%s", plan->request->reports),
                     text_format("-Dtestcell.classes=%s", java_selection(plan, ".")));

@@ -35,15 +35,23 @@ static bool adopt_maven(const struct step *step, bool last_resort, const cJSON *
     return tests;
 }
 
+static struct strings module_directories(void)
+{
+    struct strings poms = project_files_named("pom.xml"), directories = {0};
+    strings_each(pom, &poms)
+        if (!role_is_testing(role_of(pom, NULL)))
+            strings_add(&directories, path_parent(pom));
+    return directories;
+}
+
 /* Maven goes by file times, so old classes would stand in for a patched source. A build directory
  * of another name is known by the compiler's record in it. */
 static void delete_maven_output(struct plan *plan)
 {
-    struct strings poms = project_files_named("pom.xml"), stale = {0};
+    struct strings modules = module_directories(), stale = {0};
     struct strings records = project_files_named("inputFiles.lst");
-    strings_each(pom, &poms)
-        if (!role_is_testing(role_of(pom, NULL)))
-            strings_add(&stale, path_join(path_parent(pom), "target"));
+    strings_each(module, &modules)
+        strings_add(&stale, path_join(module, "target"));
     strings_each(record, &records) {
         const char *status = strstr(record, "/maven-status/");
         const char *output = status ? text_copy(record, (size_t)(status - record)) : ".";
@@ -57,6 +65,22 @@ static void delete_maven_output(struct plan *plan)
             plan_delete(plan, path);
 }
 
+static bool reuse_classes(struct plan *plan, struct error *err)
+{
+    const char *cache = plan_add_cache(plan), *script = NULL, *list = NULL;
+    if (!cache)
+        return true;
+    struct strings modules = module_directories();
+    if (!plan_add_script(plan, JAVA_SCRIPTS "maven-classes.sh", &script, err) ||
+        !plan_add_support(plan, "modules", text_format("%s\n", strings_join(&modules, "\n")), &list,
+                          err))
+        return false;
+    strings_add(&plan->outputs.sources, "*");
+    strings_add_all(&plan->outputs.tracked, "*.java");
+    strings_add_all(&plan->argv, "sh", script, cache, path_from(plan->directory, "."), list);
+    return true;
+}
+
 static bool plan_maven(struct plan *plan, struct error *err)
 {
     const struct strings *poms = strings_of("pom.xml");
@@ -66,7 +90,7 @@ static bool plan_maven(struct plan *plan, struct error *err)
                   !java_build_mentions(
                       plan, poms, strings_of("<testFailureIgnore>false", "<skipAfterFailureCount"));
     if (!plan_add_script(plan, JAVA_SCRIPTS "maven.sh", &script, err) ||
-        (plants && !java_plant_tests(plan, err)))
+        (plants && !java_plant_tests(plan, err)) || !reuse_classes(plan, err))
         return false;
     delete_maven_output(plan);
     strings_add_all(&plan->argv, "sh", script, plan->request->reports);
