@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support import needs
 from support.selection import edits, regressions
 
 SHOP = {
@@ -102,6 +103,23 @@ def test_such_a_test_is_not_run_after_the_patch_s_own_tests(make_repo):
     record = gate(repo, with_new_test(repo, mends, ("till.py", "7", "8")), "--affected")
     assert record.verdict == "REJECT"
     assert [found["test"] for found in record.findings("regression")] == [TILL_TEST]
+
+
+@needs("node")
+def test_a_failing_test_that_only_the_pinned_run_has_vouches_for_nothing(make_repo):
+    opening = "const { test } = require('node:test');\n"
+    repo = make_repo(
+        {
+            "package.json": '{"scripts": {"test": "node --test"}}',
+            "till.js": "exports.total = () => {\n  return 7;\n};\n",
+            "test/till.test.js": opening
+            + "test('old', () => { require('../till').total(); throw Error('red'); });\n",
+            "test/shop.test.js": opening + "test('one', () => {});\n",
+        }
+    )
+    new_test = ("test/shop.test.js", "test('one'", "test('two', () => {});\ntest('one'")
+    record = repo.gate(edits(repo, new_test, ("till.js", "7", "8")), "--affected")
+    assert record.codes == {"untested"}
 
 
 def test_an_edited_helper_that_only_the_new_source_calls_is_run(make_repo):

@@ -1,5 +1,5 @@
 import pytest
-from support import NODE_MODULES, needs
+from support import NODE_MODULES, RELEASES, needs
 from support.adapter import PLANTED, Project
 from support.suites import (
     ES_MODULE,
@@ -110,3 +110,18 @@ def test_the_gate_judges_an_ava_project(make_repo):
 def test_a_script_finds_the_projects_tools(tmp_path):
     project = Project(tmp_path, {**SHOP, "run.sh": "ava --tap"}, "sh run.sh", modules=True)
     assert project.run().statuses == {"single": "passed"}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (RELEASES / "ava4").exists(), reason="needs src/build/setup.sh slow")
+def test_an_old_release_that_ends_a_file_by_exiting(tmp_path):
+    cut_short = HEADER + "test('a', (t) => t.pass());\ntest('b', () => process.reallyExit(0));\n"
+    project = Project(tmp_path, SHOP)
+    (project.path / "node_modules/.bin").mkdir(parents=True)
+    (project.path / "node_modules/ava").symlink_to(RELEASES / "ava4")
+    (project.path / "node_modules/.bin/ava").symlink_to("../ava/entrypoints/cli.mjs")
+    results = project.run()
+    assert results.statuses == {"test/shop.js::single": "passed"}
+    assert results["finished"] and not results.breaks
+    (project.path / "test/cut.js").write_text(cut_short)
+    assert "test/cut.js" in project.run().broken

@@ -111,6 +111,15 @@ def test_only_runs_the_chosen_tests(tmp_path):
     assert results.statuses == {chosen: "passed"}
 
 
+@pytest.mark.parametrize("naming", ["", '[[test]]\nname = "renamed"\npath = "tests/one.rs"\n'])
+def test_only_builds_no_other_integration_test_if_it_knows_the_target(tmp_path, naming):
+    other = "#[test]\nfn second() {}\n" if naming else "no Rust at all"
+    files = {"tests/one.rs": "#[test]\nfn first() {}\n", "tests/other.rs": other}
+    project = Project(tmp_path, {**SHOP, **files, "Cargo.toml": MANIFEST + naming})
+    results = project.run(only=["tests/one.rs::first"])
+    assert results.statuses == {"tests/one.rs::first": "passed"} and not results.breaks
+
+
 def test_coverage_counts_unit_tests_and_doctests(tmp_path):
     if not has_coverage_tools():
         pytest.skip("needs the llvm-cov of rustc's own LLVM: rustup component add llvm-tools")

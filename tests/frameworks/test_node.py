@@ -134,6 +134,26 @@ def test_the_planted_test_fails_unless_assertions_are_tampered_with(tmp_path, mo
     assert not results["coverage_includes_failures"]
 
 
+IN_CHILD = "require('child_process').execFileSync(process.execPath, ['-e', 'require(`./lib`).f()'])"
+
+
+@pytest.mark.parametrize(
+    ("passing", "failing", "is_in_doubt"),
+    [("lib.f()", "lib.f()", False), ("", "lib.f()", True), ("", IN_CHILD, True)],
+)
+def test_a_line_that_ran_only_beside_a_failure_is_in_doubt(tmp_path, passing, failing, is_in_doubt):
+    opening = HEADER + "const lib = require('../lib');\n"
+    files = {
+        "lib.js": "exports.f = () => {\n  return 1;\n};\n",
+        "test/a.test.js": opening + f"test('a', () => {{ {passing} }});",
+        "test/b.test.js": opening + f"test('b', () => {{ {failing}; assert.fail(); }});",
+    }
+    project = Project(tmp_path, {**SHOP, **files})
+    results = project.run(coverage=["lib.js"], coverage_lines={"lib.js": [2]})
+    assert 2 in results["coverage"]["lib.js"]["covered"]
+    assert results["coverage_includes_failures"] == is_in_doubt
+
+
 def test_signals_are_hidden_unless_the_project_reads_them(tmp_path):
     body = """test('env', () => assert.deepEqual(
         [...Object.keys(process.env).filter((name) => /^NODE_(T|O|V)/.test(name)),

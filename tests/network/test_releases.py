@@ -4,13 +4,11 @@ import json
 import os
 import tarfile
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 from network.test_node import BROKEN, INSTALL, manifest, project  # noqa: F401
-from support import NODE_MODULES, ROOT, needs, run
+from support import NODE_MODULES, RELEASES, needs, run
 
-RELEASES = Path(os.environ.get("TEST_RELEASES", ROOT / "tests/network/releases")) / "node_modules"
 pytestmark = [
     pytest.mark.slow,
     needs("node", "npm"),

@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("TESTCELL_BUILD", ROOT / "build"))
 TESTCELL = BUILD / "bin/testcell"
 RUNNER = BUILD / "bin/testcell-run"
 LIBEXEC = BUILD / "libexec/testcell"
+RELEASES = Path(os.environ.get("TEST_RELEASES", ROOT / "tests/network/releases")) / "node_modules"
 # src/build/setup.sh installs tests/package.json here.
 NODE_MODULES = Path(os.environ.get("TESTCELL_TEST_MODULES", ROOT / "tests/node_modules"))
 EXIT_STATUS = {"MERGE": 0, "PASS": 0, "REJECT": 1, "STOPPED": 2, "REVIEW": 3}
