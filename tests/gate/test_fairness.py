@@ -200,3 +200,27 @@ def test_renaming_a_test_file_that_never_loaded_is_no_regression(py):
     text = "import absent_package\n\n\ndef test_it():\n    assert absent_package\n"
     py.commit({"tests/test_old.py": text})
     assert py.gate({"tests/test_old.py": None, "tests/test_new.py": text}).verdict == "REVIEW"
+
+
+def test_a_test_that_varied_on_an_earlier_base_is_not_judged_by_one_rerun(make_repo):
+    """In a whole run they pass on the base and fail with the patch. Alone, each is a toss."""
+    tests = "import unittest, coin\nclass Coins(unittest.TestCase):\n"
+    tests += "    def test_0(self):\n        coin.WHOLE = True\n"
+    tests += "".join(f"    def test_{n}(self):\n        assert coin.toss()\n" for n in range(1, 7))
+    source = "import os\nWHOLE = False\ndef toss():\n    return WHOLE or os.urandom(1)[0] % 2\n"
+    repo, seen = make_repo({"coin.py": source, "test_coin.py": tests}), set()
+
+    def flaky_on_new_base(number):
+        repo.commit({"README.md": f"{number}\n"})
+        change = repo.edit("coin.py", "WHOLE or", "not WHOLE and")
+        record = repo.gate(change, "--test", "python3 -m unittest")
+        found = record.findings("flaky")
+        return {name for each in found for name in (each["test"], *each.get("more_tests", []))}
+
+    for number in range(30):
+        now = flaky_on_new_base(number)
+        assert now >= seen
+        if len(seen) == 6:
+            return
+        seen = now
+    pytest.fail(f"only these were ever found to vary: {seen}")

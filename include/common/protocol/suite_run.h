@@ -16,7 +16,7 @@ MESSAGE(run_test,
     (OPTIONAL, text, frame)        /* PATH:LINE, the innermost in the project's own files */
     (OPTIONAL, text, output)       /* the end of what it printed, if the message lacks that */
     (OPTIONAL, flag, cross_device) /* it failed to rename a directory in the sandbox */
-    (OPTIONAL, flag, timed) (OPTIONAL, number, ms)
+    (OPTIONAL, flag, timed) (OPTIONAL, number, ms) /* only a timed one can get a budget */
     (OPTIONAL, text, title)   /* the lines that its runner lists it with, if not its id */
     (OPTIONAL, text, key)     /* what the watchdog knows it by, if not its id */
     (OPTIONAL, flag, varies)) /* the front end's: its id does, from run to run */

@@ -4,7 +4,7 @@
 
 static struct tree_changes pinned_changes(const struct gate *gate, const struct pinning *pinning)
 {
-    struct map pinned = map_of(strings_concat(&pinning->tests, &pinning->runner));
+    struct map pinned = map_of(pinning->tests);
     struct tree_changes all = changes_of_patch(&gate->subject),
                         some = {.unfollowed = all.unfollowed, .is_partial = true};
     list_each(change, &all.paths)
@@ -35,12 +35,11 @@ bool choose_for_pinned_only(struct gate *gate, struct trial *trial, struct suite
 }
 
 /* Both trees have the same source, and so the same lines. */
-static void add_coverage(struct results_reply *facts, const struct outcome *pinned)
+static void add_coverage(const struct outcome *patched, const struct outcome *pinned)
 {
-    struct map measured = {0};
+    struct results_reply *facts = patched->facts;
     list_each(file, &facts->coverage) {
         const struct file_coverage *other = outcome_coverage(pinned, file->path);
-        map_put(&measured, file->path, file);
         if (!other)
             continue;
         file->lost = file->lost ?: other->lost;
@@ -50,7 +49,7 @@ static void add_coverage(struct results_reply *facts, const struct outcome *pinn
             list_push(&file->missed, *line);
     }
     list_each(file, &pinned->facts->coverage)
-        if (!map_get(&measured, file->path))
+        if (!outcome_coverage(patched, file->path))
             list_push(&facts->coverage, *file);
     facts->coverage_includes_failures |= pinned->facts->coverage_includes_failures;
     facts->coverage_includes_skips |= pinned->facts->coverage_includes_skips;
@@ -68,6 +67,6 @@ void take_from_pinned(struct trial *trial)
             list_push(&facts->tests, *test);
     list_each(doubt, &trial->pinned.facts->doubts)
         list_push(&facts->doubts, *doubt);
-    add_coverage(facts, &trial->pinned);
+    add_coverage(&trial->patched, &trial->pinned);
     outcome_load(&trial->patched, facts);
 }

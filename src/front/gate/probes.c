@@ -4,6 +4,7 @@
 #include "common/path.h"
 #include "common/protocol/probes.h"
 #include "front/gate/coverage.h"
+#include "front/gate/nearest.h"
 #include "front/gate/successor.h"
 #include "front/gate/varying.h"
 #include "front/progress/progress.h"
@@ -103,6 +104,11 @@ static const char *how_spoilt(const struct outcome *outcome, const char *id)
                        broken ? broken->message : "");
 }
 
+static bool is_clean(const struct outcome *outcome, const struct outcome *judged)
+{
+    return !outcome_has_failures(outcome) && !outcome_has_new_break(outcome, judged);
+}
+
 /* A mark does not say which test left it, so it counts only from a run in which none failed. A test
  * that objects to the probes themselves, as one that checks the layout does, is left out of a
  * second run. */
@@ -113,12 +119,14 @@ static bool collect_marks(struct inquiry *inquiry, const struct trial *trial,
     struct strings ids = passing_tests(judged), all = {0};
     bool narrow = outcome_has_failures(judged) ||
                   (outcome_count(judged, TEST_SKIPPED) && judged->count <= MOST_NAMED_TESTS);
+    progress("probing what the tests execute of the %s code",
+             inquiry->deleted ? "deleted" : "changed");
     for (int attempt = 0; attempt < 2 && ids.count; attempt++) {
         struct outcome outcome;
         if (!run(inquiry, trial, tree, narrow || attempt ? ids : all, &outcome, err))
             return false;
         struct strings still = {0}, lost = no_longer_passing(&ids, judged, &outcome, &still);
-        bool clean = !outcome_has_failures(&outcome) && !outcome_has_new_break(&outcome, judged);
+        bool clean = is_clean(&outcome, judged);
         list_each(mark, &outcome.facts->marks)
             map_put(clean && still.count ? &inquiry->vouched : &inquiry->seen,
                     text_format("%d", *mark), trial);
@@ -128,6 +136,34 @@ static bool collect_marks(struct inquiry *inquiry, const struct trial *trial,
             break;
         ids = still;
     }
+    return true;
+}
+
+/* Without a coverage tool, every change is probed. Its nearest tests often leave all the marks, and
+ * then the rest have nothing to add. If not, their run is forgotten. */
+static bool try_nearest_tests(struct inquiry *inquiry, const struct trial *trial,
+                              const struct probed_tree *marked, struct error *err)
+{
+    if (inquiry->deleted || trial->patched.coverage.count || !can_select(inquiry->gate, trial))
+        return true;
+    struct strings ids = nearest_tests(inquiry->gate, &trial->patched), still = {0};
+    struct outcome outcome;
+    if (!ids.count)
+        return true;
+    progress("probing what the nearest tests execute");
+    if (!run(inquiry, trial, &marked->tree, ids, &outcome, err))
+        return false;
+    if (no_longer_passing(&ids, &trial->patched, &outcome, &still).count ||
+        !is_clean(&outcome, &trial->patched) || outcome_count(&outcome, TEST_SKIPPED))
+        return true;
+    struct map left = {0};
+    list_each(mark, &outcome.facts->marks)
+        map_put(&left, text_format("%d", *mark), trial);
+    list_each(unit, &marked->units)
+        list_each(mark, &unit->marks)
+            if (!map_get(&left, text_format("%d", mark->number)))
+                return true;
+    inquiry->vouched = left;
     return true;
 }
 
@@ -254,11 +290,15 @@ bool probe(struct gate *gate, bool deleted, struct doubts *doubts, struct error 
 {
     if (!doubts->count)
         return true;
-    progress("probing what the tests execute of the %s code", deleted ? "deleted" : "changed");
+    progress("placing probes");
     struct inquiry inquiry = {.gate = gate, .deleted = deleted};
     struct probed_tree marked;
     if (!start_inquiry(&inquiry, doubts, &marked, err))
         return false;
+    for (size_t i = 0; i < gate->project.suites.count; i++)
+        if (awaits_marks(&inquiry, &marked.units) &&
+            !try_nearest_tests(&inquiry, &gate->trials[i], &marked, err))
+            return false;
     for (size_t i = 0; i < gate->project.suites.count; i++)
         if (awaits_marks(&inquiry, &marked.units) &&
             !collect_marks(&inquiry, &gate->trials[i], &marked.tree, err))

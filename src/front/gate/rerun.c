@@ -1,15 +1,15 @@
 #include "front/gate/rerun.h"
 
-#include "common/files.h"
 #include "common/units.h"
-#include "front/gate/base_cache.h"
 #include "front/gate/coverage.h"
 #include "front/gate/probes.h"
+#include "front/gate/steadiness.h"
 #include "front/gate/varying.h"
 #include "front/progress/progress.h"
 
-/* Tests that fail half of the time all look steady on both trees for this long once in 256 gates.
- */
+#include <sys/param.h>
+
+/* A test that fails half of the time looks steady for this long once in 256 gates. */
 #define ROUNDS_FOR_ONE 4
 #define ROUNDS_FOR_SEVERAL 2
 /* A second failure inside the changed code is the likeliest kind there is. */
@@ -17,17 +17,16 @@
 #define ROUNDS_IF_VARYING 24
 #define LEAST_BUDGET_MS 120000
 #define BUDGET_IN_RUNS 3
-#define UNSTEADY (-1)
 
 /* Passing alone matters: a test that needs its neighbours fails every rerun without varying. */
-static bool varies_on_base(const struct suspect *suspect)
+bool suspect_varies_on_base(const struct suspect *suspect)
 {
     return suspect->base_failed && suspect->base_passed_alone;
 }
 
 bool suspect_is_flaky(const struct suspect *suspect)
 {
-    return suspect->other_passed && varies_on_base(suspect);
+    return suspect->other_passed && suspect_varies_on_base(suspect);
 }
 
 void report_flaky(struct gate *gate, const struct suspect *suspect)
@@ -36,19 +35,9 @@ void report_flaky(struct gate *gate, const struct suspect *suspect)
                      suspect->test->message);
 }
 
-static struct strings undecided(const struct suspects *suspects, unsigned round,
-                                unsigned rounds_if_steady)
+static bool varies(const struct suspect *suspect)
 {
-    struct strings ids = {0};
-    for (size_t i = 0; i < suspects->count; i++) {
-        const struct suspect *suspect = &suspects->items[i];
-        bool varies = suspect->other_passed || varies_on_base(suspect);
-        if (suspects->count > MOST_SUSPECTS && !varies)
-            continue;
-        if (!suspect_is_flaky(suspect) && round < (varies ? ROUNDS_IF_VARYING : rounds_if_steady))
-            strings_add(&ids, suspect->test->id);
-    }
-    return ids;
+    return suspect->varied_before || suspect->other_passed || suspect_varies_on_base(suspect);
 }
 
 static void take_note(struct suspects *suspects, const struct outcome *outcome, bool on_base)
@@ -60,31 +49,6 @@ static void take_note(struct suspects *suspects, const struct outcome *outcome, 
         suspect->base_failed |= on_base && status == TEST_FAILED;
         suspect->other_passed |= !on_base && status == TEST_PASSED;
     }
-}
-
-/* Patches to one base break the same tests, and need not each show them steady on the base. */
-static void share_base_passes(const struct gate *gate, const struct trial *trial,
-                              struct suspects *suspects)
-{
-    if (!suspects->count || suspects->count > MOST_SUSPECTS)
-        return;
-    SCOPED_FD entry = base_cache_claim(gate, trial->suite, "passes alone");
-    cJSON *shared = base_cache_read(entry);
-    if (!base_cache_is_recent(shared))
-        base_cache_stamp(gate, shared = cJSON_CreateObject());
-    cJSON *passes = json_object_at(shared, "passes");
-    for (size_t i = 0; i < suspects->count; i++) {
-        struct suspect *suspect = &suspects->items[i];
-        int known = json_int(passes, suspect->test->id, 0);
-        if (suspect->base_failed || known == UNSTEADY)
-            known = UNSTEADY;
-        else if (known < (int)suspect->base_passes)
-            known = (int)suspect->base_passes;
-        json_set_number(passes, suspect->test->id, known);
-        suspect->base_passes = known == UNSTEADY ? 0 : (unsigned)known;
-        suspect->base_passed_alone |= suspect->base_passes > 0;
-    }
-    base_cache_write(entry, shared);
 }
 
 struct reruns {
@@ -105,19 +69,51 @@ static unsigned fewest_base_passes(const struct suspects *suspects)
     return fewest;
 }
 
-static bool any_varies(const struct suspects *suspects)
+/* How many more runs on that tree could change what the test is taken for. */
+static unsigned lacking(const struct reruns *reruns, const struct suspect *suspect, bool on_base)
 {
-    list_each(suspect, suspects)
-        if (suspect->other_passed || varies_on_base(suspect))
-            return true;
-    return false;
+    if (on_base ? suspect_varies_on_base(suspect) : suspect->other_passed)
+        return 0;
+    unsigned done = on_base ? reruns->on_base : reruns->on_other;
+    unsigned wanted = varies(suspect)                           ? ROUNDS_IF_VARYING
+                      : reruns->suspects->count > MOST_SUSPECTS ? 0
+                                                                : reruns->rounds_if_steady;
+    return done < wanted ? wanted - done : 0;
+}
+
+struct round {
+    struct strings ids;
+    size_t on_other, on_base;
+};
+
+/* All that steady tests still need, at once. One that varies may be settled by any run. */
+static struct round next_round(const struct reruns *reruns)
+{
+    struct round round = {0};
+    bool any_varies = false;
+    list_each(suspect, reruns->suspects) {
+        size_t on_other = lacking(reruns, suspect, false), on_base = lacking(reruns, suspect, true);
+        if (!on_other && !on_base)
+            continue;
+        strings_add(&round.ids, suspect->test->id);
+        round.on_other = MAX(round.on_other, on_other);
+        round.on_base = MAX(round.on_base, on_base);
+        any_varies |= varies(suspect);
+    }
+    if (any_varies) {
+        size_t most = round.on_other && round.on_base ? 1 : 2;
+        round.on_other = MIN(round.on_other, most);
+        round.on_base = MIN(round.on_base, most);
+    }
+    return round;
 }
 
 /* A base that passed them minutes ago has nothing to add to a second failure in the change. */
 static bool base_may_be_spared(const struct reruns *reruns)
 {
     list_each(suspect, reruns->suspects)
-        if (outcome_status(&reruns->trial->base, suspect->test->id) != TEST_PASSED)
+        if (suspect->varied_before ||
+            outcome_status(&reruns->trial->base, suspect->test->id) != TEST_PASSED)
             return false;
     return reruns->trial->base_recent;
 }
@@ -169,8 +165,7 @@ static bool needs_probes(const struct reruns *reruns)
 {
     const struct trial *trial = reruns->trial;
     return !trial->patched.coverage.count && reruns->other == &reruns->gate->patched &&
-           !trial->by_exit_status &&
-           !text_equal(reruns->other->suites[trial->suite].description->framework, "command");
+           can_select(reruns->gate, trial);
 }
 
 /* Asks whether they execute a changed function, which would make further reruns needless. */
@@ -201,22 +196,14 @@ static bool first_round(struct reruns *reruns, const struct strings *ids, struct
     return true;
 }
 
-static unsigned lacking(unsigned wanted, unsigned done)
+static bool later_round(struct reruns *reruns, const struct round *round, struct error *err)
 {
-    return done < wanted ? wanted - done : 0;
-}
-
-/* All that steady tests still need, at once; or else one more on each tree. */
-static bool later_rounds(struct reruns *reruns, const struct strings *ids, struct error *err)
-{
-    bool varies = any_varies(reruns->suspects);
-    size_t on_other = varies ? 1 : lacking(reruns->rounds_if_steady, reruns->on_other);
-    size_t count = on_other + (varies ? 1 : lacking(reruns->rounds_if_steady, reruns->on_base));
-    struct suite_run *runs = plan_runs(reruns, ids, on_other, count);
-    if (!run(reruns, runs, count, ids->count, err))
+    size_t count = round->on_other + round->on_base;
+    struct suite_run *runs = plan_runs(reruns, &round->ids, round->on_other, count);
+    if (!run(reruns, runs, count, round->ids.count, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        count_run(reruns, &runs[i], i >= on_other);
+        count_run(reruns, &runs[i], i >= round->on_other);
     return true;
 }
 
@@ -225,7 +212,7 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
 {
     if (recall_suspects(trial, other, suspects))
         return true;
-    share_base_passes(gate, trial, suspects);
+    share_steadiness(gate, trial->suite, suspects, ROUNDS_IF_VARYING);
     uint64_t budget =
         LEAST_BUDGET_MS + BUDGET_IN_RUNS * (trial->base.facts ?: trial->patched.facts)->wall_ms;
     struct reruns reruns = {gate,
@@ -237,13 +224,12 @@ bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct t
                             .on_base = fewest_base_passes(suspects)};
     uint64_t deadline = monotonic_ms() + budget;
     for (bool is_first = true; monotonic_ms() < deadline; is_first = false) {
-        unsigned rounds = reruns.on_other < reruns.on_base ? reruns.on_other : reruns.on_base;
-        struct strings ids = undecided(suspects, rounds, reruns.rounds_if_steady);
-        if (!ids.count)
+        struct round round = next_round(&reruns);
+        if (!round.ids.count)
             break;
-        if (!(is_first ? first_round : later_rounds)(&reruns, &ids, err))
+        if (!(is_first ? first_round(&reruns, &round.ids, err) : later_round(&reruns, &round, err)))
             return false;
     }
-    share_base_passes(gate, trial, suspects);
+    share_steadiness(gate, trial->suite, suspects, ROUNDS_IF_VARYING);
     return true;
 }

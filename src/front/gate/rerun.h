@@ -10,6 +10,7 @@
 struct suspect {
     const struct run_test *test;
     bool base_passed_alone, base_failed, other_passed;
+    bool varied_before;   /* on some base of this project */
     unsigned base_passes; /* alone, for this gate or another on its base */
 };
 
@@ -21,5 +22,6 @@ struct suspects {
 /* Reruns them on both trees until each is clear. */
 bool rerun_suspects(struct gate *gate, const struct trial *trial, const struct tree *other,
                     struct suspects *suspects, struct error *err);
+bool suspect_varies_on_base(const struct suspect *suspect);
 bool suspect_is_flaky(const struct suspect *suspect);
 void report_flaky(struct gate *gate, const struct suspect *suspect);

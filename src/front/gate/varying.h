@@ -10,3 +10,5 @@ bool steady_varying_ids(struct gate *gate, struct trial *trial, struct error *er
 void steady_ids(const struct trial *trial, struct outcome *outcome);
 /* The `only` that runs these tests. One whose id varies cannot be named, so it takes them all. */
 struct strings selection_of(const struct trial *trial, const struct strings *ids);
+/* Whether its runner heeds an `only` at all. */
+bool can_select(const struct gate *gate, const struct trial *trial);

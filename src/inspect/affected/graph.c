@@ -69,7 +69,8 @@ static void add_file(struct graph *graph, const struct mapped_file *file)
         node->file = file;
         node->part = part;
         part->parent = part->parent > 0 && (size_t)part->parent <= i ? part->parent : 0;
-        struct strings words = text_words(never_ran(graph, file, node) ? "" : part->mentions ?: "", " ");
+        const char *mentions = never_ran(graph, file, node) ? NULL : part->mentions;
+        struct strings words = text_words(mentions ?: "", " ");
         strings_each(word, &words) {
             bool is_on_import = *word == '.' && part->kind != PART_BODY;
             const char *key = is_on_import ? thing_named(ATTRIBUTE_ON_IMPORT, word + 1)

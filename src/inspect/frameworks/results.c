@@ -90,8 +90,10 @@ static void describe_result(struct results *results, struct run_test *entry,
     const char *key = test->key ?: test->id;
     const double *ms = test->timed ? &test->ms : map_get(&results->times, key);
     bool ran = (test->status == TEST_PASSED || test->status == TEST_FAILED) && !test->unfinished;
-    entry->timed = ms && ran && *ms >= 0 && *ms < INT_MAX;
-    entry->ms = entry->timed ? (int)*ms : 0;
+    double took = ms ? *ms : test->ms;
+    bool is_known = ran && took >= 0 && took < INT_MAX;
+    entry->timed = ms && is_known;
+    entry->ms = is_known ? (int)took : 0;
     entry->key = text_equal(key, entry->id) ? entry->key : key;
 }
 

@@ -151,8 +151,7 @@ static bool has_c_source(void)
     return false;
 }
 
-/* Nothing says what make's outputs are, or what they depend on. A compiler's cache need not know.
- */
+/* Nothing says what make's outputs depend on. A compiler's cache need not know. */
 void make_add_cache(struct plan *plan)
 {
     bool has_ccache = file_exists("/usr/bin/ccache") || file_exists("/usr/local/bin/ccache");
