@@ -63,7 +63,10 @@ def test_maven_compiles_from_the_first_changed_module_on(make_repo):
         return outcome(repo, change, is_old, *flags, *more)
 
     assert after({}) == ("FirstSecondThird", True)
-    assert after(repo.edit(VALUE, "1", "2")) == ("First", False)
+    odd_name = {"third/src/test/x\\c.java": ""}
+    assert after({**repo.edit(VALUE, "1", "2"), **odd_name}) == ("First", False)
+    assert after({"second/src/test/java/Kit.java": "class Kit {}\n"}) == ("FirstSecond", True)
+    assert after({"other/src/test/java/Kit.java": "class Kit {}\n"}) == ("", True)
     assert after({"first/src/main/resources/words.txt": "two\n"}) == ("", True)
     assert after({"second/src/main/java/New.java": "class New {}\n"}) == ("", True)
     repo.commit(repo.edit(VALUE, "1", "2 - 1"))
@@ -77,7 +80,9 @@ def test_maven_compiles_from_the_first_changed_module_on(make_repo):
 @needs("gradle")
 def test_gradle_spares_javac_and_nothing_else(make_repo):
     noting = """
-        compileJava.doLast { file('compiled').text = '' }
+        gradle.taskGraph.afterTask {
+            if (it == compileJava && !it.state.skipped) file('compiled').text = ''
+        }
         test.outputs.cacheIf { true }
     """
     uses = "dependencies { implementation project(':first'), project(':second') }\n"
@@ -87,10 +92,11 @@ def test_gradle_spares_javac_and_nothing_else(make_repo):
             "settings.gradle": "include 'first', 'second', 'third'\n"
             "buildCache.local.directory = new File(rootDir, 'own-cache')\n",
             "first/build.gradle": shops.GRADLE + noting,
-            "second/build.gradle": shops.GRADLE + noting,
+            "second/build.gradle": shops.GRADLE + noting + "compileJava.doLast { println 'more' }",
             "third/build.gradle": shops.GRADLE + noting + uses,
         }
     )
     assert repo.gate({"README.md": "Three.\n"}).verdict == "MERGE"
     spared = '!new File(module, "compiled").exists() && !new File("../own-cache").exists()'
+    assert outcome(repo, {}, spared) == ("FirstThird", True)
     assert outcome(repo, repo.edit(VALUE, "1", "2"), spared) == ("First", False)

@@ -64,6 +64,14 @@ static void delete_gradle_output(struct plan *plan)
             plan_delete(plan, path);
 }
 
+static bool has_build_source(void)
+{
+    strings_each(path, project_files())
+        if (path_has_component(path, "buildSrc"))
+            return true;
+    return false;
+}
+
 static bool plan_gradle(struct plan *plan, struct error *err)
 {
     const char *script = NULL, *listener = NULL, *caching = NULL, *cache = plan_add_cache(plan);
@@ -79,7 +87,8 @@ static bool plan_gradle(struct plan *plan, struct error *err)
     strings_add_all(&plan->argv, "sh", script, plan->request->reports, cache ?: "");
     call_plan(plan);
     if (cache)
-        strings_add_all(&plan->argv, "--init-script", caching);
+        strings_add_all(&plan->argv, "--init-script", caching,
+                        text_format("-Dtestcell.buildSrc=%d", has_build_source()));
     strings_add_all(&plan->argv, "--init-script", listener,
                     text_format("-Dtestcell.reports=%s", plan->request->reports),
                     text_format("-Dtestcell.classes=%s", java_selection(plan, ".")));

@@ -141,6 +141,11 @@ bool java_plant_tests(struct plan *plan, struct error *err)
     return true;
 }
 
+const char *java_planted_pattern(const struct plan *plan)
+{
+    return text_format("*Z%s*", plan->request->planted_test);
+}
+
 static const char *class_of_id(const char *id)
 {
     const char *class = text_copy(id, strcspn(id, "#")), *colon = strrchr(class, ':');
@@ -171,7 +176,7 @@ const char *java_selection(const struct plan *plan, const char *separator)
         if (!*pattern || strpbrk(pattern, " ,"))
             return "";
     if (patterns.count && plan->planted)
-        strings_add(&patterns, text_format("*Z%s*", plan->request->planted_test));
+        strings_add(&patterns, java_planted_pattern(plan));
     patterns = strings_distinct(patterns);
     const char *selection = strings_join(&patterns, ",");
     if (strlen(selection) <= LONGEST_SELECTION)

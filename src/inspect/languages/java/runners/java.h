@@ -22,6 +22,8 @@ bool java_build_mentions(const struct plan *plan, const struct strings *build_fi
 bool java_build_checks_style(const struct plan *plan, const struct strings *build_files);
 /* Plants a test beside those of each module. */
 bool java_plant_tests(struct plan *plan, struct error *err);
+/* Matches the names of their classes and files. */
+const char *java_planted_pattern(const struct plan *plan);
 /* Patterns for the tests of `only` and `files`, with commas between; "" for all. The separator
  * joins a class and a method; with NULL, whole classes are chosen. */
 const char *java_selection(const struct plan *plan, const char *separator);

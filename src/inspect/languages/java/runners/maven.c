@@ -77,7 +77,8 @@ static bool reuse_classes(struct plan *plan, struct error *err)
         return false;
     strings_add(&plan->outputs.sources, "*");
     strings_add_all(&plan->outputs.tracked, "*.java");
-    strings_add_all(&plan->argv, "sh", script, cache, path_from(plan->directory, "."), list);
+    strings_add_all(&plan->argv, "sh", script, cache, path_from(plan->directory, "."), list,
+                    plan->planted ? java_planted_pattern(plan) : "");
     return true;
 }
 
