@@ -16,6 +16,8 @@ bool read_doctests(struct results *results, const struct strings *lines,
 /* By a test's name, the explanation of its failure in libtest's output. `outputs`, if given, gets
  * what it printed before that. */
 struct map failure_messages(const struct strings *lines, struct map *outputs);
+/* The time in a line that starts with `test result:`, and 0 for any other. */
+double summary_ms(const char *line);
 
 void cargo_pin(const struct suite_description *suite, const struct change_set *changes,
                const struct changed_file *file, struct pin *pin);

@@ -17,6 +17,7 @@ struct doctest {
 struct doctests {
     struct doctest *items;
     size_t count;
+    double ms; /* for all of them */
 };
 
 static size_t last_panic(const struct strings *section)
@@ -69,6 +70,12 @@ struct map failure_messages(const struct strings *lines, struct map *outputs)
     return messages;
 }
 
+double summary_ms(const char *line)
+{
+    const char *time = text_starts(line, "test result: ") ? strstr(line, "finished in ") : NULL;
+    return time ? 1000 * strtod(time + strlen("finished in "), NULL) : 0;
+}
+
 /* Reads `test FILE - ITEM (line N)[ - MODE] ... RESULT`. */
 static bool parse_doctest(const char *line, const struct map *messages, struct doctest *test)
 {
@@ -116,6 +123,7 @@ static void add_doctests(struct results *results, const struct doctests *tests)
                                                         .file = test->file,
                                                         .line = test->line,
                                                         .status = test->status,
+                                                        .ms = tests->ms / (double)tests->count,
                                                         .message = test->message});
     }
 }
@@ -135,6 +143,7 @@ bool read_doctests(struct results *results, const struct strings *lines, const s
             in_section = listing = run->declares = true;
             run->declared += strtoul(line + strlen("running "), NULL, 10);
         }
+        tests.ms += summary_ms(line);
         in_section = in_section && !text_starts(line, "test result: ");
         /* What a failing doctest printed comes after this heading. */
         listing = listing && !text_equal(line, "failures:");

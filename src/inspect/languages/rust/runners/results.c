@@ -64,16 +64,16 @@ static struct map logged_statuses(const char *log)
 /* Reads `test result: ok. 1 passed; 0 failed; ...; finished in 0.01s`. Gives the time, in ms. */
 static double read_summary(struct run_part *part, const struct strings *lines)
 {
-    double seconds = 0;
+    double ms = 0;
     strings_each(line, lines) {
-        const char *passed = strstr(line, " passed; "), *time = strstr(line, "finished in ");
+        const char *passed = strstr(line, " passed; ");
         if (!text_starts(line, "test result: ") || !passed)
             continue;
         part->ended = true;
         part->declared_failures = strtoul(passed + strlen(" passed; "), NULL, 10);
-        seconds = time ? strtod(time + strlen("finished in "), NULL) : 0;
+        ms = summary_ms(line);
     }
-    return seconds * 1000;
+    return ms;
 }
 
 static void read_tests(struct reader *reader, const char *binary, struct run_part *part)
