@@ -127,7 +127,7 @@ def test_bundler_takes_gems_from_vendor_and_stops_without_them(make_repo):
 
 NEAR_AND_FAR = {
     "lib/till/init.rb": "def total(n)\n  return 100 if n\n  200\nend\n\ndef unused\n  300\nend\n",
-    "spec/till_spec.rb": "require 'till/init'\nRSpec.describe('till') { it('adds') { total(1) } }\n",
+    "spec/till_spec.rb": "require 'till/init'\nRSpec.describe('till') { it('is') { total(1) } }\n",
     "spec/shop_spec.rb": "require 'till/init'\n"
     "RSpec.describe('shop') { it('takes long') { total(nil); sleep 3 } }\n",
 }
