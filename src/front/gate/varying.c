@@ -171,5 +171,5 @@ struct strings selection_of(const struct trial *trial, const struct strings *ids
 bool can_select(const struct gate *gate, const struct trial *trial)
 {
     return !trial->by_exit_status &&
-           !text_equal(gate->project.suites.items[trial->suite].framework, "command");
+           !text_equal(gate->patched.suites[trial->suite].description->framework, "command");
 }
