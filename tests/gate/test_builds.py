@@ -236,6 +236,7 @@ VANDAL = """
 
 
 def test_a_patch_that_writes_to_every_cache_changes_nothing_for_the_next_gate(python):
+    os.utime(python.path / "one.py", (1e9, 1e9))
     first = python.gate(HARMLESS)
     before = cached_files()
     assert any(path.suffix == ".pyc" for path in before)

@@ -63,6 +63,8 @@ MESSAGE(build_outputs,
     (OPTIONAL, text, built)   /* a file among them that the run writes before any test starts */
     (OPTIONAL, texts, sources) /* for a tool that goes by times: the names of what it may read */
     (OPTIONAL, texts, tracked) /* if it follows changes only to some of those: their names */
+    (OPTIONAL, texts, incidental) /* paths elsewhere that a build writes, and does not rest on */
+    (OPTIONAL, text, made_from) /* if DIRECTORY/NAME.* comes of NAME beside DIRECTORY: its suffix */
     (OPTIONAL, flag, costly)   /* waiting for the base's build beats building beside it */
     (OPTIONAL, texts, warm_up)) /* a command that builds what needs no project */
 

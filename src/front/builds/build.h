@@ -8,7 +8,7 @@
 struct build {
     struct strings layers; /* lowest first */
     struct strings roots;  /* the directories of outputs in them */
-    cJSON *sources;        /* see sources.c; NULL for a build that goes by content */
+    cJSON *sources;        /* see sources.c; without it, a tool that goes by times starts cold */
     int generation;        /* how many builds have gone into it */
     const char *origin;    /* for the record: "base", "ancestor" or "toolchain" */
 };
@@ -26,6 +26,8 @@ struct build_use {
  * run's own: the outputs, and sources with the times that make a build tool see what changed. */
 bool build_prepare(struct sandbox *sandbox, struct build_use *use, struct strings *layers,
                    struct error *err);
+/* The sources that were shown with this second or a later one, which a later write may get too. */
+struct map build_recent_sources(const struct build_use *use);
 
 /* outputs.c */
 /* Whether the directory that a root of outputs lies in is still there. */

@@ -29,6 +29,11 @@ static const char *recorded(const cJSON *source, int member)
     return cJSON_GetStringValue(cJSON_GetArrayItem(source, member));
 }
 
+static uint64_t recorded_time(const cJSON *source)
+{
+    return strtoull(recorded(source, SHOWN_TIME) ?: "0", NULL, 10);
+}
+
 static bool matches(const struct strings *patterns, const char *path)
 {
     strings_each(pattern, patterns)
@@ -104,7 +109,7 @@ static uint64_t time_to_show(const struct tree_entry *entry, const char *state, 
     uint64_t own = entry->stamp.modified_ns, now = now_ns();
     if (!before)
         return warm || own > now ? now : own;
-    uint64_t then = strtoull(recorded(before, SHOWN_TIME) ?: "0", NULL, 10);
+    uint64_t then = recorded_time(before);
     uint64_t cost = entry->stamp.size + COST_OF_A_COPY, next = (then / SECOND + 1) * SECOND;
     if (!text_equal(state, recorded(before, SHOWN_STATE)))
         return now > next ? now : next;
@@ -188,4 +193,14 @@ bool build_prepare(struct sandbox *sandbox, struct build_use *use, struct string
     if (use->start)
         strings_extend(layers, &use->start->layers);
     return true;
+}
+
+struct map build_recent_sources(const struct build_use *use)
+{
+    struct map recent = {0};
+    uint64_t second = (uint64_t)time(NULL);
+    json_each(source, use->sources)
+        if (recorded_time(source) / SECOND >= second)
+            map_put(&recent, source->string, source);
+    return recent;
 }

@@ -91,6 +91,7 @@ static void describe_outputs(struct plan *plan)
     strings_add(&plan->outputs.sources, "*");
     strings_add_all(&plan->outputs.tracked, "*.c", "*.cc", "*.cpp", "*.cxx", "*.h", "*.hh", "*.hpp",
                     "*.md", "*.rst");
+    strings_add_all(&plan->outputs.incidental, "*__pycache__/*", "*subprojects/.wraplock");
 }
 
 bool build_plan(struct plan *plan, const char *tool, const struct strings *more_options,

@@ -164,6 +164,7 @@ bool python_plan(struct plan *plan, struct error *err)
     python_delete_compiled(plan);
     strings_add_all(&plan->outputs.directories, "__pycache__", "*/__pycache__");
     strings_add(&plan->outputs.sources, "*.py");
+    plan->outputs.made_from = ".py";
     python_plan_builds(plan, settings);
     if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;

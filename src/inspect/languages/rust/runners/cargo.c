@@ -193,6 +193,7 @@ static bool plan_run(struct plan *plan, struct error *err)
     strings_add(&plan->outputs.directories, target);
     strings_add(&plan->outputs.sources, "*");
     strings_add_all(&plan->outputs.tracked, "*.rs", "*.md", "Cargo.toml");
+    strings_add(&plan->outputs.incidental, "*Cargo.lock");
     return write_lists(plan, err) && plant_tests(plan, err);
 }
 
