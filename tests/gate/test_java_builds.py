@@ -57,10 +57,10 @@ def test_maven_compiles_from_the_first_changed_module_on(make_repo):
     flags = ("--host-packages", f"maven={shops.MAVEN_REPOSITORY}")
     assert repo.gate({"README.md": "Three.\n"}, *flags).verdict == "MERGE"
 
-    def after(change, *more):
+    def after(change):
         class_file = 'new File(module, "target/classes/" + name + ".class")'
         is_old = f"{class_file}.lastModified() < {int(time.time() * 1000)}L"
-        return outcome(repo, change, is_old, *flags, *more)
+        return outcome(repo, change, is_old, *flags)
 
     assert after({}) == ("FirstSecondThird", True)
     odd_name = {"third/src/test/x\\c.java": ""}

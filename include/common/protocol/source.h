@@ -31,6 +31,7 @@ MESSAGE(code_unit,
 
 MESSAGE(source_file,
     (REQUIRED, text, path) (REQUIRED, text, role) (OPTIONAL, text, language)
+    (OPTIONAL, text, module) /* the name that its tests may be called after */
     (REQUIRED, list(code_unit), units)
     (REQUIRED, list(code_unit), deleted_units)) /* with the base's lines */
 

@@ -30,6 +30,7 @@ MESSAGE(suite_description,
     (OPTIONAL, text, remedy)  /* what to do if none does */
     (OPTIONAL, texts, signals) /* test-only variables that the base's own code reads */
     (OPTIONAL, list(suite_step), steps)
+    (OPTIONAL, flag, only_whole) /* it has no way to run chosen tests */
     (OPTIONAL, flag, plain_copy) /* the front end's: run where any directory can be renamed */
     (REQUIRED, json, own))       /* whatever else its adapter needs to remember */
 

@@ -8,16 +8,19 @@
 /* A wider change is seldom covered by a few tests. */
 #define MOST_CHANGED_FILES 20
 
-static const char *module_name(const char *path)
+static struct strings changed_modules(const struct gate *gate)
 {
-    const char *name = path_base(path), *stem = text_copy(name, strcspn(name, "."));
-    return text_is(stem, "mod", "index", "init") ? path_base(path_parent(path)) : stem;
+    struct strings names = {0};
+    list_each(file, &gate->source.files)
+        if (file->module && file->units.count)
+            strings_add(&names, file->module);
+    return names;
 }
 
-static bool is_near(const struct gate *gate, const struct strings *code, const char *file)
+static bool is_near(const struct gate *gate, const struct strings *modules, const char *file)
 {
-    strings_each(path, code)
-        if (strcasestr(path_base(file), module_name(path)))
+    strings_each(module, modules)
+        if (strcasestr(path_base(file), module))
             return true;
     return map_get(&gate->subject.changes.by_path, file);
 }
@@ -25,9 +28,9 @@ static bool is_near(const struct gate *gate, const struct strings *code, const c
 static struct strings near_ids(const struct gate *gate, const struct outcome *whole,
                                const struct strings *code, bool inside_code)
 {
-    struct strings ids = {0};
+    struct strings ids = {0}, modules = changed_modules(gate);
     list_each(test, whole)
-        if (test->status == TEST_PASSED && test->file && is_near(gate, code, test->file) &&
+        if (test->status == TEST_PASSED && test->file && is_near(gate, &modules, test->file) &&
             strings_contain(code, test->file) == inside_code)
             strings_add(&ids, test->id);
     return ids;

@@ -66,13 +66,10 @@ static bool run(const struct inquiry *inquiry, const struct trial *trial, const 
     run->plan.reports = inquiry->reports;
     run->plan.marks = inquiry->marks;
     run->plan.budgets = trial->budgets;
-    if (!trial->by_exit_status)
-        run->plan.only = selection_of(trial, &ids);
+    run->plan.only = selection_of(trial, &ids);
     if (!suite_run_all(&inquiry->gate->sandbox, run, 1, err))
         return false;
-    if (trial->by_exit_status)
-        outcome_use_exit_status(&run->outcome, trial->name);
-    steady_ids(trial, &run->outcome);
+    conform_to_trial(trial, &run->outcome);
     *outcome = run->outcome;
     return true;
 }

@@ -138,11 +138,8 @@ static bool run(const struct reruns *reruns, struct suite_run *runs, size_t coun
     progress("rerunning %zu test%s", tests, plural(tests));
     if (!suite_run_all(&reruns->gate->sandbox, runs, count, err))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        if (reruns->trial->by_exit_status)
-            outcome_use_exit_status(&runs[i].outcome, reruns->trial->name);
-        steady_ids(reruns->trial, &runs[i].outcome);
-    }
+    for (size_t i = 0; i < count; i++)
+        conform_to_trial(reruns->trial, &runs[i].outcome);
     return true;
 }
 

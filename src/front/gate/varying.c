@@ -127,6 +127,13 @@ void steady_ids(const struct trial *trial, struct outcome *outcome)
         outcome_index(outcome);
 }
 
+void conform_to_trial(const struct trial *trial, struct outcome *outcome)
+{
+    if (trial->by_exit_status)
+        outcome_use_exit_status(outcome, trial->name);
+    steady_ids(trial, outcome);
+}
+
 /* Where the base's own tests ran with the patch, a rename cannot be why an id is missing. */
 static bool ids_matter(const struct trial *trial)
 {
@@ -170,6 +177,5 @@ struct strings selection_of(const struct trial *trial, const struct strings *ids
 
 bool can_select(const struct gate *gate, const struct trial *trial)
 {
-    return !trial->by_exit_status &&
-           !text_equal(gate->patched.suites[trial->suite].description->framework, "command");
+    return !trial->by_exit_status && !gate->patched.suites[trial->suite].description->only_whole;
 }

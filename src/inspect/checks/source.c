@@ -52,7 +52,8 @@ static void add_file(struct review *review, const struct changed_file *file, siz
     *size += language ? file->before.length + file->after.length : 0;
     struct source_file *facts = &review->reply->files.items[review->count];
     *facts = (struct source_file){file->path, role_name(file->role),
-                                  .language = language ? language->name : NULL};
+                                  .language = language ? language->name : NULL,
+                                  .module = module_name(file->path)};
     list_push(review, (struct reviewed_file){review, file, language, .facts = facts,
                                              .stays_open = *size <= SOURCE_KEPT_OPEN});
 }

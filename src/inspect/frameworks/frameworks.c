@@ -24,7 +24,9 @@ bool framework_of(const struct suite_description *suite, const struct framework 
 struct suite_description *suite_add(struct suite_description_list *suites, const char *framework,
                                     const char *directory, const char *tool, const char *command)
 {
-    list_push(suites, (struct suite_description){framework, directory, command, tool,
-                                                 .own = cJSON_CreateObject()});
+    bool only_whole = text_equal(framework, command_framework.name);
+    list_push(suites,
+              (struct suite_description){framework, directory, command, tool,
+                                         .only_whole = only_whole, .own = cJSON_CreateObject()});
     return &suites->items[suites->count - 1];
 }

@@ -47,6 +47,12 @@ const char *stem_of(const char *path)
     return text_copy(name, strcspn(name, "."));
 }
 
+const char *module_name(const char *path)
+{
+    const char *stem = stem_of(path);
+    return text_equal(stem, layout_of(path)->index) ? path_base(path_parent(path)) : stem;
+}
+
 const char *without_extension(const char *path)
 {
     return text_copy(path, (size_t)(path_extension(path) - path));

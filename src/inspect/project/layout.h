@@ -37,6 +37,8 @@ struct strings imported_paths(const char *path, const char *text);
 
 /* Up to the first dot of its name. */
 const char *stem_of(const char *path);
+/* That, or its directory's name if the file stands for it. */
+const char *module_name(const char *path);
 const char *without_extension(const char *path);
 /* The file's directory and those above it, ending with ".". */
 struct strings directories_above(const char *path);

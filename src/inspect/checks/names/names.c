@@ -30,12 +30,6 @@ static bool is_checked(const char *path, enum file_role role)
            !path_has_component(directory, "dist") && !strstr(path, ".min.");
 }
 
-static const char *module_name(const char *path)
-{
-    const char *stem = stem_of(path);
-    return text_equal(stem, layout_of(path)->index) ? path_base(path_parent(path)) : stem;
-}
-
 static void read_old_version(struct check *check, const struct changed_file *file)
 {
     const struct module_facts *old = world_facts(&check->base, file->path);

@@ -109,6 +109,7 @@ static const struct layout layout = {
     .code = ".rs",
     .holds_only_tests = rust_holds_only_tests,
     .add_paths = add_paths,
+    .index = "mod",
     .may_be_module = may_be_module,
 };
 

@@ -4,6 +4,7 @@
 #include "inspect/git/git.h"
 #include "inspect/languages/c/runners/build.h"
 #include "inspect/project/index.h"
+#include "inspect/project/layout.h"
 #include "inspect/steps/suggestions.h"
 
 #include <string.h>
@@ -91,11 +92,6 @@ static bool is_compiled(const char *path)
     char start[8] = "";
     return fd >= 0 && read(fd, start, sizeof start - 1) > 0 &&
            (text_starts(start, "\177ELF") || text_is(start, "!<arch>", "!<thin>"));
-}
-
-static const char *stem_of(const char *path)
-{
-    return text_copy(path_base(path), strcspn(path_base(path), "."));
 }
 
 /* Empty where there is no repository. */

@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define HASH_DIGITS 16
-#define SHARED_SETTINGS "pyproject.toml setup.cfg tox.ini"
 /* Decorators that register nothing, by their last word. */
 #define PLAIN_DECORATORS                                                                           \
     "staticmethod classmethod property setter getter deleter cached_property abstractmethod "      \
@@ -339,7 +338,7 @@ static bool split_module(const char *path, struct mapped_file *file)
 
 static bool split(const char *path, struct mapped_file *file)
 {
-    if (!name_matches(path_base(path), SHARED_SETTINGS))
+    if (!name_matches(path_base(path), PYTHON_SHARED_SETTINGS))
         return split_module(path, file);
     const char *taken = python_settings_in(path);
     *file = (struct mapped_file){.path = path, .module = path};
@@ -349,5 +348,7 @@ static bool split(const char *path, struct mapped_file *file)
     return taken;
 }
 
-const struct mapper python_mapper = {
-    .per_test = true, .extension = ".py", .split = split, .shared_settings = SHARED_SETTINGS};
+const struct mapper python_mapper = {.per_test = true,
+                                     .extension = ".py",
+                                     .split = split,
+                                     .shared_settings = PYTHON_SHARED_SETTINGS};

@@ -151,6 +151,7 @@ static cJSON *settings_of(const struct plan *plan, const struct strings *tests)
     json_set_bool(settings, "per_test", plan->request->per_test);
     json_set_bool(settings, "fail_fast", plan->request->fail_fast);
     json_set_bool(settings, "traces", plan->request->traces);
+    json_set_text(settings, "shared_settings", PYTHON_SHARED_SETTINGS);
     json_set(settings, "left_out",
              exclusion_write(plan->request->left_out ?: arena_new(struct exclusion, 1)));
     return settings;

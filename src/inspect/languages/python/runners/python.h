@@ -63,3 +63,5 @@ void python_pin(const struct suite_description *suite, const struct change_set *
                 const struct changed_file *file, struct pin *pin);
 
 #define PYTHON_JOURNAL "events.jsonl"
+/* Files that the runner shares with other tools. */
+#define PYTHON_SHARED_SETTINGS "pyproject.toml setup.cfg tox.ini"

@@ -15,14 +15,7 @@ if sys.version_info >= (3, 8) and sys.argv[:1] != [os.path.join(support, "launch
         if __import__("journal").SETTINGS["traces"]:
             __import__("tracer").Tracer("shared child " + str(os.getpid()))
             # What it has changed in the library's modules must stay.
-            loaded = set(sys.modules) - {
-                "tripwires",
-                "journal",
-                "calls",
-                "keepers",
-                "keeping",
-                "tracer",
-            }
+            loaded = set(sys.modules) - set(__import__("journal").SETTINGS["modules"])
     finally:
         sys.path[:] = search
         for name in set(sys.modules) - loaded:

@@ -41,7 +41,7 @@ BROWSERS = (*MACHINERY, *RUNNERS, *FINDERS, "hypothesis.internal.constants_ast")
 # doctest puts back the tracer that it found.
 SETTERS = (SUPPORT, *(join(LIBRARY, name) for name in ("threading.py", "doctest.py")))
 # The map has what the runner takes from these.
-SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+SETTINGS_FILES = SETTINGS["shared_settings"].split()
 CACHE_WORDS = ("cache", "memo", "lazy")
 
 
