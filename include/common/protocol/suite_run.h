@@ -60,11 +60,17 @@ MESSAGE(plan_request,
 /* What a run builds that a later one can start from. Patterns are fnmatch's. */
 MESSAGE(build_outputs,
     (REQUIRED, texts, directories) /* patterns for their paths; the plan deletes the tree's own */
-    (OPTIONAL, text, built)   /* a file among them that the run writes before any test starts */
-    (OPTIONAL, texts, sources) /* for a tool that goes by times: the names of what it may read */
-    (OPTIONAL, texts, tracked) /* if it follows changes only to some of those: their names */
-    (OPTIONAL, texts, incidental) /* paths elsewhere that a build writes, and does not rest on */
+    (OPTIONAL, texts, kept)   /* if only some of the files in them are of use: their paths */
+    /* A file at the top of one, in which the run lists the rest before any test starts. It is what
+     * `find . -print0` gives there. */
+    (OPTIONAL, text, built)
+    (OPTIONAL, texts, incidental) /* paths that a run may write, and no output rests on */
+    (OPTIONAL, text, unfit)   /* a file that the run writes if nothing may be kept */
     (OPTIONAL, text, made_from) /* if DIRECTORY/NAME.* comes of NAME beside DIRECTORY: its suffix */
+    (OPTIONAL, texts, sources) /* the names of the files whose changes matter */
+    (OPTIONAL, texts, tracked) /* if the tool follows changes only to some of those: their names */
+    (OPTIONAL, texts, untracked) /* names of those that it does not follow, or their directories */
+    (OPTIONAL, texts, untracked_if_new) /* names of those whose arrival it does not notice */
     (OPTIONAL, flag, costly)   /* waiting for the base's build beats building beside it */
     (OPTIONAL, texts, warm_up)) /* a command that builds what needs no project */
 

@@ -2,13 +2,10 @@
 #include "common/files.h"
 #include "common/overlay.h"
 #include "common/path.h"
-#include "front/builds/build.h"
+#include "front/builds/fitness.h"
 #include "front/layers/layer.h"
 
 #include <errno.h>
-#include <fnmatch.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 bool build_root_fits(const struct tree_listing *tree, const char *root)
@@ -17,87 +14,28 @@ bool build_root_fits(const struct tree_listing *tree, const char *root)
     return text_is(parent, ".", ".git") || entry_is_directory(listing_find(tree, parent));
 }
 
-static bool matches(const struct strings *patterns, const char *path)
-{
-    strings_each(pattern, patterns)
-        if (text_equal(pattern, path) || fnmatch(pattern, path, 0) == 0)
-            return true;
-    return false;
-}
-
 static bool is_root(const struct build_use *use, const struct tree_entry *entry)
 {
-    return matches(&use->outputs->directories, entry->path) && entry_is_directory(entry) &&
+    return fits_a_pattern(&use->outputs->directories, entry->path) && entry_is_directory(entry) &&
            build_root_fits(use->shown, entry->path);
 }
 
-/* What was written after this is the tests' doing. */
-static uint64_t end_of_build(const struct build_use *use, const struct tree_listing *changes)
-{
-    uint64_t now = ((uint64_t)time(NULL) + 1) * UINT64_C(1000000000);
-    const char *marker = use->outputs->built;
-    const struct tree_entry *entry = marker ? listing_find(changes, marker) : NULL;
-    return entry && entry->stamp.modified_ns < now ? entry->stamp.modified_ns : now;
-}
-
-/* A later run lacks such a file, while the outputs tell the tool that it need not be made again. */
-static bool wrote_among_sources(const struct build_use *use, const struct tree_listing *changes,
-                                const struct strings *roots)
-{
-    uint64_t end = end_of_build(use, changes);
-    list_each(item, changes) {
-        const struct tree_entry *entry = *item;
-        bool is_expected = entry->whiteout || !entry_is_leaf(entry) ||
-                           entry->stamp.modified_ns > end || path_within(entry->path, ".git") ||
-                           matches(&use->outputs->incidental, entry->path);
-        strings_each(root, roots)
-            is_expected = is_expected || path_within(entry->path, root);
-        if (!is_expected)
-            return true;
-    }
-    return false;
-}
-
-/* Only a source's time and size tie such an output to it. They say nothing of a file that the run
- * wrote, or that a link leads to. A name may have dots in it, so each dot may end it. */
-static bool has_settled_source(const struct build_use *use, const struct tree_listing *changes,
-                               const struct map *recent, const char *output)
-{
-    const char *name = path_base(output), *directory = path_parent(path_parent(output));
-    bool found = false;
-    for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
-        const char *file = text_format("%.*s%s", (int)(dot - name), name, use->outputs->made_from);
-        const char *path = path_normalise(path_join(directory, file));
-        const struct tree_entry *source = listing_find(use->shown, path);
-        if (listing_find(changes, path) || map_get(recent, path) ||
-            (source && !S_ISREG(source->mode)))
-            return false;
-        found = found || source;
-    }
-    return found;
-}
-
 /* A file that is not kept hides an older one `below`, which may not fit the rest. A directory
- * that came too late comes back only with what it holds. */
-static struct tree_listing sift(const struct build_use *use, const struct tree_listing *changes,
-                                const struct tree_listing *below, struct strings *roots)
+ * that is not kept comes back only with what it holds. */
+static struct tree_listing sift(const struct fitness *fitness, const struct tree_listing *below,
+                                struct strings *roots)
 {
     struct tree_listing kept = {0};
-    struct map recent = build_recent_sources(use);
-    uint64_t end = end_of_build(use, changes);
     const char *root = NULL;
-    list_each(item, changes) {
+    list_each(item, fitness->written) {
         const struct tree_entry *entry = *item;
         if (!root || !path_within(entry->path, root)) {
-            root = is_root(use, entry) ? entry->path : NULL;
+            root = is_root(fitness->use, entry) ? entry->path : NULL;
             if (!root)
                 continue;
             strings_add(roots, root);
         }
-        bool is_unfit = !entry->whiteout && !entry->opaque &&
-                        (entry->stamp.modified_ns > end ||
-                         (use->outputs->made_from && entry_is_leaf(entry) &&
-                          !has_settled_source(use, changes, &recent, entry->path)));
+        bool is_unfit = !entry->whiteout && !is_fit(fitness, entry);
         if (is_unfit && !listing_find(below, entry->path))
             continue;
         if (is_unfit && entry_is_leaf(entry)) {
@@ -149,11 +87,12 @@ bool build_keep(const struct build_use *use, const char *changes, const char *la
     const struct tree_listing *below = NULL;
     if (!listing_read(changes, true, &written, err) || !list_layers(&start->layers, &below, err))
         return false;
-    struct tree_listing sifted = sift(use, &written, below, &made->roots);
-    if (use->outputs->built && wrote_among_sources(use, &written, &made->roots)) {
+    struct fitness fitness = {use, .written = &written};
+    if (!fitness_judge(&fitness, below)) {
         *made = (struct build){0};
         return true;
     }
+    struct tree_listing sifted = sift(&fitness, below, &made->roots);
     strings_extend(&made->roots, &start->roots);
     made->roots = strings_distinct(made->roots);
     if (!merge)

@@ -67,18 +67,28 @@ static struct map states_of(const struct sandbox *sandbox, const struct build_us
     return states;
 }
 
+static bool is_tracked(const struct build_outputs *outputs, const char *path)
+{
+    strings_each(directory, &outputs->untracked)
+        if (path_within(path, directory))
+            return false;
+    return !matches(&outputs->untracked, path) &&
+           (!outputs->tracked.count || matches(&outputs->tracked, path));
+}
+
 /* A build tool follows edits to the sources that it tracks. It does not forget what a deleted file
- * made, notice a new file that shadows another, or know what its scripts read. */
+ * made, notice a new file that shadows another, or know what its scripts read. An output that comes
+ * of one source alone has none of those troubles. */
 static bool can_follow(const struct build_use *use, const struct map *own,
                        const struct strings *paths)
 {
-    if (!use->outputs->tracked.count)
-        return true;
+    const struct build_outputs *outputs = use->outputs;
     struct map old = {0}, old_names = {0};
     json_each(source, use->start->sources) {
         if (!recorded(source, OWN_STATE))
             continue;
-        if (!map_get(own, source->string))
+        if (!map_get(own, source->string) &&
+            !(outputs->made_from && is_tracked(outputs, source->string)))
             return false;
         map_put(&old, source->string, recorded(source, OWN_STATE));
         map_put(&old_names, path_base(source->string), source);
@@ -87,9 +97,11 @@ static bool can_follow(const struct build_use *use, const struct map *own,
         const char *before = map_get(&old, path);
         if (text_equal(before, map_get(own, path)))
             continue;
-        const struct tree_entry *entry = listing_find(use->tree, path);
-        if (!S_ISREG(entry->mode) || !matches(&use->outputs->tracked, path) ||
-            installed_root(use->tree, path) || (!before && map_get(&old_names, path_base(path))))
+        bool may_shadow = !before && (map_get(&old_names, path_base(path)) ||
+                                      matches(&outputs->untracked_if_new, path));
+        if (!is_tracked(outputs, path) ||
+            (!outputs->made_from && (may_shadow || installed_root(use->tree, path) ||
+                                     !S_ISREG(listing_find(use->tree, path)->mode))))
             return false;
     }
     return true;

@@ -36,8 +36,9 @@ const char *plan_add_cache(struct plan *plan)
 {
     if (!plan->request->warm)
         return NULL;
-    /* Every tool that searches a project passes over git's directory. */
-    bool in_git = !link_target(AT_FDCWD, ".git") && is_directory(".git");
+    /* Every tool that searches a project passes over git's directory. A run has one of those
+     * even in a linked worktree. */
+    bool in_git = !link_target(AT_FDCWD, ".git") && file_exists(".git");
     const char *path = in_git ? ".git/testcell-cache" : ".testcell-cache";
     plan_delete(plan, path);
     strings_add(&plan->outputs.directories, path);

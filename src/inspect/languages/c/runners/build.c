@@ -89,9 +89,11 @@ static void describe_outputs(struct plan *plan)
         (struct build_outputs){.built = path_join(build, "testcell-built"), .costly = true};
     strings_add(&plan->outputs.directories, build);
     strings_add(&plan->outputs.sources, "*");
-    strings_add_all(&plan->outputs.tracked, "*.c", "*.cc", "*.cpp", "*.cxx", "*.h", "*.hh", "*.hpp",
-                    "*.md", "*.rst");
-    strings_add_all(&plan->outputs.incidental, "*__pycache__/*", "*subprojects/.wraplock");
+    strings_add_all(&plan->outputs.untracked_if_new, "*.h", "*.hh", "*.hpp");
+    strings_add_all(&plan->outputs.tracked, "*.c", "*.cc", "*.cpp", "*.cxx", "*.md", "*.rst");
+    strings_extend(&plan->outputs.tracked, &plan->outputs.untracked_if_new);
+    strings_add_all(&plan->outputs.incidental, "*__pycache__/*", "*subprojects/.wraplock",
+                    "*/meson-logs/*", "*/Testing/Temporary/*", "*.gcda");
 }
 
 bool build_plan(struct plan *plan, const char *tool, const struct strings *more_options,

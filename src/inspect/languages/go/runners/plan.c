@@ -139,12 +139,24 @@ static struct strings select_tests(struct plan *plan)
     return packages;
 }
 
+/* Whether cgo is told of a header or a library that may be the project's. */
+static bool names_own_c(const char *path)
+{
+    struct arena_mark mark = arena_mark();
+    const char *text = project_read(path) ?: "";
+    bool names = strstr(text, "\"C\"") &&
+                 (strstr(text, "#include \"") || strstr(text, "${SRCDIR}") || strstr(text, "-I."));
+    arena_rewind(mark);
+    return names;
+}
+
 /* Go does not notice a change to a header outside the package that includes it. */
 static bool has_headers(void)
 {
     strings_each(path, project_files())
-        if (text_is(path_extension(path), ".h", ".hh", ".hpp", ".c") &&
-            !path_has_component(path, "testdata"))
+        if (!path_has_component(path, "testdata") &&
+            (text_is(path_extension(path), ".h", ".hh", ".hpp", ".c") ||
+             (text_ends(path, ".go") && !project_is_vendored(path) && names_own_c(path))))
             return true;
     return false;
 }

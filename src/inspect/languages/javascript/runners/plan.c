@@ -118,6 +118,8 @@ static bool write_support(struct plan *plan, const struct runner *runner, const 
     json_set_strings(settings, "leftOut",
                      plan->request->left_out ? &plan->request->left_out->groups
                                              : &(struct strings){0});
+    json_set_text(settings, "unfit", plan->outputs.unfit);
+    json_set_strings(settings, "untracked", &plan->outputs.untracked);
     cJSON *hidden = json_array_at(settings, "signals");
     for (const char *const *name = runner->signals; name && *name; name++)
         if (!strings_contain(&plan->suite->signals, *name))

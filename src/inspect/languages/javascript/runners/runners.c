@@ -1,4 +1,5 @@
 /* The JavaScript test runners, and the frameworks that they belong to. */
+#include "common/path.h"
 #include "inspect/affected/map.h"
 #include "inspect/languages/javascript/runners/javascript.h"
 
@@ -52,9 +53,26 @@ static void add_node_options(struct plan *plan, const char *names, struct string
         strings_add(words, text_format("--test-name-pattern=^(%s)$", names));
 }
 
-static void add_jest_options(struct plan *plan, const char *names, struct strings *words)
+/* Only transformed files are kept: with its timings, Jest would run the tests in another order.
+ * scripts/jest-cache.cjs sees to it that they rest on nothing but their source and these settings.
+ */
+static const char *keep_jest_cache(struct plan *plan)
 {
     const char *kept = plan_add_cache(plan);
+    struct build_outputs *outputs = &plan->outputs;
+    if (!kept)
+        return NULL;
+    strings_add(&outputs->kept, "*/jest-transform-cache-*");
+    outputs->unfit = path_join(outputs->directories.items[0], "unfit");
+    strings_add_all(&outputs->untracked, "package.json", "*.config.*", "tsconfig*.json", ".babel*",
+                    ".swcrc", "*browserslist*");
+    outputs->sources = outputs->untracked;
+    return kept;
+}
+
+static void add_jest_options(struct plan *plan, const char *names, struct strings *words)
+{
+    const char *kept = keep_jest_cache(plan);
     const char *cache =
         kept ? text_format("\"$PWD\"/%s", text_shell_word(kept)) : "\"${TMPDIR:-/tmp}\"/jest";
     strings_add_all(words, text_format("--reporters=%s/jest-reporter.cjs", plan->support),

@@ -29,7 +29,7 @@ static bool has_line_with(const char *text, const char *first, const char *secon
 
 struct survey {
     struct strings plugins;
-    bool reads[COUNT_OF(signals)], reads_argv, doctests;
+    bool reads[COUNT_OF(signals)], reads_argv, doctests, compiles_itself;
 };
 
 /* What the base's own code relies on. It is the same for every suite. */
@@ -51,6 +51,7 @@ static const struct survey *survey_tree(void)
         for (size_t i = 0; i < COUNT_OF(signals); i++)
             survey.reads[i] |= strstr(text, signals[i]) != NULL;
         survey.reads_argv |= has_line_with(text, "sys.argv", "test");
+        survey.compiles_itself |= python_compiles_itself(text);
         survey.doctests |= strstr(text, "doctest") && role_is_testing(role_of(path, NULL));
         arena_rewind(mark);
         struct strings named =
@@ -75,6 +76,7 @@ static void note_survey(struct suite_description *suite, const struct strings *o
     json_set_bool(suite->own, "doctests",
                   survey->doctests || strstr(strings_join(options, " "), "--doctest"));
     json_set_bool(suite->own, "keep_argv", survey->reads_argv);
+    json_set_bool(suite->own, "compiles_itself", survey->compiles_itself);
 }
 
 /* A Python can run the suite only if it has this module. */

@@ -29,6 +29,31 @@ void python_delete_compiled(struct plan *plan)
     }
 }
 
+bool python_compiles_itself(const char *text)
+{
+    return strstr(text, "source_to_code") || strstr(text, "SourceFileLoader)") ||
+           strstr(text, "SourceLoader)");
+}
+
+/* Bytecode hides what a project's own loader would do. It also hides the compiler's warnings, which
+ * the runner's settings may turn into errors. */
+static void describe_outputs(struct plan *plan)
+{
+    if (json_true(plan->suite->own, "compiles_itself"))
+        return;
+    strings_each(path, &plan->request->planted_imports)
+        if (text_ends(path, ".py") && python_compiles_itself(project_read(path) ?: ""))
+            return;
+    struct build_outputs *outputs = &plan->outputs;
+    strings_add_all(&outputs->directories, "__pycache__", "*/__pycache__");
+    strings_add(&outputs->kept, "*.pyc");
+    outputs->made_from = ".py";
+    outputs->untracked = text_split(PYTHON_SHARED_SETTINGS, ' ');
+    strings_add_all(&outputs->untracked, "conftest.py", "*pytest.ini", "*pytest.toml");
+    strings_add(&outputs->sources, "*.py");
+    strings_extend(&outputs->sources, &outputs->untracked);
+}
+
 /* A test file in the directory that has the most of them. */
 static const char *typical_test(const struct strings *tests)
 {
@@ -163,9 +188,7 @@ bool python_plan(struct plan *plan, struct error *err)
     struct strings tests = python_test_files(plan->directory, &ignored), scripts = {0};
     cJSON *settings = settings_of(plan, &tests);
     python_delete_compiled(plan);
-    strings_add_all(&plan->outputs.directories, "__pycache__", "*/__pycache__");
-    strings_add(&plan->outputs.sources, "*.py");
-    plan->outputs.made_from = ".py";
+    describe_outputs(plan);
     python_plan_builds(plan, settings);
     if (plan->request->planted_test && !plant_test(plan, &tests, settings, err))
         return false;

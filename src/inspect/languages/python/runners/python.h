@@ -57,6 +57,8 @@ void python_pin_doctests(const struct changed_file *file, struct pin *pin);
 
 /* Python prefers bytecode, and an extension module, to the source that they claim to come from. */
 void python_delete_compiled(struct plan *plan);
+/* Whether the module has a loader that changes how source is compiled. */
+bool python_compiles_itself(const char *text);
 bool python_plan(struct plan *plan, struct error *err);
 bool python_read_results(struct results *results, struct error *err);
 void python_pin(const struct suite_description *suite, const struct change_set *changes,

@@ -184,16 +184,7 @@ static bool plan_run(struct plan *plan, struct error *err)
     strings_add_all(&plan->env, text_format("CARGO_INCREMENTAL=%d", plan->request->warm),
                     "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
                     "CARGO_TERM_COLOR=never", "RUST_BACKTRACE=0");
-    /* Cargo trusts times and fingerprints, which a patch can supply. */
-    const char *target = path_join(plan->directory, "target");
-    if (file_exists(target))
-        plan_delete(plan, target);
-    plan->outputs =
-        (struct build_outputs){.built = path_join(target, "testcell-built"), .costly = true};
-    strings_add(&plan->outputs.directories, target);
-    strings_add(&plan->outputs.sources, "*");
-    strings_add_all(&plan->outputs.tracked, "*.rs", "*.md", "Cargo.toml");
-    strings_add(&plan->outputs.incidental, "*Cargo.lock");
+    cargo_describe_outputs(plan);
     return write_lists(plan, err) && plant_tests(plan, err);
 }
 

@@ -8,6 +8,8 @@
 #define ID_FILE_END "::"
 #define ID_DOCTEST "(doctest "
 
+/* Takes the tree's own outputs out of the run, and says what a later run may start from. */
+void cargo_describe_outputs(struct plan *plan);
 bool cargo_results(struct results *results, struct error *err);
 /* Reads rustdoc's results among the lines that Cargo printed. `packages` gives the directory of
  * each crate by its name. Returns whether any failed. */

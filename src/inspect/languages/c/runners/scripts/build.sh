@@ -7,6 +7,18 @@ shift 4
 # shellcheck source=/dev/null
 . "$(dirname "$0")/$tool.sh"
 
+# The words of a call, which may have brackets of their own.
+# shellcheck disable=SC2034
+in_call='([^()]|\([^()]*\))*'
+
+# build_files_have PATTERN GREP_OPTION..., for TOOL.sh
+# shellcheck disable=SC2317
+build_files_have() {
+    pattern=$1
+    shift
+    LC_ALL=C grep -rqiEz --exclude-dir="$build" --exclude-dir=.git "$@" -e "$pattern" .
+}
+
 # The flags are the same whether or not coverage is wanted, so that every tree is built alike.
 build_with_options() (
     count=$# passed=
@@ -34,7 +46,7 @@ if ! build_with_options "$@" >"$reports/building.log" 2>&1; then
     exit 1
 fi
 rm "$reports/building.log"
-touch "$build/testcell-built"
+(cd "$build" && find . -print0 >testcell-built && touch testcell-built)
 while [ "$1" != -- ]; do shift; done
 shift
 

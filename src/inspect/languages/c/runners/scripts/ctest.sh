@@ -11,6 +11,12 @@ build() {
         esac
         set -- "$@" "$option"
     done
+    # CMake remembers the answers to its checks, even to one that reads the project's source.
+    checks="try_(compile|run)|(check_[a-z_]+ *\(|CMAKE_REQUIRED_|CMAKE_EXTRA_INCLUDE)${in_call:?}_DIR"
+    if [ -f "$build/CMakeCache.txt" ] &&
+        build_files_have "$checks" --include=CMakeLists.txt --include='*.cmake'; then
+        rm "$build/CMakeCache.txt"
+    fi
     cmake -S . -B "$build" "$@" && cmake --build "$build" --parallel "$(nproc)"
 }
 

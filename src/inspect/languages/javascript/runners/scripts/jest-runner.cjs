@@ -3,6 +3,7 @@
 'use strict';
 const { followChildren, preload } = require('./children.cjs');
 const coverage = require('./coverage.cjs');
+const { requireWatch, watchTransforms } = require('./jest-cache.cjs');
 const { hideSignals, markRunning, settings, withoutOurOptions } = require('./record.cjs');
 const tracer = require('./tracer.cjs');
 
@@ -37,6 +38,7 @@ function watched(Runtime) {
     /** @param {any[]} given */
     constructor(...given) {
       super(...given);
+      requireWatch();
       running = given.find((value) => typeof value === 'string');
       tracer.workFor(running);
       hideSignals(given[1].global.process.env);
@@ -69,6 +71,7 @@ modules._load = function (/** @type {string} */ request, /** @type {any[]} */ ..
   const loaded = load.call(this, request, ...rest);
   if (settings.leftOut.length && request.endsWith('/jest-runner/build/index.js'))
     leaveOut(loaded.default.prototype);
+  if (request === '@jest/transform') return watchTransforms(loaded);
   if (request !== 'jest-runtime' || !loaded.default) return loaded;
   return { ...loaded, __esModule: true, default: watched(loaded.default) };
 };

@@ -15,6 +15,8 @@ const { threadId } = require('node:worker_threads');
  * @property {boolean} failFast
  * @property {boolean} traces
  * @property {string[]} leftOut the test files not to run
+ * @property {string} [unfit] the file to write if the runner's cache may not be kept
+ * @property {string[]} untracked globs for the names of the files that this cache may rest on
  */
 /** @type {Settings} */
 const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));

@@ -5,16 +5,11 @@ const { openSync, writeSync } = require('node:fs');
 const { basename, join, resolve } = require('node:path');
 const vm = require('node:vm');
 const { followChildren } = require('./children.cjs');
+const { isProjects, watchFiles } = require('./files.cjs');
 const { inWorkspace, settings } = require('./record.cjs');
 const { pathOf } = require('./source-map.cjs');
 
 const VARIABLE = 'TESTCELL_TRACED_FOR';
-/** By what they show, the functions of Node's own binding, which every way to a file ends in. */
-const OPERATIONS = {
-  read: ['open', 'openFileHandle', 'readFileUtf8', 'copyFile', 'link', 'rename', 'cpSyncCheckPaths'],
-  listed: ['readdir', 'readdirRecursive'],
-  probed: ['stat', 'lstat', 'access', 'existsSync'],
-};
 const { stringify } = JSON;
 const leftOut = new Set(settings.leftOut);
 const seen = new Set();
@@ -41,19 +36,13 @@ function callers() {
   return files.filter((file) => !file.startsWith(__dirname));
 }
 
-/** @param {string} path */
-function isProjects(path) {
-  return `${path}/`.startsWith(`${settings.workspace}/`) && !path.includes('/node_modules/');
-}
-
 /**
  * @param {string} kind
- * @param {unknown} named
+ * @param {string} named
  * @param {boolean} [sharesModules] Node loads a module here once for all test files
  */
 function notice(kind, named, sharesModules) {
-  if (typeof named !== 'string' && !Buffer.isBuffer(named)) return;
-  const path = resolve(String(named));
+  const path = resolve(named);
   if (!isProjects(path)) return;
   const stack = sharesModules ? callers() : [];
   const first = stack.find((file) => !/^node:(fs|internal\/fs|internal\/util)/.test(file));
@@ -61,25 +50,6 @@ function notice(kind, named, sharesModules) {
   if (isLoad && kind !== 'read') return;
   if (!owner && !isLoad && sharesModules && !stack.some(isProjects)) return;
   write({ [kind]: [inWorkspace(path) || '.'], ...(isLoad && { owner: 'all' }) });
-}
-
-/** @param {boolean} sharesModules */
-function watchFiles(sharesModules) {
-  const binding = /** @type {any} */ (process).binding('fs');
-  const fs = /** @type {any} */ (require('node:fs'));
-  /** @type {(holder: any, name: string, see: (given: any[]) => void) => void} */
-  const watch = (holder, name, see) => {
-    if (!holder[name]) return;
-    holder[name] = new Proxy(holder[name], {
-      apply: (call, self, given) => (see(given), Reflect.apply(call, self, given)),
-    });
-  };
-  for (const [kind, names] of Object.entries(OPERATIONS))
-    for (const name of names) watch(binding, name, ([path]) => notice(kind, path, sharesModules));
-  for (const holder of [fs, fs.promises])
-    for (const name of ['opendir', 'opendirSync'])
-      watch(holder, name, ([path]) => notice('listed', pathOf(String(path)), sharesModules));
-  require('node:module').syncBuiltinESMExports();
 }
 
 /** Vitest's modules come from another process, and are only compiled here. */
@@ -106,7 +76,7 @@ function start({ isRunner = false, compiles = false } = {}) {
   log = openSync(join(settings.reports, 'trace.jsonl'), 'a');
   owner = isRunner ? undefined : process.env[VARIABLE];
   write({});
-  watchFiles(isRunner);
+  watchFiles((kind, path) => notice(kind, path, isRunner));
   followChildren(noticeLaunch);
   if (compiles) watchCompilations();
   // Only a file's own process starts its threads with our script.

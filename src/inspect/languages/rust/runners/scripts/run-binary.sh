@@ -6,7 +6,9 @@ target=$CARGO_TARGET_DIR
 unset RUSTC_WORKSPACE_WRAPPER CARGO_BUILD_RUSTDOCFLAGS
 unset "$(env | sed -n 's/^\(CARGO_TARGET_[A-Z0-9_]*_RUNNER\)=.*/\1/p' | head -n 1)"
 # Every test binary is built before the first one runs.
-[ -e "$scratch/built" ] || touch "$scratch/built" "$target/testcell-built"
+if mkdir "$scratch/built" 2>/dev/null; then
+    (cd "$target" && find . -print0 >testcell-built && touch testcell-built)
+fi
 
 # A doctest, from Rust 1.89 on. rustdoc reports on it, and deletes it before its profile is read.
 if [ "${1#"$target"/}" = "$1" ]; then
