@@ -34,9 +34,9 @@ CARGO = {
 }
 IN_OUT_DIR = {
     **CARGO,
-    "build.rs": "mod names;\nfn main() {\n"
+    "build.rs": '#[path = "src/names.rs"] mod names;\nfn main() {\n'
     'std::fs::write(std::env::var("OUT_DIR").unwrap() + names::NAME, "25").unwrap(); }\n',
-    "names.rs": 'pub const NAME: &str = "/rate.in";\n',
+    "src/names.rs": 'pub const NAME: &str = "/rate.in";\n',
     "src/lib.rs": 'pub fn rate() -> u8 { include!(concat!(env!("OUT_DIR"), "/rate.in")) }\n',
 }
 C = {
@@ -95,6 +95,18 @@ BREAKING = [
         ("rate.json", "25", "26"),
     ),
     case(
+        "a file that a Babel plugin looks for",
+        "node",
+        {
+            **JEST,
+            "babel.config.js": PLUGIN.replace(
+                "require('./rate.json')", "require('fs').existsSync('surcharge') + 25"
+            ),
+            "rate.js": "module.exports = 0;\n",
+        },
+        {"surcharge": "1\n"},
+    ),
+    case(
         "a transformer",
         "node",
         {
@@ -116,16 +128,18 @@ BREAKING = [
         },
         ("src/lib.rs", "+ 0", "+ 1"),
     ),
-    case("a build script's old output", "cargo", IN_OUT_DIR, ("names.rs", "rate", "rates")),
+    case("a build script's old output", "cargo", IN_OUT_DIR, ("src/names.rs", "rate", "rates")),
     case(
         "the old output of a build dependency",
         "cargo",
         {
             **IN_OUT_DIR,
             "Cargo.toml": CARGO["Cargo.toml"] + '[build-dependencies]\nnames.path = "names"\n',
-            "build.rs": IN_OUT_DIR["build.rs"].replace("mod", "extern crate"),
+            "build.rs": IN_OUT_DIR["build.rs"].replace(
+                '#[path = "src/names.rs"] mod', "extern crate"
+            ),
             "names/Cargo.toml": '[package]\nname = "names"\nversion = "0.1.0"\n',
-            "names/src/lib.rs": IN_OUT_DIR["names.rs"],
+            "names/src/lib.rs": IN_OUT_DIR["src/names.rs"],
         },
         ("names/src/lib.rs", "rate", "rates"),
     ),

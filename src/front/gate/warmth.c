@@ -208,7 +208,8 @@ bool warmth_run_base(struct gate *gate, struct suite_run *base, struct error *er
 
 void warmth_keep_patched(struct gate *gate, const struct suite_run *patched)
 {
-    if (patched->build.start) {
+    /* A second run with the patch starts from the first one's build, which has no origin. */
+    if (patched->build.start && patched->build.start->origin) {
         cJSON *reuse = cJSON_CreateObject();
         json_set_number(reuse, "suite", (double)patched->suite);
         json_set_text(reuse, "from", patched->build.start->origin);

@@ -15,6 +15,11 @@ const char *thing_named(enum thing kind, const char *name)
     return text_format("%c %s", kind, name);
 }
 
+const char *any_file_in(const char *directory)
+{
+    return text_format("%s/*", directory);
+}
+
 const char *part_name(const char *path, const struct part *part)
 {
     return text_format("%s\t%s", path, part->key);

@@ -69,6 +69,7 @@ struct mapper {
     const char *settings; /* patterns for the names of files that any test may depend on unseen */
     /* And for those that it shares with other tools. `split` gives their part that it reads. */
     const char *shared_settings;
+    bool searches_unseen; /* its trace lacks the places where an import was looked for */
     /* The lines of its trace, as an array, if no tracer writes them. NULL if it is not whole. */
     cJSON *(*read_trace)(struct results *results);
 };
@@ -81,6 +82,8 @@ struct map_builder {
 };
 
 const char *thing_named(enum thing kind, const char *name);
+/* To probe this is to depend on any change right in the directory. */
+const char *any_file_in(const char *directory);
 const char *part_name(const char *path, const struct part *part);
 /* What precedes "::" in a test's id. */
 const char *group_of(const char *id);

@@ -259,11 +259,15 @@ static bool runner_part_changes(const struct graph *graph, const char *path)
     return !before || !graph->mapper->split(path, &after) || compare_parts(before, &after).count;
 }
 
+static bool is_named_as_test(const struct graph *graph, const char *path)
+{
+    return role_of(path, graph->request->config) == ROLE_TEST &&
+           name_matches(path_base(path), "*test* *spec*");
+}
+
 static bool is_new_test(const struct graph *graph, const struct changed_path *change)
 {
-    return role_of(change->path, graph->request->config) == ROLE_TEST &&
-           text_equal(change->status, "added") &&
-           name_matches(path_base(change->path), "*test* *spec*");
+    return text_equal(change->status, "added") && is_named_as_test(graph, change->path);
 }
 
 static void apply_change(struct graph *graph, const struct changed_path *change,
@@ -275,25 +279,31 @@ static void apply_change(struct graph *graph, const struct changed_path *change,
     struct node *listed = graph_find(graph, THING_LISTED, path_parent(path));
     bool is_code = text_equal(path_extension(path), graph->mapper->extension);
     bool is_directory = text_equal(change->status, "directory");
+    bool is_shared_setting = name_matches(path_base(path), graph->mapper->shared_settings);
+    bool comes_or_goes = !text_equal(change->status, "modified");
     map_put(&graph->reach.opened, path, path);
     graph_touch(graph, read);
-    if (!text_equal(change->status, "modified")) {
+    graph_touch(graph, graph_find(graph, THING_PROBED, any_file_in(path_parent(path))));
+    /* Whoever asks about a file learns its size too. What is split is judged by its parts. */
+    if (comes_or_goes || !(is_code || is_shared_setting))
+        graph_touch(graph, graph_find(graph, THING_PROBED, path));
+    if (comes_or_goes) {
         graph_touch(graph, listed);
         graph_touch(graph, graph_find(graph, THING_LISTED, path));
-        graph_touch(graph, graph_find(graph, THING_PROBED, path));
     }
     if (is_code)
         change_code(graph, change, new_versions);
-    bool is_shared_setting = name_matches(path_base(path), graph->mapper->shared_settings);
-    if (is_directory || is_for_others(path, role))
+    if (is_directory)
         return;
     if (role != ROLE_TEST && is_built_first(graph->request->suite))
         run_whole(graph, text_format("a step before the tests may build from %s", path));
-    else if (is_shared_setting && !runner_part_changes(graph, path))
+    else if (is_for_others(path, role) || (is_shared_setting && !runner_part_changes(graph, path)))
         return;
     else if (is_shared_setting || (role == ROLE_RUNNER && !map_get(&graph->files, path)) ||
              name_matches(path_base(path), graph->mapper->settings))
         run_whole(graph, text_format("%s configures the test runner", path));
+    else if (comes_or_goes && graph->mapper->searches_unseen && !is_named_as_test(graph, path))
+        run_whole(graph, text_format("nothing shows which tests look for %s", path));
     else if (!is_code && !read && !is_new_test(graph, change) &&
              !(listed && text_equal(change->status, "added")))
         run_whole(graph, text_format("nothing shows which tests use %s", path));

@@ -20,6 +20,7 @@ struct reading {
     struct results *results;
     const char *top;  /* the workspace, as the run saw it */
     struct map files; /* by directory, those right in it */
+    struct map below; /* by a package's directory, those below it that are in no other package */
     cJSON *events;
 };
 
@@ -83,6 +84,34 @@ static const struct strings *files_in(const struct reading *reading, const char 
     return map_get(&reading->files, directory) ?: &none;
 }
 
+static void find_directories_below(struct reading *reading, const struct map *packages)
+{
+    struct map seen = {0};
+    strings_each(path, project_files())
+        for (const char *directory = path_parent(path);
+             !text_equal(directory, ".") && !map_get(&seen, directory);
+             directory = path_parent(directory)) {
+            map_put(&seen, directory, directory);
+            const char *holder = directory;
+            while (!map_get(packages, holder) && !text_equal(holder, "."))
+                holder = path_parent(holder);
+            if (holder == directory)
+                continue;
+            struct strings *below = map_get(&reading->below, holder);
+            map_put(&reading->below, holder, below = below ?: arena_new(struct strings, 1));
+            strings_add(below, directory);
+        }
+}
+
+/* This does not count as seeing them used, so a file that no test read still runs all the tests. */
+static void add_directories_below(const struct reading *reading, cJSON *event,
+                                  const char *directory)
+{
+    const struct strings *below = map_get(&reading->below, directory) ?: &(struct strings){0};
+    strings_each(path, below)
+        add(event, "probed", any_file_in(path));
+}
+
 /* Go logs nothing before the first test, so what lies beside the tests counts as read, and a
  * TestMain may have done anything. */
 static void add_own_files(struct reading *reading, cJSON *event, const char *directory)
@@ -97,6 +126,8 @@ static void add_own_files(struct reading *reading, cJSON *event, const char *dir
             add(event, "blind", "");
     }
     add(event, "listed", directory);
+    add(event, "probed", any_file_in(directory));
+    add_directories_below(reading, event, directory);
 }
 
 static void add_package(struct reading *reading, const struct strings *columns,
@@ -118,6 +149,9 @@ static void add_package(struct reading *reading, const struct strings *columns,
     strings_each(path, files_in(reading, directory))
         if (word_in(path_extension(path), COMPILED) && !text_ends(path, "_test.go"))
             add(event, "read", path);
+    /* A pattern may come to match a file in any of them. */
+    if (*columns->items[COLUMN_EMBEDDED])
+        add_directories_below(reading, event, directory);
     for (size_t i = COLUMN_EMBEDDED; i < columns->count && *columns->items[i]; i++) {
         const char *path = path_join(directory, columns->items[i]);
         add(event, "read", path);
@@ -133,14 +167,17 @@ static void add_packages(struct reading *reading, const char *listing)
         struct strings *items;
         size_t count;
     } rows = {0};
-    struct map known = {0};
+    struct map known = {0}, directories = {0};
     strings_each(line, &lines) {
         struct strings columns = text_split(text_format("%s\t\t\t", line), '\t');
-        if (!local(reading, columns.items[COLUMN_DIRECTORY]))
+        const char *directory = local(reading, columns.items[COLUMN_DIRECTORY]);
+        if (!directory)
             continue;
+        map_put(&directories, directory, line);
         list_push(&rows, columns);
         map_put(&known, columns.items[COLUMN_PATH], line);
     }
+    find_directories_below(reading, &directories);
     list_each(columns, &rows)
         add_package(reading, columns, &known);
 }
@@ -205,5 +242,6 @@ static cJSON *read_trace(struct results *results)
     return reading.events;
 }
 
-const struct mapper go_mapper = {.settings = "go.mod go.sum go.work* modules.txt",
+const struct mapper go_mapper = {.settings =
+                                     "go.mod go.sum go.work* modules.txt *.h *.hh *.hpp *.hxx",
                                  .read_trace = read_trace};

@@ -6,9 +6,10 @@
 
 /* Each list of options holds shell patterns, separated by spaces. */
 struct runner {
-    const char *name;      /* in the suite */
-    const char *framework; /* that the suite belongs to */
-    const char *preload;   /* the script for NODE_OPTIONS, or NULL */
+    const char *name;            /* in the suite */
+    const char *framework;       /* that the suite belongs to */
+    const char *preload;         /* the script for NODE_OPTIONS, or NULL */
+    const char *tracing_preload; /* the same, for one that needs it only to be traced */
     const char *valued;  /* its options that take the next word; NULL for a runner we do not know */
     const char *dropped; /* options that would get in the way of ours */
     const char *filters; /* options that could deselect the planted test */

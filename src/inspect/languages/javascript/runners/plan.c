@@ -169,8 +169,9 @@ static const char *shell_command(const struct plan *plan, const struct runner *r
         strings_add(&line, text_format("export PATH=%s:\"$PATH\"",
                                        text_shell_word(path_parent(plan->request->executable))));
     strings_add(&line, text_format("export %s", package_search_path(plan->directory)));
-    if (runner->preload) {
-        const char *option = text_format("--require \"%s/%s\" ", plan->support, runner->preload);
+    const char *preload = runner->preload ?: plan->request->traces ? runner->tracing_preload : NULL;
+    if (preload) {
+        const char *option = text_format("--require \"%s/%s\" ", plan->support, preload);
         strings_add(
             &line, text_format("export NODE_OPTIONS=%s\"$NODE_OPTIONS\"", text_shell_word(option)));
     }

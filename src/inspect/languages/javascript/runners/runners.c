@@ -65,7 +65,7 @@ static const char *keep_jest_cache(struct plan *plan)
     strings_add(&outputs->kept, "*/jest-transform-cache-*");
     outputs->unfit = path_join(outputs->directories.items[0], "unfit");
     strings_add_all(&outputs->untracked, "package.json", "*.config.*", "tsconfig*.json", ".babel*",
-                    ".swcrc", "*browserslist*");
+                    ".swcrc", "*browser*list*");
     outputs->sources = outputs->untracked;
     return kept;
 }
@@ -169,6 +169,7 @@ static const struct runner runners[] = {
     {
         .name = "vitest",
         .framework = "vitest",
+        .tracing_preload = "vitest-trace.cjs",
         .valued = "-c --config -r --root --dir -t --testNamePattern --project --workspace --mode "
                   "--environment --pool --reporter --outputFile* --bail --retry --shard --exclude "
                   "--m??Workers --*Timeout --maxConcurrency --coverage.provider "
@@ -240,7 +241,8 @@ bool option_listed(const char *options, const char *word)
 #define RUNS .plan = javascript_plan, .read_results = javascript_results, .pin = javascript_pin
 
 static const struct mapper mapper = {
-    .settings = "package.json [jt]sconfig*.json .babelrc* .swcrc babel.config.* .env .env.*"};
+    .settings = "package.json [jt]sconfig*.json .babelrc* .swcrc babel.config.* .env .env.*",
+    .searches_unseen = true};
 
 /* One of them finds the suites of all, since one script may call several runners. */
 static const struct framework node_framework = {.name = "node",

@@ -7,32 +7,14 @@
 
 #include <string.h>
 
-/* A script at the top of its package has its modules beside it, or in `build`. */
-static void add_build_script(struct strings *paths, const char *directory, const cJSON *manifest)
-{
-    const char *name = cJSON_GetStringValue(toml_get(manifest, "package.build")) ?: "build.rs";
-    const char *script = path_normalise(path_join(directory, name));
-    if (!file_exists(script))
-        return;
-    if (!text_equal(path_parent(script), directory)) {
-        strings_add(paths, path_parent(script));
-        return;
-    }
-    strings_add(paths, path_normalise(path_join(directory, "build")));
-    struct strings files = project_files_below(directory);
-    strings_each(path, &files)
-        if (text_ends(path, ".rs") && text_equal(path_parent(path), directory))
-            strings_add(paths, path);
-}
-
-/* Cargo runs a changed script again, and leaves in place the files that it used to write. */
-static void add_build_code(struct strings *paths)
+/* Cargo runs a changed script again, and leaves in place the files that it used to write.
+ * cargo-test.sh sees to a change in the script's own sources. */
+static void add_build_dependencies(struct strings *paths)
 {
     struct strings manifests = project_files_named("Cargo.toml"), names = {0};
     struct buffer needed = {0};
     strings_each(path, &manifests) {
         const cJSON *manifest = toml_parse(project_read(path));
-        add_build_script(paths, path_parent(path), manifest);
         buffer_add_text(&needed, toml_select(manifest, "?(target.*.)build[-_]dependencies"));
         strings_add(&names, cJSON_GetStringValue(toml_get(manifest, "package.name")) ?: "");
     }
@@ -54,5 +36,5 @@ void cargo_describe_outputs(struct plan *plan)
     strings_add_all(&outputs->tracked, "*.rs", "*.md");
     strings_add(&outputs->incidental, "*Cargo.lock");
     if (plan->request->warm)
-        add_build_code(&outputs->untracked);
+        add_build_dependencies(&outputs->untracked);
 }

@@ -1,6 +1,6 @@
 // Jest files a transformed module under its source and the transformer's options. That misses a
-// transformer or a plugin of the project's own, and any other file that one reads, as a type
-// checker does. A run in which that happens says so, and its cache is not kept.
+// transformer or a plugin of the project's own, and any other file that one reads or looks for,
+// as a type checker does. A run in which that happens says so, and its cache is not kept.
 'use strict';
 const { mkdirSync, writeFileSync } = require('node:fs');
 const { basename, dirname, join, resolve } = require('node:path');
@@ -23,13 +23,18 @@ function giveUp() {
 }
 
 /**
+ * The directories above a file are looked at for Babel's settings, and those above the cache too.
  * @param {string} kind
  * @param {string} named
  */
 function notice(kind, named) {
-  if (!inHand.length || isUnfit || kind === 'probed') return;
+  // Source maps are sought for Node's own modules too, as if their names were paths.
+  if (!inHand.length || isUnfit || named.startsWith('node:')) return;
   const path = resolve(named);
-  const isKnown = inHand.includes(path) || path.startsWith(`${dirname(marker)}/`);
+  const isKnown =
+    `${path}/`.startsWith(`${dirname(marker)}/`) ||
+    inHand.includes(path) ||
+    (kind === 'probed' && [...inHand, marker].some((file) => String(file).startsWith(`${path}/`)));
   if (isProjects(path) && !isKnown && !allowed.test(basename(path))) giveUp();
 }
 

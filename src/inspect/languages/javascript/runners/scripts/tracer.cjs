@@ -1,7 +1,7 @@
 // Records the files that each test file loads and reads, for --affected. affected/trace.c has the
 // format. It writes at once, so a process may end in any way.
 'use strict';
-const { openSync, writeSync } = require('node:fs');
+const { openSync, readFileSync, writeSync } = require('node:fs');
 const { basename, join, resolve } = require('node:path');
 const vm = require('node:vm');
 const { followChildren } = require('./children.cjs');
@@ -17,9 +17,12 @@ const seen = new Set();
 let log;
 /** @type {string | undefined} with none, the runner is at its own work */
 let owner;
+/** @type {Record<string, unknown>[] | undefined} what happened before anyone could say for whom */
+let early;
 
 /** @param {Record<string, unknown>} event */
 function write(event) {
+  if (early) return void early.push(event);
   const line = `${stringify({ owner: owner ?? 'all', ...event })}\n`;
   if (log === undefined || seen.has(line)) return;
   seen.add(line);
@@ -48,8 +51,20 @@ function notice(kind, named, sharesModules) {
   const first = stack.find((file) => !/^node:(fs|internal\/fs|internal\/util)/.test(file));
   const isLoad = first?.startsWith('node:internal/modules/');
   if (isLoad && kind !== 'read') return;
-  if (!owner && !isLoad && sharesModules && !stack.some(isProjects)) return;
+  if (!owner && !early && !isLoad && sharesModules && !stack.some(isProjects)) return;
   write({ [kind]: [inWorkspace(path) || '.'], ...(isLoad && { owner: 'all' }) });
+}
+
+/**
+ * Vite looks for the files that such an import may mean, out of our sight.
+ * @param {string} path
+ */
+function importsByPattern(path) {
+  try {
+    return isProjects(path) && /import\.meta\.glob|import\s*\(\s*`/.test(readFileSync(path, 'utf8'));
+  } catch {
+    return false; // It is no file.
+  }
 }
 
 /** Vitest's modules come from another process, and are only compiled here. */
@@ -57,7 +72,10 @@ function watchCompilations() {
   const compilers = /** @type {Record<string, any>} */ (vm);
   const see = (/** @type {any[]} */ given) => {
     const name = given.at(-1)?.filename ?? given.at(-1)?.identifier ?? '';
-    if (/^(\/|file:)/.test(name)) notice('read', pathOf(name).replace(/\?.*/, ''));
+    if (!/^(\/|file:)/.test(name)) return given;
+    const path = pathOf(name).replace(/\?.*/, '');
+    notice('read', path);
+    if (importsByPattern(path)) write({ blind: [''] });
     return given;
   };
   for (const name of ['Script', 'SourceTextModule', 'runInThisContext', 'runInContext'])
@@ -69,13 +87,15 @@ function watchCompilations() {
 
 /**
  * Starts in this process, if the run is traced.
- * @param {{isRunner?: boolean, compiles?: boolean}} [role] a runner works for many test files
+ * @param {{isRunner?: boolean, compiles?: boolean, isEarly?: boolean}} [role] a runner works for
+ *   many test files; an early start waits for `claimEarlyWork`
  */
-function start({ isRunner = false, compiles = false } = {}) {
+function start({ isRunner = false, compiles = false, isEarly = false } = {}) {
   if (!settings.traces || log !== undefined) return;
   log = openSync(join(settings.reports, 'trace.jsonl'), 'a');
   owner = isRunner ? undefined : process.env[VARIABLE];
   write({});
+  early = isEarly ? [] : undefined;
   watchFiles((kind, path) => notice(kind, path, isRunner));
   followChildren(noticeLaunch);
   if (compiles) watchCompilations();
@@ -90,6 +110,21 @@ function workFor(file) {
   // Threads and child processes find it there.
   process.env[VARIABLE] = owner ?? 'all';
   if (file) notice('read', file);
+}
+
+/** What the process has used so far counts for its present owner, if it was traced at all. */
+function claimEarlyWork() {
+  if (settings.traces && log === undefined) {
+    start();
+    giveUp();
+  }
+  const events = early;
+  early = undefined;
+  events?.forEach(write);
+}
+
+function isStartedByTest() {
+  return VARIABLE in process.env;
 }
 
 /** @param {string[]} paths what every test depends on */
@@ -119,4 +154,4 @@ function isLeftOut(file) {
   return leftOut.has(inWorkspace(file));
 }
 
-module.exports = { start, workFor, shared, giveUp, isLeftOut };
+module.exports = { start, workFor, claimEarlyWork, isStartedByTest, shared, giveUp, isLeftOut };

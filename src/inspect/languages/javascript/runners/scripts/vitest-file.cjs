@@ -8,7 +8,6 @@ const tracer = require('./tracer.cjs');
 let counts = false;
 let files = 0;
 
-tracer.start({ compiles: true });
 followChildren((launch) => counts && preload(launch, 'child.cjs'));
 coverage.watchCompilations(() => counts);
 
@@ -21,6 +20,7 @@ function beginFile(file) {
   // Without isolation, a module is loaded for only the first file that needs it.
   if (files++) tracer.giveUp();
   tracer.workFor(file);
+  tracer.claimEarlyWork();
   counts = file !== settings.planted;
   if (counts) coverage.start();
   // Since 5.1, Vitest leaves a source map in the code only for a debugger.

@@ -53,14 +53,15 @@ module.exports = class {
    */
   onInit(vitest) {
     this.vitest = vitest;
-    tracer.start({ isRunner: true, compiles: true });
+    tracer.claimEarlyWork();
     vitest.config.snapshotOptions.updateSnapshot = 'none';
     for (const project of vitest.projects) {
       const { config } = project;
       // As Vitest does for the set-up files that it knows of.
       (project.vite ?? project.server).config.server.fs.allow.push(__dirname);
       tracer.shared((project.vite ?? project.server).config.configFileDependencies);
-      if (config.browser?.enabled) tracer.giveUp();
+      // Vitest 4 loads an environment in a way that leaves no trace.
+      if (config.browser?.enabled || /^[./]/.test(config.environment)) tracer.giveUp();
       config.exclude = [...config.exclude, ...leftOutPatterns(config.dir || config.root)];
       config.bail = settings.failFast ? 1 : 0;
       config.allowOnly = true;

@@ -47,6 +47,22 @@ if can_measure; then
     export CARGO_BUILD_RUSTDOCFLAGS="-Cinstrument-coverage -Cstrip=debuginfo"
 fi
 
+# rustc lists a build script's sources, each on a line of its own that ends in a colon.
+build_script_changed() {
+    find target -name 'build_script_*.d' -exec grep -H ':$' {} + | sed 's/\\ / /g' | {
+        while IFS=: read -r list source _; do
+            # shellcheck disable=SC3013
+            [ ! "$source" -nt "$list" ] || return 0
+        done
+        return 1
+    }
+}
+
+# Cargo would leave in place the files that the script used to write.
+if [ -d target ] && build_script_changed; then
+    rm -rf target
+fi
+
 # Cargo splits the runner's name at spaces.
 ln -s "$support/run-binary.sh" "$scratch/run"
 ln -s "$reports" "$scratch/reports"
