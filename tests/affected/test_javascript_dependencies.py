@@ -22,6 +22,7 @@ MODULES = {
 CHECKS = {
     "data": "fs.readFileSync('data.txt', 'utf8') === '1'",
     "promised": "await fs.promises.readFile('later.txt', 'utf8') === '1'",
+    "called": "await new Promise((go) => fs.readFile('data.txt', (_, text) => go(text))) == 1",
     "listing": "fs.readdirSync('docs/pages').length === 1",
     "absence": "!fs.existsSync('docs/new.md')",
     "size": "fs.statSync('later.txt').size === 1",

@@ -31,6 +31,11 @@ test_with() {
     "$python" -m pytest -m "slow or not slow" "$@"
 }
 
+# Those of the tests of build layers that the expression names.
+test_layers() {
+    test_with "$1" ../gate/test_builds.py ../gate/test_stale_outputs.py -k "$2"
+}
+
 test_group() (
     prefix=$directory/$1
     own=$(command -v "${PYTHON:-python3}")
@@ -38,15 +43,19 @@ test_group() (
     javascript)
         from_conda nodejs && from_npm ava jest mocha tape typescript vitest &&
             test_with "$own" test_ava.py test_jest.py test_node.py test_npm_script.py \
-                test_script_verdicts.py test_vitest.py
+                test_script_verdicts.py test_vitest.py ../affected/test_javascript_dependencies.py &&
+            test_layers "$own" jest
         ;;
-    c) from_conda cmake meson ninja make && test_with "$own" test_ctest.py test_make.py test_meson.py ;;
+    c)
+        from_conda cmake meson ninja make && test_with "$own" test_ctest.py test_make.py test_meson.py &&
+            test_layers "$own" 'cmake or meson'
+        ;;
     python)
         from_conda python pytest pytest-cov pytest-xdist pytest-rerunfailures django pytest-django &&
             test_with python test_django.py test_pytest.py test_unittest.py
         ;;
-    go) from_conda go-nocgo && test_with "$own" test_go.py ;;
-    rust) from_conda rust && test_with "$own" test_cargo.py ;;
+    go) from_conda go-nocgo && test_with "$own" test_go.py ../affected/test_go_dependencies.py ;;
+    rust) from_conda rust && test_with "$own" test_cargo.py && test_layers "$own" cargo ;;
     *) echo "there is no group called $1" >&2 && false ;;
     esac
 )

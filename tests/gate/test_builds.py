@@ -136,9 +136,9 @@ class Project:
         if system == "maven":
             self.flags = ["--host-packages", f"maven={shops.MAVEN_REPOSITORY}"]
 
-    def edit(self, chance):
+    def edit(self, chance, name=None):
         """Every edit but the rename keeps the file's size, and often its time."""
-        name = chance.choice(["a", "a", "b", "b", "c", "c", "flag", "two"])
+        name = name or chance.choice(["a", "a", "b", "b", "c", "c", "flag", "two"])
         before = files_of(self.system, **self.values)
         swap = {1: 2, 2: 1, "second": "other", "other": "second"}
         self.values[name] = swap[self.values[name]]
@@ -188,6 +188,11 @@ def test_random_edits_give_the_same_results_warm_as_cold(make_repo, system, roun
         origins += reused(warm)
         if chance.random() < 0.5:
             project.repo.commit({})
+    # Many of those edits start a build afresh. The next two should not.
+    for name in "ab":
+        project.repo.commit({})
+        project.edit(chance, name)
+        origins += reused(project.check())
     assert origins
 
 

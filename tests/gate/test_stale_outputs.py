@@ -56,8 +56,9 @@ def meson(more):
     return {**C, "meson.build": f"project('lib', 'c')\n{tests}{more}\n"}
 
 
-def case(name, tool, files, change):
-    return pytest.param(files, change, id=name, marks=needs(tool))
+def case(name, system, *values):
+    tool = {"python": "sh", "jest": "node"}.get(system, system)
+    return pytest.param(*values, id=f"{system}: {name}", marks=needs(tool))
 
 
 def second_gate(repo, change):
@@ -75,28 +76,28 @@ def second_gate(repo, change):
 
 
 BREAKING = [
-    case("a generated module", "sh", GENERATED, ("rate.txt", "25", "26")),
+    case("a generated module", "python", GENERATED, ("rate.txt", "25", "26")),
     case(
         "a warning that becomes an error",
-        "sh",
+        "python",
         {**PYTHON, "pytest.ini": "[pytest]\n", "rate.py": "RATE = len('\\d') + 23\n"},
         {"pytest.ini": "[pytest]\nfilterwarnings = error\n"},
     ),
     case(
         "an import hook",
-        "sh",
+        "python",
         {**PYTHON, "conftest.py": "import hook\n", "hook.py": LOADER, "rate.py": "RATE = 7_7\n"},
         ("hook.py", "25", "26"),
     ),
     case(
         "a file that a Babel plugin reads",
-        "node",
+        "jest",
         {**JEST, "babel.config.js": PLUGIN, "rate.js": "module.exports = 0;\n", "rate.json": "25"},
         ("rate.json", "25", "26"),
     ),
     case(
         "a file that a Babel plugin looks for",
-        "node",
+        "jest",
         {
             **JEST,
             "babel.config.js": PLUGIN.replace(
@@ -108,7 +109,7 @@ BREAKING = [
     ),
     case(
         "a transformer",
-        "node",
+        "jest",
         {
             **JEST,
             "jest.config.js": "module.exports = { transform: { 'rate.js$': './fill.js' } };\n",
@@ -226,7 +227,7 @@ BREAKING = [
             "func TestRate(t *testing.T) { if Rate() != 25 { t.Fail() } }\n",
         },
         ("include/rate.inc", "25", "26"),
-        id="a file that cgo includes",
+        id="go: a file that cgo includes",
         marks=[needs("go"), pytest.mark.slow],
     ),
 ]

@@ -3,16 +3,26 @@
 const { settings } = require('./record.cjs');
 const { pathOf } = require('./source-map.cjs');
 
-/** By what they show, the functions of Node's own binding, which every way to a file ends in. */
+/** By what they show, the functions of Node's own binding, which most ways to a file end in. */
 const OPERATIONS = {
-  read: ['open', 'openFileHandle', 'readFileUtf8', 'copyFile', 'link', 'rename', 'cpSyncCheckPaths'],
+  read: [
+    ...['open', 'openFileHandle', 'readFileUtf8', 'ReadFileJob'],
+    ...['copyFile', 'link', 'rename', 'cpSyncCheckPaths'],
+  ],
   listed: ['readdir', 'readdirRecursive'],
   probed: ['stat', 'lstat', 'access', 'existsSync'],
 };
+/** And the functions of `fs` that may go past those. */
+const PUBLIC_OPERATIONS = { read: ['readFile'], listed: ['opendir', 'opendirSync'] };
 
 /** @param {string} path */
 function isProjects(path) {
   return `${path}/`.startsWith(`${settings.workspace}/`) && !path.includes('/node_modules/');
+}
+
+/** @param {unknown} value */
+function isPath(value) {
+  return typeof value === 'string' || Buffer.isBuffer(value);
 }
 
 /** @param {(kind: string, path: string) => void} notice */
@@ -24,16 +34,20 @@ function watchFiles(notice) {
     if (!holder[name]) return;
     holder[name] = new Proxy(holder[name], {
       apply: (call, self, given) => (see(given), Reflect.apply(call, self, given)),
+      construct: (Job, given) => (see(given), Reflect.construct(Job, given)),
     });
   };
   for (const [kind, names] of Object.entries(OPERATIONS))
     for (const name of names)
       watch(binding, name, ([path]) => {
-        if (typeof path === 'string' || Buffer.isBuffer(path)) notice(kind, String(path));
+        if (isPath(path)) notice(kind, String(path));
       });
-  for (const holder of [fs, fs.promises])
-    for (const name of ['opendir', 'opendirSync'])
-      watch(holder, name, ([path]) => notice('listed', pathOf(String(path))));
+  for (const [kind, names] of Object.entries(PUBLIC_OPERATIONS))
+    for (const name of names)
+      for (const holder of [fs, fs.promises])
+        watch(holder, name, ([path]) => {
+          if (isPath(path) || path?.href) notice(kind, pathOf(String(path)));
+        });
   require('node:module').syncBuiltinESMExports();
 }
 
