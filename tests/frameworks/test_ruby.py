@@ -126,9 +126,9 @@ def test_bundler_takes_gems_from_vendor_and_stops_without_them(make_repo):
 
 
 NEAR_AND_FAR = {
-    "lib/till/init.rb": "def total(n)\n  return 100 if n\n  200\nend\n\ndef unused\n  300\nend\n",
-    "spec/till_spec.rb": "require 'till/init'\nRSpec.describe('till') { it('is') { total(1) } }\n",
-    "spec/shop_spec.rb": "require 'till/init'\n"
+    "lib/till.rb": "def total(n)\n  return 100 if n\n  200\nend\n\ndef unused\n  300\nend\n",
+    "spec/till_spec.rb": "require 'till'\nRSpec.describe('till') { it('is') { total(1) } }\n",
+    "spec/shop_spec.rb": "require 'till'\n"
     "RSpec.describe('shop') { it('takes long') { total(nil); sleep 3 } }\n",
 }
 
@@ -137,11 +137,11 @@ def test_the_nearest_tests_spare_a_probe_run_of_all_only_if_they_leave_every_mar
     repo = make_repo(NEAR_AND_FAR)
 
     def gate(*numbers):
-        record = repo.gate(edits(repo, *(("lib/till/init.rb", n, f"{n} + 0") for n in numbers)))
+        record = repo.gate(edits(repo, *(("lib/till.rb", n, f"{n} + 0") for n in numbers)))
         steps = [part["step"] for part in record["time"]["parts"]]
         assert "probing what the nearest tests execute" in steps
         ran_all = "probing what the tests execute of the changed code" in steps
-        return record.codes, record["coverage"]["lib/till/init.rb"]["missed"], ran_all
+        return record.codes, record["coverage"]["lib/till.rb"]["missed"], ran_all
 
     assert gate("100") == (set(), [], False)
     assert gate("100", "200") == (set(), [], True)

@@ -46,3 +46,17 @@ def test_what_the_product_imports_is_part_of_it(review, importer, text, helper, 
     path = f"examples/{helper}"
     (file,) = review({importer: text, path: "\n"}, {path: "\n\n"})["files"]
     assert file["role"] == ("source" if imports else "auxiliary")
+
+
+@pytest.mark.parametrize(
+    ("path", "module"),
+    [
+        ("shop/till.py", "till"),
+        ("shop/__init__.py", "shop"),
+        ("src/shop/mod.rs", "shop"),
+        ("shop/index.js", "shop"),
+        ("shop/index.py", "index"),
+    ],
+)
+def test_a_file_that_stands_for_its_directory_takes_that_name(review, path, module):
+    assert review({}, {path: "\n"})["files"][0]["module"] == module
