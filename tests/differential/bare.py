@@ -59,7 +59,10 @@ class Copy:
                 shutil.rmtree(self.path / name / cache, ignore_errors=True)
 
     def run(self, limit: float) -> Ending:
-        return run_bounded([*LIMITS, "sh", "-c", self.project.command], self.path, limit, {})
+        argv = [*LIMITS, "sh", "-c", self.project.command]
+        # In a shared one, pytest would take its time to delete what other runs have left.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+            return run_bounded(argv, self.path, limit, {"TMPDIR": temporary})
 
     def judge(self, patch: Path) -> Bare:
         self.reset()

@@ -97,7 +97,8 @@ def test_no_run_sees_the_output_of_another(make_repo, write_list, tmp_path):
     repo = make_repo({**SHOP, ".gitignore": "built\nnode_modules\n"})
     repo.write({"built": "", "node_modules/tool": "", "node_modules/.cache/old": ""})
     cache = "node_modules/.cache"
-    listing = write_list(f"test -e node_modules/tool && mkdir built {cache} && touch {cache}/new")
+    made = f'built {cache} "${{TMPDIR:?}}/left"'
+    listing = write_list(f"test -e node_modules/tool && mkdir {made} && touch {cache}/new")
     result = differential(listing, "--bare-only")
     assert result.returncode == 0, result.stderr
     assert bare_results(tmp_path) == ["passes"] * 4
