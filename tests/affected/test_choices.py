@@ -274,3 +274,21 @@ def test_a_flaky_test_does_not_make_the_whole_suite_run(make_repo):
         if record.findings("flaky") and record["left_out"]:
             return
     pytest.fail(f"no part of the suite stood with a flaky test: {record}")
+
+
+@pytest.mark.parametrize("flag", ["--affected", "--fail-fast"])
+def test_a_file_that_no_longer_loads_does_not_make_the_whole_suite_run(make_repo, flag):
+    repo = make_repo(TWO_FILES)
+    patch = repo.patch(repo.edit("till.py", "return 7", "return 7\nTOTAL = total() / 0"))
+    repo.gate(patch, flag)
+    record = repo.gate(patch, flag)
+    assert (
+        record.codes == {"regression"} and record["left_out"] and record["suites"][0]["base_cached"]
+    )
+
+
+def test_a_file_that_loads_only_after_another_is_not_taken_for_broken(make_repo):
+    ready = "import os\nos.environ['READY'] = '1'\ndef test_idle():\n    pass\n"
+    needy = "import os, till\nos.environ['READY']\ndef test_it():\n    assert till.total() == 7\n"
+    repo = make_repo({"till.py": TWO_FILES["till.py"], "test_a.py": ready, "test_b.py": needy})
+    assert repo.gate(repo.edit("till.py", "7", "3 + 4"), "--affected").verdict == "MERGE"

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from support import needs
 from support.library import bug, harmless
 
 
@@ -88,6 +89,68 @@ def test_a_cached_pass_that_has_gone_stale_counts_against_nothing(py, tmp_path, 
     record = py.gate(patch, "--ro", weather.parent)
     assert record.verdict == "MERGE" and not was_cached(record)
     assert effect == "skips" or record.findings("already-failing")
+
+
+def test_a_test_that_the_patch_deletes_does_not_confirm_a_stale_break(py, tmp_path):
+    weather = tmp_path / "outside/weather"
+    weather.parent.mkdir()
+    weather.write_text("fine")
+    sky = (
+        f"import time\nassert open({str(weather)!r}).read()\ndef test_it():\n    time.sleep(0.2)\n"
+    )
+    py.commit({"tests/test_sky.py": sky})
+    patch = py.patch(py.edit("tests/test_fines.py", "def test_", "def former_"))
+    py.gate(patch, "--ro", weather.parent)
+    weather.write_text("")
+    record = py.gate(patch, "--ro", weather.parent)
+    assert "regression" not in record.codes and not was_cached(record)
+
+
+SHOPS = {
+    "pytest": (
+        {
+            "shop.py": "def price():\n    return 1\n",
+            "test_shop.py": "import pytest, shop\n@pytest.mark.parametrize('n', range(60))\n"
+            "def test_price(n):\n    assert shop.price() == 1\n",
+        },
+        "shop.py",
+    ),
+    "go": (
+        {
+            "go.mod": "module example.test/shop\n\ngo 1.19\n",
+            "shop.go": "package shop\nfunc Price() int { return 1 }\n",
+            "shop_test.go": 'package shop\nimport "testing"\n'
+            "func TestPrice(t *testing.T) { if Price() != 1 { t.Fail() } }\n",
+        },
+        "shop.go",
+    ),
+    "cargo": (
+        {
+            "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": "pub fn price() -> u8 { return 1 }\n",
+            "tests/price.rs": "#[test]\nfn price() { assert_eq!(shop::price(), 1); }\n",
+        },
+        "src/lib.rs",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("tool", "damage"),
+    [
+        ("pytest", "return 2"),
+        ("pytest", "return 1\nint('x')"),
+        pytest.param("go", 'return "1"', marks=needs("go")),
+        pytest.param("cargo", 'return "1"', marks=needs("cargo")),
+    ],
+)
+def test_damage_that_one_test_confirms_needs_no_new_run_of_the_base(make_repo, tool, damage):
+    files, source = SHOPS[tool]
+    repo = make_repo(files)
+    patch = repo.patch(repo.edit(source, "return 1", damage))
+    first, second = repo.gate(patch), repo.gate(patch)
+    assert first.codes == second.codes == {"regression"}
+    assert was_cached(second)
 
 
 def test_a_cache_inside_the_workspace_is_left_alone(py):

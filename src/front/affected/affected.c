@@ -1,6 +1,7 @@
 #include "front/affected/base_map.h"
 #include "front/gate/budgets.h"
 #include "front/gate/rerun.h"
+#include "front/gate/staleness.h"
 #include "front/gate/unrunnable.h"
 #include "front/progress/progress.h"
 
@@ -84,7 +85,7 @@ static bool has_regression(const struct trial *trial)
     list_each(suspect, trial->choice.confirmed ?: &(struct suspects){0})
         if (is_confirmed(suspect))
             return true;
-    return false;
+    return trial->damage_confirmed;
 }
 
 /* Whether a run of a part of the suite can be judged. */
@@ -96,7 +97,8 @@ static bool stands(struct gate *gate, struct trial *trial, bool *result, struct 
     if (!trial->patched.facts ||
         why_mostly_red(&trial->base, &trial->patched, &gate->base.dependencies, &improved))
         return true;
-    if (!confirm(gate, trial, &trial->patched, &gate->patched, &choice->confirmed, err))
+    if (!confirm(gate, trial, &trial->patched, &gate->patched, &choice->confirmed, err) ||
+        (!has_regression(trial) && !confirm_damage(gate, trial, err)))
         return false;
     *result = has_regression(trial);
     if (*result || !choice->confirmed || !is_as_on_base(trial))

@@ -23,6 +23,7 @@ struct trial {
     bool base_cached, by_exit_status;
     bool base_fresh;            /* another job of this batch ran it minutes ago */
     bool base_recent;           /* it ran whole minutes ago, for whichever gate */
+    bool damage_confirmed;      /* see staleness.h */
     struct budget_list budgets; /* for runs with the patch */
     struct map varying, steady; /* see varying.h */
     const char *unrunnable;     /* why the base cannot run this suite, or NULL */

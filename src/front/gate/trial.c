@@ -3,7 +3,7 @@
 #include "front/cache/cache.h"
 #include "front/gate/base_cache.h"
 #include "front/gate/budgets.h"
-#include "front/gate/rerun.h"
+#include "front/gate/staleness.h"
 #include "front/gate/steps.h"
 #include "front/gate/unrunnable.h"
 #include "front/gate/varying.h"
@@ -123,22 +123,6 @@ bool renew_base(struct gate *gate, struct trial *trial, struct error *err)
     steady_ids(trial, &trial->base);
     return !trial->unrunnable ||
            fail(err, "the base can no longer run %s: %s", trial->name, trial->unrunnable);
-}
-
-/* Time alone can do this, as when a certificate expires, and no rerun of a test would show it. */
-static bool may_be_stale(const struct trial *trial)
-{
-    const struct outcome *later = trial->pinned.facts ? &trial->pinned : &trial->patched;
-    size_t failed = 0;
-    for (size_t i = 0; i < later->count; i++) {
-        enum test_status status = later->items[i].status;
-        if (status == TEST_PASSED ||
-            outcome_status(&trial->base, later->items[i].id) != TEST_PASSED)
-            continue;
-        if (status != TEST_FAILED || ++failed > MOST_SUSPECTS)
-            return true;
-    }
-    return outcome_has_new_break(later, &trial->base);
 }
 
 static struct suite_run *new_run(const struct gate *gate, const struct trial *trial,
@@ -268,8 +252,5 @@ bool run_trial(struct gate *gate, struct trial *trial, struct error *err)
     if (trial->unrunnable)
         trial->base = (struct outcome){0};
     settle_forms(trial);
-    if (trial->base_cached && !trial->base_fresh && may_be_stale(trial) &&
-        !renew_base(gate, trial, err))
-        return false;
-    return steady_varying_ids(gate, trial, err);
+    return refresh_stale_base(gate, trial, err) && steady_varying_ids(gate, trial, err);
 }
