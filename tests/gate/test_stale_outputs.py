@@ -299,3 +299,25 @@ def test_a_linked_worktree_shows_its_tests_no_cache(make_repo, tmp_path):
     repo.git("worktree", "add", "-q", tmp_path / "linked")
     records = [Record.of(cli("gate", tmp_path / "linked", patch, "--json")) for _ in range(2)]
     assert [record.verdict for record in records] == ["MERGE"] * 2 and records[1]["reused_builds"]
+
+
+@needs("cmake")
+@pytest.mark.parametrize(("place", "is_kept"), [("BINARY", True), ("SOURCE", False)])
+def test_cmake_keeps_the_answers_of_checks_that_read_no_source(make_repo, place, is_kept):
+    files = cmake(
+        f"set(CMAKE_REQUIRED_LIBRARIES -L${{CMAKE_{place}_DIR}})\n"
+        'if(ASKED)\nadd_test(remembers true)\nendif()\nset(ASKED 1 CACHE INTERNAL "")'
+    )
+    record = second_gate(make_repo(files), ("rate.c", "25", "5 * 5"))
+    assert record.verdict == "MERGE" and record["tests"]["passed"] == 1 + is_kept, record
+
+
+@needs("cmake")
+def test_a_rerun_does_not_repeat_the_checks_of_the_patched_run(make_repo):
+    files = cmake(
+        "set(CMAKE_REQUIRED_INCLUDES ${CMAKE_SOURCE_DIR})\n"
+        'add_test(remembers sh -c "./check || test ${ASKED}")\nset(ASKED 1 CACHE INTERNAL "")'
+    )
+    record = second_gate(make_repo(files), ("rate.c", "25", "26"))
+    messages = [finding["message"] for finding in record.findings("regression")]
+    assert "remembers was steady, and now fails some of the time" in messages, record

@@ -11,11 +11,15 @@ shift 4
 # shellcheck disable=SC2034
 in_call='([^()]|\([^()]*\))*'
 
-# build_files_have PATTERN GREP_OPTION..., for TOOL.sh
+# must_ask_again ANSWERS PATTERN GREP_OPTION..., for TOOL.sh
+# Whether a build file has such a check, and a file has changed since ANSWERS was written.
 # shellcheck disable=SC2317
-build_files_have() {
-    pattern=$1
-    shift
+must_ask_again() {
+    answers=$build/$1 pattern=$2
+    shift 2
+    [ -f "$answers" ] || return
+    find . \( -path "./$build" -o -path ./.git \) -prune -o ! -type d -newer "$answers" -print |
+        grep -q . || return
     LC_ALL=C grep -rqiEz --exclude-dir="$build" --exclude-dir=.git "$@" -e "$pattern" .
 }
 

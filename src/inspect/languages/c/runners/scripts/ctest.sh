@@ -12,9 +12,11 @@ build() {
         set -- "$@" "$option"
     done
     # CMake remembers the answers to its checks, even to one that reads the project's source.
-    checks="try_(compile|run)|(check_[a-z_]+ *\(|CMAKE_REQUIRED_|CMAKE_EXTRA_INCLUDE)${in_call:?}_DIR"
-    if [ -f "$build/CMakeCache.txt" ] &&
-        build_files_have "$checks" --include=CMakeLists.txt --include='*.cmake'; then
+    # Of the directories that a check may name, BINARY_DIR has source only as a place for headers.
+    headers="CMAKE_(REQUIRED_INCLUDES|EXTRA_INCLUDE)${in_call:?}_DIR"
+    others="(check_[a-z_]+ *\(|CMAKE_REQUIRED_)${in_call}[^Y]_DIR"
+    checks="try_(compile|run)|$headers|$others"
+    if must_ask_again CMakeCache.txt "$checks" --include=CMakeLists.txt --include='*.cmake'; then
         rm "$build/CMakeCache.txt"
     fi
     cmake -S . -B "$build" "$@" && cmake --build "$build" --parallel "$(nproc)"

@@ -7,7 +7,7 @@ build() {
     # Meson does not know what a command or a check reads. Before 1.3, it cannot forget a check.
     asks='compiles|links|run|get_define|has_[a-z_]+|check_header|sizeof|alignment|compute_int'
     checks="run_command|\.($asks) *\(${in_call:?}(include_directories|files\(|source_(dir|root))"
-    if [ -f "$build/build.ninja" ] && build_files_have "$checks" --include=meson.build; then
+    if must_ask_again meson-private/coredata.dat "$checks" --include=meson.build; then
         meson setup "$build" --reconfigure --clearcache >/dev/null 2>&1 || rm -rf "$build"
     fi
     if [ ! -f "$build/build.ninja" ]; then
