@@ -81,6 +81,12 @@ def test_one_broken_package_does_not_stop_the_others(project):
     assert results.message("red::TestA") == "red_test.go:3: wrong sum"
 
 
+def test_a_syntax_error_in_a_measured_file_is_named(project):
+    files = {**BASIC, "till/shop.go": "package till\n\nfunc F() int { return 1 + }\n"}
+    (broken,) = project(files).run(coverage=["shop.go", "till/shop.go"]).breaks
+    assert broken["file"] == "till/shop.go" and "till/shop.go:3:" in broken["message"]
+
+
 def test_a_missing_module_is_named(project):
     results = project({**BASIC, **package("a", "", '_ "example.test/absent"')}).run()
     assert [each["missing"] for each in results.breaks] == ["example.test/absent"]

@@ -191,13 +191,30 @@ static const char *missing_module(const char *line)
     return text_copy(start, (size_t)(version - start));
 }
 
+/* The coverage tool reads a changed file before the compiler does, and names it by its whole path.
+ * Gives the line as the compiler would have written it. */
+static const char *in_compilers_form(const struct results *results, const char *line)
+{
+    const char *longest = "", *rest = NULL, *complaint = strstr(line, "cover: ");
+    strings_each(path, &results->request->coverage) {
+        const char *named = text_format("/%s:", path),
+                   *at = complaint ? strstr(complaint, named) : NULL;
+        if (at && strlen(path) > strlen(longest)) {
+            longest = path;
+            rest = (strstr(at + 1, named) ?: at) + strlen(named);
+        }
+    }
+    return rest ? text_format("%s:%s", path_from(results->directory, longest), rest) : line;
+}
+
 /* One break for each file that the compiler, vet or the module loader complains of. */
 static bool add_build_breaks(struct results *results, const char *output)
 {
     struct strings lines = text_split(output, '\n');
     bool any = false;
     strings_each(line, &lines) {
-        line += text_starts(line, "vet: ") ? strlen("vet: ") : 0;
+        line =
+            text_starts(line, "vet: ") ? line + strlen("vet: ") : in_compilers_form(results, line);
         const char *missing = missing_module(line), *path = text_copy(line, strcspn(line, ": "));
         path = text_ends(path, ".go") ? path_normalise(path_join(results->directory, path)) : NULL;
         if (missing && !text_equal(go_local_path(results->suite, missing), missing))
