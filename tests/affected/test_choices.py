@@ -282,9 +282,8 @@ def test_a_file_that_no_longer_loads_does_not_make_the_whole_suite_run(make_repo
     patch = repo.patch(repo.edit("till.py", "return 7", "return 7\nTOTAL = total() / 0"))
     repo.gate(patch, flag)
     record = repo.gate(patch, flag)
-    assert (
-        record.codes == {"regression"} and record["left_out"] and record["suites"][0]["base_cached"]
-    )
+    assert record.codes == {"regression"} and record["suites"][0]["base_cached"]
+    assert record["tests"]["passed"] == 0 or flag == "--fail-fast"
 
 
 def test_a_file_that_loads_only_after_another_is_not_taken_for_broken(make_repo):

@@ -91,7 +91,8 @@ def test_a_cached_pass_that_has_gone_stale_counts_against_nothing(py, tmp_path, 
     assert effect == "skips" or record.findings("already-failing")
 
 
-def test_a_test_that_the_patch_deletes_does_not_confirm_a_stale_break(py, tmp_path):
+@pytest.mark.parametrize("moves", [False, True], ids=["drops tests", "moves their file"])
+def test_a_test_that_the_patch_takes_away_does_not_confirm_a_stale_break(py, tmp_path, moves):
     weather = tmp_path / "outside/weather"
     weather.parent.mkdir()
     weather.write_text("fine")
@@ -99,7 +100,9 @@ def test_a_test_that_the_patch_deletes_does_not_confirm_a_stale_break(py, tmp_pa
         f"import time\nassert open({str(weather)!r}).read()\ndef test_it():\n    time.sleep(0.2)\n"
     )
     py.commit({"tests/test_sky.py": sky})
-    patch = py.patch(py.edit("tests/test_fines.py", "def test_", "def former_"))
+    old = "tests/test_fines.py"
+    moved = {old: None, "tests/test_fees.py": py.read(old)}
+    patch = py.patch(moved if moves else py.edit(old, "def test_", "def former_"))
     py.gate(patch, "--ro", weather.parent)
     weather.write_text("")
     record = py.gate(patch, "--ro", weather.parent)
@@ -141,6 +144,7 @@ SHOPS = {
         ("pytest", "return 2"),
         ("pytest", "return 1\nint('x')"),
         pytest.param("go", 'return "1"', marks=needs("go")),
+        pytest.param("go", "return 1 +", marks=needs("go")),
         pytest.param("cargo", 'return "1"', marks=needs("cargo")),
     ],
 )
@@ -151,6 +155,7 @@ def test_damage_that_one_test_confirms_needs_no_new_run_of_the_base(make_repo, t
     first, second = repo.gate(patch), repo.gate(patch)
     assert first.codes == second.codes == {"regression"}
     assert was_cached(second)
+    assert tool != "pytest" or not was_cached(repo.gate(patch, "--accept", "regression"))
 
 
 def test_a_cache_inside_the_workspace_is_left_alone(py):

@@ -85,22 +85,22 @@ static bool has_regression(const struct trial *trial)
     list_each(suspect, trial->choice.confirmed ?: &(struct suspects){0})
         if (is_confirmed(suspect))
             return true;
-    return trial->damage_confirmed;
+    return false;
 }
 
 /* Whether a run of a part of the suite can be judged. */
 static bool stands(struct gate *gate, struct trial *trial, bool *result, struct error *err)
 {
     struct choice *choice = &trial->choice;
-    bool improved = false;
+    bool improved = false, damaged = false;
     *result = false;
     if (!trial->patched.facts ||
         why_mostly_red(&trial->base, &trial->patched, &gate->base.dependencies, &improved))
         return true;
     if (!confirm(gate, trial, &trial->patched, &gate->patched, &choice->confirmed, err) ||
-        (!has_regression(trial) && !confirm_damage(gate, trial, err)))
+        (!has_regression(trial) && !confirm_damage(gate, trial, &damaged, err)))
         return false;
-    *result = has_regression(trial);
+    *result = has_regression(trial) || damaged;
     if (*result || !choice->confirmed || !is_as_on_base(trial))
         return true;
     if (!confirm(gate, trial, &trial->pinned, &trial->pinning.tree, &choice->confirmed_pinned, err))
@@ -169,8 +169,7 @@ static bool run_likely_failures(struct gate *gate, struct trial *trial,
 
 static bool stopping_is_useful(const struct gate *gate)
 {
-    return gate->request->fail_fast &&
-           severity_of(&(struct finding){.code = "regression"}, &gate->leniency) == SEVERITY_REJECT;
+    return gate->request->fail_fast && regression_rejects(gate);
 }
 
 /* A runner would stop at an old failure just as well. */

@@ -57,3 +57,8 @@ bool gate_rejects(const struct gate *gate)
 {
     return verdict_of(&gate->findings, &gate->leniency) == VERDICT_REJECT;
 }
+
+bool regression_rejects(const struct gate *gate)
+{
+    return severity_of(&(struct finding){.code = "regression"}, &gate->leniency) == SEVERITY_REJECT;
+}

@@ -23,7 +23,6 @@ struct trial {
     bool base_cached, by_exit_status;
     bool base_fresh;            /* another job of this batch ran it minutes ago */
     bool base_recent;           /* it ran whole minutes ago, for whichever gate */
-    bool damage_confirmed;      /* see staleness.h */
     struct budget_list budgets; /* for runs with the patch */
     struct map varying, steady; /* see varying.h */
     const char *unrunnable;     /* why the base cannot run this suite, or NULL */
@@ -58,6 +57,7 @@ void gate_report(struct gate *gate, struct finding finding);
 void gate_report_test(struct gate *gate, const char *code, const struct run_test *test,
                       const char *what, const char *detail);
 bool gate_rejects(const struct gate *gate);
+bool regression_rejects(const struct gate *gate);
 /* Whether the patch does this to the path, which may be NULL. */
 bool gate_changes(const struct gate *gate, const char *path, enum change_status status);
 /* A request, and a job, for a verb about the change. */

@@ -159,6 +159,7 @@ static void add_suite(const struct package *package, struct test_command *comman
     json_set_text(suite->own, "call", strings_join(&words, " "));
     strings_add_all(&tools, "npm");
     suite->tools = tools;
+    suite->only_whole = !command->runner->valued;
     if (text_equal(command->runner->framework, "node")) {
         strings_add_all(&probe, "--test-reporter=tap", "--version");
         suite->probe = probe;
