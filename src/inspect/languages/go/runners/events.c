@@ -196,9 +196,10 @@ static const char *missing_module(const char *line)
 static const char *in_compilers_form(const struct results *results, const char *line)
 {
     const char *longest = "", *rest = NULL, *complaint = strstr(line, "cover: ");
+    if (!complaint)
+        return line;
     strings_each(path, &results->request->coverage) {
-        const char *named = text_format("/%s:", path),
-                   *at = complaint ? strstr(complaint, named) : NULL;
+        const char *named = text_format("/%s:", path), *at = strstr(complaint, named);
         if (at && strlen(path) > strlen(longest)) {
             longest = path;
             rest = (strstr(at + 1, named) ?: at) + strlen(named);
