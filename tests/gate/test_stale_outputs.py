@@ -302,7 +302,9 @@ def test_a_linked_worktree_shows_its_tests_no_cache(make_repo, tmp_path):
 
 
 @needs("cmake")
-@pytest.mark.parametrize(("place", "is_kept"), [("BINARY", True), ("SOURCE", False)])
+@pytest.mark.parametrize(
+    ("place", "is_kept"), [("BINARY", True), ("SOURCE", False), ("LIBRARY", False)]
+)
 def test_cmake_keeps_the_answers_of_checks_that_read_no_source(make_repo, place, is_kept):
     files = cmake(
         f"set(CMAKE_REQUIRED_LIBRARIES -L${{CMAKE_{place}_DIR}})\n"

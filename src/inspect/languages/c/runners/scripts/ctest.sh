@@ -14,7 +14,8 @@ build() {
     # CMake remembers the answers to its checks, even to one that reads the project's source.
     # Of the directories that a check may name, BINARY_DIR has source only as a place for headers.
     headers="CMAKE_(REQUIRED_INCLUDES|EXTRA_INCLUDE)${in_call:?}_DIR"
-    others="(check_[a-z_]+ *\(|CMAKE_REQUIRED_)${in_call}[^Y]_DIR"
+    not_binary='([^Y]|[^R]Y|[^A]RY|[^N]ARY|[^I]NARY|[^B]INARY)'
+    others="(check_[a-z_]+ *\(|CMAKE_REQUIRED_)${in_call}${not_binary}_DIR"
     checks="try_(compile|run)|$headers|$others"
     if must_ask_again CMakeCache.txt "$checks" --include=CMakeLists.txt --include='*.cmake'; then
         rm "$build/CMakeCache.txt"
